@@ -1,0 +1,40 @@
+PYTHON ?= python3
+EXTRAS ?= dev
+BIN := .venv/bin
+INSTALLED := .venv/installed-$(EXTRAS)
+
+.PHONY: demo test lint bench
+
+demo: .venv/installed
+	@$(BIN)/unalike demo
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# ONLY="lists ease" runs just those parts.
+bench: $(INSTALLED) benchmarks/.work/rectools/installed
+	$(BIN)/python -m benchmarks $(ONLY)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "unalike needs Python 3.11 or later: make PYTHON=...")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e .
+	@touch $@
+
+$(INSTALLED): pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e '.[$(EXTRAS)]'
+	@touch $@ .venv/installed
+
+# RecTools needs an older NumPy than unalike does.
+benchmarks/.work/rectools/installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet rectools
+	@touch $@

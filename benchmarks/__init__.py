@@ -1,0 +1,1 @@
+"""Timings beside their baselines. Run them with `make bench`."""

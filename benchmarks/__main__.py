@@ -1,0 +1,19 @@
+"""Runs the benchmarks: all of them, or the parts named as arguments."""
+
+import logging
+import platform
+import sys
+from importlib import import_module
+
+from unalike.runtime.threads import thread_count
+
+PARTS = ["ease", "preparation", "lists", "measure", "million", "commands"]
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"Unknown parts {sorted(unknown)}. Choose from: {' '.join(PARTS)}")
+logging.getLogger("unalike").setLevel("ERROR")
+print(f"{platform.machine()}, {thread_count()} threads, Python {platform.python_version()}")
+for part in sys.argv[1:] or PARTS:
+    module = import_module(f"benchmarks.{part}")
+    print(f"\n## {module.__doc__.splitlines()[0]}\n")
+    module.run()

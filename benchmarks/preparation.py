@@ -1,0 +1,31 @@
+"""Preparing a catalog, and storing its distances"""
+
+import unalike
+from benchmarks import data
+from benchmarks.timing import header, once, row
+from unalike.preparation.distances import distance_matrix
+
+
+def run():
+    header("data", "`prepare`", "on disk", "of which building distances", "`recommend`, all users")
+    for name in data.names():
+        row(name, *time_one(name))
+
+
+def time_one(name):
+    sources, folder = data.sources(name), data.folder_of(name)
+    whole = once(lambda: unalike.prepare(out=folder, **sources))
+    size = sum(file.stat().st_size for file in folder.iterdir())
+    catalog = unalike.Catalog.load(folder)
+    builds = ", ".join(
+        f"{space} {once(lambda space=space: distance_matrix(catalog, space)):.1f} s"
+        for space in catalog.info.spaces
+    )
+    unalike.recommend(catalog, users=catalog.user_ids.values[:1])
+    everyone = once(lambda: unalike.recommend(catalog))
+    return (
+        f"{whole:.1f} s",
+        f"{size / 1e9:.1f} GB",
+        builds,
+        f"{everyone:.2f} s for {catalog.info.n_users:,}",
+    )

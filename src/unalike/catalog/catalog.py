@@ -1,0 +1,154 @@
+"""The catalog. Opening one reads next to nothing: its parts load when first used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from unalike.catalog.folder import IMAGES, Info, read_folder, write_folder
+from unalike.errors import UnalikeError
+from unalike.runtime.arrays import Array
+from unalike.runtime.files import PathLike
+
+if TYPE_CHECKING:
+    import polars as pl
+    from scipy.sparse import csr_array
+
+    from unalike.catalog.ids import Ids
+    from unalike.catalog.titles import Titles
+
+
+class Catalog:
+    """Items, who interacted with them, and the features behind each metric. It never changes.
+
+    Make one with `unalike.prepare`, and open a stored one with `Catalog.load`.
+    """
+
+    def __init__(
+        self,
+        info: Info,
+        arrays: Mapping[str, Array],
+        tables: Mapping[str, Any],
+        path: Path | None = None,
+        image_files: Mapping[str, Path] | None = None,
+    ) -> None:
+        self.info = info
+        self.arrays = arrays
+        self.path = path
+        self.label = "The catalog" if path is None else str(path)
+        self._folder = path and path.resolve()
+        self._tables = tables  # Frames, or the bytes of Parquet files.
+        self._image_files = image_files or {}
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Open a catalog folder, memory-mapped."""
+        return cls(*read_folder(Path(path)), Path(path))
+
+    def save(self, path: PathLike, streamed: Iterable[tuple[str, Array]] = ()) -> None:
+        """Write the catalog as a folder, replacing any catalog that is there."""
+        tables = {"items": self.items, "users": self._table("users")}
+        write_folder(Path(path), self.info, tables, self.arrays, self.image_files, streamed)
+
+    def __len__(self) -> int:
+        return self.info.n_items
+
+    def __repr__(self) -> str:
+        return f"<Catalog of {len(self):,} {self.info.noun}s and {self.info.n_users:,} users>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Send another process the path, so that both map the same files."""
+        if self._folder:
+            return type(self).load, (self._folder,)
+        return type(self), (self.info, self.arrays, self._tables, None, self._image_files)
+
+    @cached_property
+    def items(self) -> pl.DataFrame:
+        """item_id, title, year, genres, tags, text and image, then any further columns."""
+        return self._table("items")
+
+    @cached_property
+    def item_ids(self) -> Ids:
+        from unalike.catalog.ids import Ids
+
+        return Ids(self._table("items", ["item_id"]).to_series())
+
+    @cached_property
+    def user_ids(self) -> Ids:
+        from unalike.catalog.ids import Ids
+
+        return Ids(self._table("users").to_series())
+
+    @cached_property
+    def titles(self) -> Titles:
+        from unalike.catalog.titles import Titles
+
+        return Titles(self._table("items", ["title", "year"]), self.item_ids, self.popularity)
+
+    @property
+    def popularity(self) -> Array:
+        """How many users interacted with each item."""
+        return self.arrays["popularity"]
+
+    @cached_property
+    def ratings(self) -> csr_array:
+        """Users × items. Every interaction has an entry, even a rating of 0."""
+        from scipy.sparse import csr_array
+
+        parts = self.arrays_of("history")
+        shape = (self.info.n_users, len(self))
+        return csr_array((parts["ratings"], parts["items"], parts["starts"]), shape=shape)
+
+    @property
+    def image_files(self) -> Mapping[str, Path]:
+        """The file behind each value of the `image` column that is no URL."""
+        if self._folder is None:
+            return self._image_files
+        return {f"{IMAGES}/{file.name}": file for file in (self._folder / IMAGES).glob("*")}
+
+    def histories(self, users: Array) -> csr_array:
+        """Ones for what each user interacted with; nothing for −1, a user the catalog lacks."""
+        from scipy.sparse import csr_array
+
+        rows = self.ratings[users[users >= 0]]
+        starts = rows.indptr[np.cumsum(np.append(0, users >= 0))]
+        return csr_array((np.ones(rows.nnz), rows.indices, starts), (len(users), len(self)))
+
+    def likes(self, users: Array | slice = slice(None)) -> csr_array:
+        """Ones for what each user liked."""
+        return liked_only(self.ratings[users], self.info.min_rating)
+
+    def arrays_of(self, group: str) -> dict[str, Array]:
+        parts = {name.partition("."): array for name, array in self.arrays.items()}
+        return {part: array for (owner, _, part), array in parts.items() if owner == group}
+
+    def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        import polars as pl
+
+        table = self._tables[name]
+        if isinstance(table, pl.DataFrame):
+            return table.select(columns or pl.all())
+        try:
+            return pl.read_parquet(table[:], columns=columns)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise UnalikeError(f"{self.label} is damaged: {name}.parquet is unreadable.") from error
+
+
+def liked_only(ratings: csr_array, min_rating: float | None) -> csr_array:
+    liked = ratings.copy()
+    least = -np.inf if min_rating is None else min_rating
+    liked.data = (liked.data >= np.float32(least)).astype(np.float32)
+    liked.eliminate_zeros()
+    return liked
+
+
+def as_catalog(catalog: Catalog | PathLike) -> Catalog:
+    if isinstance(catalog, Catalog):
+        return catalog
+    if not isinstance(catalog, str) and not hasattr(catalog, "__fspath__"):
+        raise UnalikeError(f"Expected a Catalog or its path, not a {type(catalog).__name__}.")
+    return Catalog.load(catalog)

@@ -1,0 +1,128 @@
+"""The catalog folder: `catalog.json`, Parquet tables, NumPy arrays and images."""
+
+import json
+import mmap
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from unalike.errors import UnalikeError, a_few
+from unalike.runtime.arrays import Array
+from unalike.runtime.files import staged
+
+FORMAT = 1
+MANIFEST = "catalog.json"
+IMAGES = "images"
+_KIND = "unalike catalog"
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class Info:
+    """What a catalog says of itself."""
+
+    n_items: int
+    n_users: int = 0
+    noun: str = "item"
+    credit: str = ""
+    genres: list[str] = field(default_factory=list)
+    spaces: dict[str, str] = field(default_factory=dict)  # How each set of vectors is held.
+    min_rating: float | None = None  # None where every interaction is a like.
+    l2: float | None = None  # None where there is no model.
+    text_model: str | None = None
+    report: list[str] = field(default_factory=list)  # What was read and dropped.
+
+
+def read_folder(folder: Path) -> tuple[Info, dict[str, Array], dict[str, mmap.mmap]]:
+    """Map every file now, so that preparing the catalog again cannot change it under a reader."""
+    manifest = _read_manifest(folder)
+    try:
+        if manifest["format"] > FORMAT:
+            raise UnalikeError(
+                f"{folder} is in catalog format {manifest['format']}, and this version of unalike "
+                f"reads up to format {FORMAT}. Upgrade unalike."
+            )
+        for name, size in manifest["sizes"].items():
+            if not (folder / name).is_file() or (folder / name).stat().st_size != size:
+                raise ValueError(f"{name} is missing or cut short")
+        files = {
+            name: np.asarray(np.load(folder / name, mmap_mode="r", allow_pickle=False))
+            for name in set(manifest["arrays"].values())
+        }
+        arrays = {name: files[file] for name, file in manifest["arrays"].items()}
+        tables = {name: _mapped(folder / f"{name}.parquet") for name in ("items", "users")}
+        return Info(**manifest["info"]), arrays, tables
+    except UnalikeError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UnalikeError(f"{folder} is damaged ({error}). Copy or prepare it again.") from error
+
+
+def write_folder(
+    folder: Path,
+    info: Info,
+    tables: Mapping[str, Any],
+    arrays: Mapping[str, Array],
+    images: Mapping[str, Path],
+    streamed: Iterable[tuple[str, Array]] = (),
+) -> None:
+    """Write all or nothing. `streamed` gives further arrays, too large to hold at once."""
+    check_destination(folder)
+    with staged(folder) as draft:
+        draft.mkdir()
+        for name, table in tables.items():
+            table.write_parquet(draft / f"{name}.parquet")
+        files: dict[str, str] = {}
+        by_memory: dict[str, str] = {}  # An array with two names is stored once.
+        for name, array in arrays.items():
+            files[name] = by_memory.setdefault(str(array.__array_interface__), f"{name}.npy")
+            if not (draft / files[name]).exists():
+                np.save(draft / files[name], array, allow_pickle=False)
+        for name, array in streamed:
+            files[name] = f"{name}.npy"
+            np.save(draft / files[name], array, allow_pickle=False)
+            del array
+        sizes = {path.name: path.stat().st_size for path in sorted(draft.iterdir())}
+        for name, source in images.items():
+            (draft / IMAGES).mkdir(exist_ok=True)
+            shutil.copyfile(source, draft / name)
+        manifest = {"kind": _KIND, "format": FORMAT, "info": asdict(info)}
+        text = json.dumps({**manifest, "arrays": files, "sizes": sizes}, indent=2)
+        (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
+
+
+def check_destination(folder: Path) -> None:
+    """Only an empty folder, or one that holds just a catalog, may be replaced."""
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    try:
+        own = {MANIFEST, IMAGES, *_LITTER, *_read_manifest(folder).get("sizes", ())}
+    except UnalikeError:
+        raise UnalikeError(f"{folder} exists and is not a catalog. Choose another --out.") from None
+    if foreign := sorted(path.name for path in folder.iterdir() if path.name not in own):
+        raise UnalikeError(
+            f"{folder} also holds {a_few(foreign)}, which replacing it would delete. Move that "
+            "away, or choose another --out."
+        )
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        manifest = None
+    except (OSError, ValueError) as error:
+        raise UnalikeError(f"Cannot read {folder / MANIFEST}: {error}.") from error
+    if not isinstance(manifest, dict) or manifest.get("kind") != _KIND:
+        problem = "is not a catalog" if folder.exists() else "does not exist"
+        raise UnalikeError(f"{folder} {problem}. Make a catalog with `unalike prepare`.")
+    return manifest
+
+
+def _mapped(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -1,0 +1,139 @@
+"""Finds items by title, as people type it."""
+
+import re
+from functools import cached_property
+from numbers import Integral
+from typing import NoReturn
+
+import numpy as np
+import polars as pl
+
+from unalike.catalog.ids import Ids
+from unalike.errors import UnalikeError
+from unalike.runtime.arrays import Array
+
+_ARTICLE = "the|an?|l[ea]s?|l|il|el|los|der|die|das|une?|una|den|det|o|os"
+_YEAR = r"\s*\(\d{4}(?:[-–]\d{0,4})?\)\s*$"
+_SHOWN = 8
+
+
+def title_year(title: pl.Expr) -> pl.Expr:
+    """The year in "Toy Story (1995)"."""
+    return title.str.extract(f"({_YEAR})").str.extract(r"(\d{4})").cast(pl.Int32, strict=False)
+
+
+def natural_title(title: pl.Expr) -> pl.Expr:
+    """ "The Matrix" for "Matrix, The (1999)"."""
+    moved = rf"^([^(]*?), ((?i:{_ARTICLE})'?)\s*( \(.*|:.*)?$"
+    natural = title.str.replace(_YEAR, "").str.replace(moved, "${2} ${1}${3}")
+    return natural.str.replace(r"^([Ll]') ", "${1}")
+
+
+def _folded(text: pl.Expr) -> pl.Expr:
+    """Lower-case words with no accents or punctuation."""
+    plain = (
+        text.str.normalize("NFKD").str.replace_all(r"[\x{300}-\x{36f}'’]", "").str.to_lowercase()
+    )
+    worded = plain.str.replace_all("&", " and ", literal=True).str.replace_all(r"[\W_]+", " ")
+    return worded.str.strip_chars()
+
+
+class Titles:
+    def __init__(self, items: pl.DataFrame, ids: Ids, popularity: Array) -> None:
+        self._items = items
+        self._ids = ids
+        self._popularity = popularity
+
+    def label(self, item: int) -> str:
+        title, year = self._items.row(int(item))
+        if title is None:
+            return f"item {self._ids.values[item]}"
+        return f"{title} ({year})" if year and not re.search(_YEAR, title) else str(title)
+
+    def search(self, query: str, limit: int = 20) -> list[int]:
+        """The positions of the best matches: the closest first, then the most popular."""
+        return self._matches(query)["item"].head(limit).to_list()
+
+    def resolve(self, reference: str | int) -> int:
+        """The one item that a title or id names. `id:300` and integers are always ids."""
+        text = str(reference).strip()
+        by_id = int(self._ids.find_column(pl.Series([text.removeprefix("id:")]))[0])
+        if isinstance(reference, Integral) or text.startswith("id:"):
+            if by_id < 0:
+                raise UnalikeError(f"No item has the id {text.removeprefix('id:')!r}.")
+            return by_id
+        matches = self._matches(text)
+        if by_id >= 0:
+            matches = matches.filter(pl.col("distance") == 0)
+        closest = matches.filter(pl.col("distance") == pl.col("distance").min())["item"].to_list()
+        found = list(dict.fromkeys([by_id, *closest] if by_id >= 0 else closest))
+        if len(found) == 1:
+            return found[0]
+        if not found:
+            self._refuse_unknown(text)
+        more = f"\n  and {len(found) - _SHOWN:,} more" if len(found) > _SHOWN else ""
+        raise UnalikeError(
+            f"{text!r} matches {len(found):,} items. Give one of these titles or ids:"
+            f"{self._listing(found[:_SHOWN])}{more}"
+        )
+
+    @cached_property
+    def _index(self) -> pl.DataFrame:
+        return self._items.with_row_index("item").with_columns(
+            words=_folded(pl.col("title")), popularity=self._popularity
+        )
+
+    def _matches(self, query: str) -> pl.DataFrame:
+        """Matches by `distance`: 0 is the title, 1 and 2 nearly, 3 whole words of it, 4 parts."""
+        query = query.strip()
+        as_typed = self._matches_ignoring_year(query)
+        dated = re.fullmatch(r"(.*\S)[\s,]+[(\[]?(\d{4})[)\]]?", query, re.DOTALL)
+        if dated and (query[-1] == ")" or not (as_typed["distance"] <= 2).any()):
+            undated = self._matches_ignoring_year(dated[1])
+            of_year = undated.filter(pl.col("year") == int(dated[2]))
+            return of_year if len(of_year) else undated.filter(pl.col("distance") <= 2)
+        return as_typed
+
+    def _matches_ignoring_year(self, query: str) -> pl.DataFrame:
+        whole = pl.select(_folded(natural_title(pl.lit(query)))).item()
+        bare = re.sub(f"^({_ARTICLE}) ", "", whole)
+        words = bare.split()
+        # "L'Atalante" is "latalante" once folded, but is listed as "Atalante, L'".
+        needles = [word.removeprefix("l") if n == 0 else word for n, word in enumerate(words)]
+        has_words = [pl.col("words").str.contains(needle, literal=True) for needle in needles]
+        title, name = pl.col("title"), pl.col("name")
+        bracketed = title.str.replace(_YEAR, "").str.extract_all(r"\([^()]+\)")
+        alias = pl.element().str.strip_chars("()").str.strip_prefix("a.k.a. ")
+        candidates = self._index.filter(*has_words or [pl.lit(False)]).with_columns(
+            full=_folded(natural_title(title)),
+            name=_folded(natural_title(title).str.replace(r"(.)\s\(.*$", "${1}")),
+            aliases=bracketed.list.eval(_folded(natural_title(alias))),
+        )
+        full = pl.col("full")
+        distance = (
+            pl.when((name == whole) | (full == whole))
+            .then(0)
+            .when(name.str.replace(f"^({_ARTICLE}) ", "") == bare)
+            .then(1)
+            .when(pl.col("aliases").list.contains(whole))
+            .then(2)
+            .when((" " + full + " ").str.contains(f" {bare} ", literal=True))
+            .then(3)
+            .when(pl.all_horizontal(True, *((" " + full).str.contains(f" {w}") for w in words)))
+            .then(4)
+        )
+        matches = candidates.with_columns(distance=distance).drop_nulls("distance")
+        return matches.sort("distance", -pl.col("popularity"), "item")
+
+    def _refuse_unknown(self, text: str) -> NoReturn:
+        from difflib import get_close_matches
+
+        popular = np.argsort(-self._popularity, kind="stable")[:20_000]
+        names = self._items[popular].select(_folded(natural_title(pl.col("title")))).to_series()
+        by_name = dict(zip(names.fill_null("").reverse(), popular[::-1], strict=True))
+        close = get_close_matches(text.lower(), by_name, n=3, cutoff=0.75)
+        hint = f" Did you mean:{self._listing([by_name[name] for name in close])}" if close else ""
+        raise UnalikeError(f"No title or id matches {text!r}.{hint}")
+
+    def _listing(self, items: list[int]) -> str:
+        return "".join(f"\n  {self.label(item)}    id:{self._ids.values[item]}" for item in items)

@@ -1,0 +1,60 @@
+"""The command line. Commands import what they need when run, which keeps `--help` quick."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from unalike import __version__
+from unalike.cli import catalogs, demo, lists
+from unalike.errors import UnalikeError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    demo.demo,
+    catalogs.prepare,
+    catalogs.info,
+    lists.recommend,
+    lists.diversify,
+    lists.measure,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"unalike {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Make recommendation lists that people see as diverse. Start with `unalike demo`."""
+    from unalike.cli.terminal import reporting
+
+    context.with_resource(reporting())
+
+
+def main() -> None:
+    # Like Ctrl-C, a request to stop unwinds, so that drafts are cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="unalike")
+    except (UnalikeError, OSError, MemoryError) as error:
+        from unalike.cli.terminal import printable
+
+        message = f"Out of memory. {error}" if isinstance(error, MemoryError) else str(error)
+        lines = map(printable, message.split("\n"))
+        sys.exit("Error: " + "\n".join(lines))

@@ -1,0 +1,152 @@
+"""The commands that build and describe a catalog."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from unalike.cli.options import Column, column_roles
+from unalike.errors import UnalikeError, counted
+
+
+def prepare(
+    out: Annotated[Path, Option("--out", "-o", metavar="CATALOG", help="The folder to write.")],
+    source: Annotated[
+        str | None,
+        Argument(
+            metavar="[SOURCE]",
+            help="A folder or zip of MovieLens, Tag Genome 2021 or Goodbooks-10k, or a name to "
+            "download: ml-latest-small, ml-100k, ml-1m, ml-25m, tag-genome-2021, goodbooks-10k.",
+        ),
+    ] = None,
+    ratings: Annotated[
+        Path | None, Option(metavar="FILE", help="user_id, item_id, and perhaps rating, timestamp.")
+    ] = None,
+    items: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="item_id, and any of title, year, genres, tags, text, image."),
+    ] = None,
+    join: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Further item columns, matched by item_id. It may repeat."),
+    ] = None,
+    vectors: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[NAME=]FILE",
+            help="Item vectors for the metric NAME (text, if unnamed): a table with item_id, a "
+            ".npz with `ids` and `vectors`, or a .npy in the order of the items. It may repeat.",
+        ),
+    ] = None,
+    column: Column = None,
+    images: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Where image files lie. [default: beside their table]"),
+    ] = None,
+    preset: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The filters of Dokoupil et al.: paper-movies or paper-books. The five options "
+            "below override it.",
+        ),
+    ] = None,
+    require: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD", help="Drop items that lack this, such as text. It may repeat."),
+    ] = None,
+    min_year: Annotated[int | None, Option(metavar="YEAR", help="Drop older items.")] = None,
+    active_since: Annotated[
+        int | None, Option(metavar="YEAR", help="Drop users whose last rating is older.")
+    ] = None,
+    min_item_ratings: Annotated[
+        int | None, Option(metavar="N", help="Drop items with fewer ratings.")
+    ] = None,
+    top_genres: Annotated[
+        int | None, Option(metavar="N", help="Keep only each item's first N genres.")
+    ] = None,
+    min_rating: Annotated[
+        float | None,
+        Option(metavar="R", help="The least rating that means liked. [default: mid-scale]"),
+    ] = None,
+    model: Annotated[
+        bool, Option(help="Fit EASE, which `recommend` and the latent metric need.")
+    ] = True,
+    l2: Annotated[float, Option("--l2", metavar="L", help="EASE's regularisation.")] = 500,
+    text_model: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="A sentence-transformers or CLIP model; needs the `text` extra. "
+            "[default: TF-IDF with SVD]",
+        ),
+    ] = None,
+    distances_gb: Annotated[
+        float, Option(metavar="GB", help="The most disk to spend on distances, which add speed.")
+    ] = 5,
+    noun: Annotated[
+        str | None, Option(metavar="WORD", help="What one item is called, such as film or book.")
+    ] = None,
+    credit: Annotated[
+        str | None, Option(metavar="TEXT", help="Where the data is from, kept with the catalog.")
+    ] = None,
+) -> None:
+    """Build a catalog from a published data set or your own tables.
+
+    It drops nothing unless you ask.
+
+    \b
+      unalike prepare ml-latest-small --out movies.catalog
+      unalike prepare --ratings ratings.csv --items items.xlsx --out my.catalog
+    """
+    options = dict(locals())
+    import unalike
+
+    options |= {"join": join or [], "vectors": _named_files(vectors or [])}
+    unalike.prepare(columns=column_roles(options.pop("column")), **options)
+    info(out)
+
+
+def info(catalog: Annotated[Path, Argument(metavar="CATALOG")]) -> None:
+    """Show what a catalog holds, and which metrics it supports."""
+    from rich.console import Console
+
+    from unalike.catalog import Catalog
+    from unalike.cli.output import make_table
+    from unalike.cli.terminal import printable
+    from unalike.diversity.registry import METRICS, supported_metrics
+    from unalike.runtime.memory import readable_size
+
+    opened = Catalog.load(catalog)
+    for line in filter(None, [opened.info.credit, *opened.info.report]):
+        print(printable(line))
+    rows = []
+    for name in dict.fromkeys([*METRICS, *supported_metrics(opened)]):
+        arrays = opened.arrays_of(METRICS[name].features if name in METRICS else name)
+        if not arrays:
+            rows.append((name, "no", f"needs {METRICS[name].needs}"))
+            continue
+        covered = int((arrays["rows"] >= 0).sum())
+        detail = f"{covered:,} ({covered * 100 // len(opened)}%)"
+        if "distances" in arrays and name != "binomial":
+            detail += f", distances stored in {readable_size(arrays['distances'].nbytes)}"
+        rows.append((name, "yes", detail))
+    print()
+    Console().print(
+        make_table(["Metric", "Supported", f"{opened.info.noun.title()}s with data"], rows)
+    )
+    size = readable_size(sum(file.stat().st_size for file in catalog.rglob("*")))
+    items, users = counted(len(opened), opened.info.noun), counted(opened.info.n_users, "user")
+    print(f"\n{catalog}: {items}, {users}, {size}.")
+
+
+def _named_files(options: list[str]) -> dict[str, Path]:
+    named = {}
+    for option in options:
+        match = None if Path(option).exists() else re.fullmatch(r"(\w+)=(.+)", option)
+        name, file = match.groups() if match else ("text", option)
+        if name in named:
+            raise UnalikeError(f"--vectors gives {name!r} twice. Name each: --vectors NAME=FILE.")
+        named[name] = Path(file)
+    return named

@@ -1,0 +1,47 @@
+"""The demo."""
+
+_LIKED = ["The Matrix", "Die Hard", "Aliens"]
+_K, _DIVERSE_ITEMS = 12, 4
+
+
+def demo() -> None:
+    """See one list before and after, on a built-in sample of films."""
+    import polars as pl
+    from rich.console import Console
+    from rich.text import Text
+
+    import unalike
+    from unalike.cli.output import figure, item_cells, make_table
+    from unalike.runtime.progress import notices, task
+
+    notices.setLevel("ERROR")
+    console = Console(highlight=False)
+    with task("Preparing the sample (the first run also compiles)"):
+        catalog = unalike.sample_catalog()
+        before = unalike.recommend(catalog, _LIKED, k=_K, metric="genres", alpha=0)
+        after = unalike.recommend(catalog, _LIKED, k=_K, diverse_items=_DIVERSE_ITEMS)
+        both = [
+            before.with_columns(user_id=pl.lit("Before")),
+            after.with_columns(user_id=pl.lit("After")),
+        ]
+        measures = unalike.measure(pl.concat(both), catalog)
+
+    console.print(f"[bold]Someone liked {', '.join(_LIKED[:-1])} and {_LIKED[-1]}.[/]")
+    console.print(Text(catalog.info.credit, "dim"))
+    for heading, lists in [
+        (f"Before: the {_K} most relevant", before),
+        (f"After: {_DIVERSE_ITEMS} diverse (◆), dispersed", after),
+    ]:
+        rows = [(rank, *cells) for rank, cells in enumerate(item_cells(catalog, lists), start=1)]
+        console.print("", make_table(["#", f"  {heading}", "Genres"], rows, right=[0]))
+    figures = [(name, *map(figure, values)) for name, *values in measures.rows()]
+    console.print(
+        "",
+        make_table(["Diversity", *measures.columns[1:]], figures, right=range(1, measures.width)),
+    )
+    console.print(
+        "\nPlacement decides where the diverse films go: top, middle, bottom, dispersed or random."
+        "\n\n[bold]Now with real ratings[/] (a download of 1 MB):"
+    )
+    print("  unalike prepare ml-latest-small --out movies.catalog")
+    print('  unalike recommend movies.catalog --liked "Toy Story" --liked "The Matrix"')

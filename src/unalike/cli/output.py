@@ -1,0 +1,105 @@
+"""Shows results: as a file, as CSV in a pipe, or as a table in a terminal."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from unalike.catalog import Catalog
+from unalike.cli.terminal import printable
+from unalike.errors import counted
+from unalike.runtime.progress import notices
+from unalike.tables import write_table
+
+DIVERSE_STYLE = "bold cyan"
+_SHOWN_LISTS = 5
+_SHOWN_ROWS = 20
+
+
+def deliver(frame: pl.DataFrame, out: Path | None) -> bool:
+    """Write to the file or the pipe. False means that a person is waiting for a table."""
+    if out is not None:
+        write_table(frame, out)
+        users = counted(frame["user_id"].n_unique(), "user")
+        notices.info("Wrote %s for %s to %s.", counted(len(frame), "row"), users, out)
+    elif not sys.stdout.isatty():
+        for part, rows in enumerate(frame.iter_slices(100_000) if len(frame) else [frame]):
+            sys.stdout.buffer.write(rows.write_csv(include_header=part == 0).encode())
+        sys.stdout.flush()
+    return out is not None or not sys.stdout.isatty()
+
+
+def make_table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()
+) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title_justify="left")
+    aligned = set(right)
+    for place, header in enumerate(headers):
+        table.add_column(Text(printable(header)), justify="right" if place in aligned else "left")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else Text(printable(cell)) for cell in row))
+    return table
+
+
+def item_cells(catalog: Catalog, lists: pl.DataFrame) -> list[tuple[Text, Text]]:
+    """Each row's title, marked if it is diverse, and its genres."""
+    items = catalog.item_ids.find_column(lists["item_id"])
+    return [
+        (
+            Text(
+                f"{'◆' if diverse else ' '} {printable(catalog.titles.label(item))}",
+                DIVERSE_STYLE if diverse else "",
+            ),
+            Text(printable(", ".join(genres)), "dim"),
+        )
+        for item, genres, diverse in zip(
+            items, catalog.items["genres"][items], lists["diverse"], strict=True
+        )
+    ]
+
+
+def show_lists(lists: pl.DataFrame, catalog: Catalog) -> None:
+    console = Console()
+    users = lists["user_id"].unique(maintain_order=True)
+    for user in users.head(_SHOWN_LISTS):
+        own = lists.filter(pl.col("user_id") == user)
+        cells = zip(own.iter_rows(named=True), item_cells(catalog, own), strict=True)
+        rows = [
+            (row["rank"], title, genres, f"{row['score']:.4g}", row["item_id"])
+            for row, (title, genres) in cells
+        ]
+        heading = "  For you" if user == "you" else f"  For user {user}"
+        console.print(
+            "", make_table(["#", heading, "Genres", "Score", "Id"], rows, right=[0, 3, 4])
+        )
+    if lists["diverse"].any():
+        console.print(Text("\n◆ diverse: not among the k most relevant", "dim"))
+    _say_more(console, len(users), _SHOWN_LISTS)
+
+
+def show_measures(measures: pl.DataFrame) -> None:
+    console = Console()
+    shown = measures.head(_SHOWN_ROWS).rows()
+    if len(measures) > 1:
+        shown.append(
+            (Text(f"mean of {len(measures):,}", "bold"), *measures.drop("user_id").mean().row(0))
+        )
+    rows = [(user, *map(figure, values)) for user, *values in shown]
+    console.print(make_table(measures.columns, rows, right=range(1, measures.width)))
+    _say_more(console, len(measures), _SHOWN_ROWS)
+
+
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"
+
+
+def _say_more(console: Console, users: int, shown: int) -> None:
+    if users > shown:
+        console.print(
+            Text(f"The first {shown} of {users:,} users. For all, use --out FILE.", "dim")
+        )

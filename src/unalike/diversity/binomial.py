@@ -1,0 +1,169 @@
+"""Binomial diversity (Vargas et al. 2014): genre coverage times non-redundancy."""
+
+import math
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from unalike.catalog import Catalog
+from unalike.diversity.features import Features, sparse_matrix
+from unalike.diversity.metric import Metric, add, gains, track
+from unalike.diversity.spaces import SparseSpace
+from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.jit import helper
+
+
+class Binomial(Metric):
+    """With X_g ~ Binomial(N, p_g) and c_g list items of genre g, the product of
+
+        Coverage       (∏ over absent g of (1 − p_g)^N) ^ (1 / all genres)
+        NonRedundancy  (∏ over present g of P(X_g ≥ c_g) / P(X_g ≥ 1)) ^ (1 / present genres)
+
+    p_g is the share of interactions whose item has genre g: everybody's, mixed with the user's own
+    in the proportion `personal_weight`.
+    """
+
+    name = "binomial"
+
+    def __init__(self, catalog: Catalog, personal_weight: float = 0) -> None:
+        self._rows, space = Features.load(catalog, "genres", stored=False)
+        self._genre_sets = cast(SparseSpace, space)
+        self.has_data = self._rows >= 0
+        self.personal = personal_weight > 0
+        self._personal_weight = personal_weight
+        weights = catalog.popularity if catalog.popularity.any() else np.ones(len(catalog))
+        genres = sparse_matrix(self._genre_sets).astype(np.float64)
+        per_set = np.bincount(self._rows[self.has_data], weights[self.has_data], genres.shape[0])
+        self._shares = (per_set @ genres / weights.sum())[np.newaxis]
+        self._shared_scorer = self._scorer_for(self._shares)
+        if self.personal:
+            self._item_genres = genres[self._rows].multiply(self.has_data[:, np.newaxis]).tocsr()
+
+    def scorer(self, histories: Any = None) -> "BinomialScorer":
+        if histories is None:
+            return self._shared_scorer
+        sizes = histories.sum(axis=1)[:, np.newaxis]
+        own = (histories @ self._item_genres).toarray() / np.maximum(sizes, 1)
+        weight = self._personal_weight * (sizes > 0)
+        return self._scorer_for(self._shares + weight * (own - self._shares))
+
+    def _scorer_for(self, shares: Array) -> "BinomialScorer":
+        log_absent = np.log1p(-np.where(shares < 1, shares, 0))
+        sets = self._genre_sets
+        return BinomialScorer(
+            self._rows, sets.starts, sets.axes, frozen(shares), frozen(log_absent)
+        )
+
+
+class BinomialScorer(NamedTuple):
+    rows: Array
+    starts: Array
+    genres: Array
+    shares: Array  # One row for all lists, or one for each.
+    log_absent: Array  # log(1 − p), but 0 where p = 1, which `gains` treats apart.
+
+    def value(self, index: int, items: Array) -> float:
+        tracker = track(self, index, items)
+        last = -1
+        for place in range(len(items)):
+            if self.rows[items[place]] >= 0:
+                if last >= 0:
+                    add(tracker, last)
+                last = place
+        if last < 0:
+            return np.nan
+        logs = np.empty(len(items))
+        gains(tracker, logs)
+        return math.exp(logs[last])
+
+    def track(self, index: int, items: Array) -> "BinomialTracker":
+        user = index if len(self.shares) > 1 else 0
+        shares, log_absent = self.shares[user], self.log_absent[user]
+        bits = np.zeros(((len(shares) + 63) // 64, len(items)), np.int64)
+        new_genres, new_cover = np.empty(len(items)), np.empty(len(items))
+        for place in range(len(items)):
+            row = self.rows[np.uint32(items[place])]
+            first, stop = (self.starts[row], self.starts[row + 1]) if row >= 0 else (0, 0)
+            cover = 0.0 if row >= 0 else np.nan
+            for entry in range(np.uint64(first), np.uint64(stop)):
+                genre = np.uint32(self.genres[entry])
+                bits[genre >> 6, place] |= 1 << (genre & 63)
+                cover += log_absent[genre]
+            new_genres[place], new_cover[place] = stop - first, cover
+        counts = np.zeros(len(shares) + 1)
+        return BinomialTracker(shares, log_absent, bits, new_genres, new_cover, counts)
+
+
+class BinomialTracker(NamedTuple):
+    """Its gains are log d(S + i): d itself can be too small to tell candidates apart."""
+
+    shares: Array
+    log_absent: Array
+    bits: Array  # Which genres each candidate has, 64 to a row.
+    new_genres: Array  # How many of a candidate's genres the list lacks,
+    new_cover: Array  # and their total `log_absent`; NaN for a candidate with no genres.
+    counts: Array  # Picks for each genre; last, picks with any genre.
+
+    def gains(self, out: Array) -> None:
+        n_genres, size = len(self.shares), self.counts[-1] + 1
+        present, absent = 0, 0.0
+        for place in range(len(out)):
+            out[place] = 0
+        for genre in range(n_genres):
+            share, count = self.shares[genre], self.counts[genre]
+            if count > 0:
+                present += 1
+                without, including = log_non_redundancy(size, share, count)
+                _add_by_genre(self.bits, genre, including, without, out)
+            elif share >= 1:
+                _add_by_genre(self.bits, genre, 0.0, -np.inf, out)
+            else:
+                absent += self.log_absent[genre]
+        for place in range(len(out)):
+            coverage = (absent - self.new_cover[place]) * (size / n_genres)
+            out[place] = coverage + out[place] / (present + self.new_genres[place])
+
+    def add(self, candidate: int) -> None:
+        if np.isnan(self.new_cover[candidate]):
+            return
+        self.counts[-1] += 1
+        for genre in range(len(self.shares)):
+            if (self.bits[genre >> 6, candidate] >> (genre & 63)) & 1:
+                self.counts[genre] += 1
+                if self.counts[genre] == 1:
+                    _add_by_genre(self.bits, genre, -1.0, 0.0, self.new_genres)
+                    _add_by_genre(self.bits, genre, -self.log_absent[genre], 0.0, self.new_cover)
+
+
+@helper
+def _add_by_genre(bits: Array, genre: int, having: float, lacking: float, out: Array) -> None:
+    words, mask = bits[genre >> 6], 1 << (genre & 63)
+    for place in range(len(out)):
+        out[place] += having if words[place] & mask else lacking
+
+
+@helper
+def log_non_redundancy(size: float, share: float, count: float) -> tuple[float, float]:
+    """log(P(X ≥ c) / P(X ≥ 1)) for c = count and count + 1, where 1 ≤ count < size.
+
+    Only the smaller tail is summed, relative to P(X = count), so nothing cancels or overflows.
+    """
+    if share <= 0:
+        return (0.0 if count == 1 else -np.inf), -np.inf
+    if share >= 1:
+        return 0.0, 0.0
+    odds, log_none = share / (1 - share), size * math.log1p(-share)
+    log_choose = math.lgamma(size + 1) - math.lgamma(count + 1) - math.lgamma(size - count + 1)
+    log_exactly = log_choose + count * math.log(odds) + log_none
+    log_any = math.log(-math.expm1(log_none))
+    term, tail, at = 1.0, 0.0, count
+    if count >= size * share:
+        while at < size and term > 1e-17 * tail:
+            term *= odds * (size - at) / (at + 1)
+            tail, at = tail + term, at + 1
+        return log_exactly + math.log1p(tail) - log_any, log_exactly + math.log(tail) - log_any
+    while at > 0 and term > 1e-17 * tail:
+        term *= at / (odds * (size - at + 1))
+        tail, at = tail + term, at - 1
+    exactly = math.exp(log_exactly)
+    return math.log1p(-exactly * tail) - log_any, math.log1p(-exactly * (tail + 1)) - log_any

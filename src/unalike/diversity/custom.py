@@ -1,0 +1,126 @@
+"""Metrics from a user's own vectors, distances or function."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from unalike.catalog import Catalog
+from unalike.diversity.features import Features, checked_matrix, rows_for
+from unalike.diversity.ild import Ild
+from unalike.diversity.metric import Metric
+from unalike.diversity.spaces import StoredSpace
+from unalike.errors import UnalikeError, a_few
+from unalike.runtime.arrays import Array, frozen
+
+ListFunction = Callable[[list[Any]], float]
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """ILD by the cosine distance of your own vectors, dense or sparse.
+
+    The rows belong to `ids`, or else to the catalog's items in order. An item with no row, or a
+    zero one, counts as having no data.
+    """
+
+    values: Any
+    ids: Any = None
+    name: str = "vectors"
+
+    def metric(self, catalog: Catalog) -> Metric:
+        matrix, items = _locate(self, catalog)
+        known = np.flatnonzero(items >= 0)
+        if len(known) < len(items):
+            matrix, items = matrix[known], items[known]
+        return Ild(self.name, Features.of_vectors(matrix, items, len(catalog)))
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """ILD by your own symmetric matrix of distances. Rows belong to items as in `Vectors`."""
+
+    values: Any
+    ids: Any = None
+    name: str = "distances"
+
+    def metric(self, catalog: Catalog) -> Metric:
+        matrix, items = _locate(self, catalog)
+        if issparse(matrix) or matrix.shape[0] != matrix.shape[1]:
+            raise UnalikeError(f"{self.name}: expected a dense, square matrix.")
+        matrix = frozen(matrix, np.float32 if matrix.dtype == np.float32 else np.float64)
+        for start in range(0, len(matrix), 256):
+            block = slice(start, start + 256)
+            uneven = ~np.isclose(matrix[block, start:], matrix[start:, block].T, atol=1e-6)
+            if uneven.any():
+                row, column = np.argwhere(uneven)[0] + start
+                raise UnalikeError(
+                    f"{self.name}: the matrix is not symmetric at row {row}, column {column}."
+                )
+        # An id that the catalog lacks is at −1, the spare place that is cut off here.
+        rows = rows_for(items, len(catalog) + 1)[:-1]
+        return Ild(self.name, Features(rows, StoredSpace(matrix)))
+
+
+def _locate(given: Vectors | Distances, catalog: Catalog) -> tuple[Any, Array]:
+    """The checked matrix, and each row's item: −1 for an id that the catalog lacks."""
+    ids = catalog.item_ids.values if given.ids is None else np.asarray(given.ids, dtype=object)
+    matrix = checked_matrix(given.values, given.name, ids)
+    if given.ids is None:
+        return matrix, np.arange(len(catalog))
+    items = catalog.item_ids.find(ids)
+    if not (items >= 0).any():
+        raise UnalikeError(f"{given.name}: the catalog has none of the ids {a_few(ids)}.")
+    times = np.bincount(items[items >= 0])
+    if times.max() > 1:
+        repeated = catalog.item_ids.values[times.argmax()]
+        raise UnalikeError(f"{given.name}: item {str(repeated)!r} has more than one row.")
+    return matrix, items
+
+
+class FunctionMetric(Metric):
+    """Any function from a list of item ids, never empty, to its diversity."""
+
+    compiled = False
+
+    def __init__(self, function: ListFunction, catalog: Catalog) -> None:
+        name = getattr(function, "__name__", "")
+        self.name = name if name.isidentifier() else "function"
+        self.has_data = np.ones(len(catalog), bool)
+        self._function = function
+        self._ids = catalog.item_ids.values
+
+    def scorer(self, histories: Any = None) -> "FunctionMetric":
+        return self
+
+    def value(self, index: int, items: Array | list[int]) -> float:
+        ids = self._ids[items].tolist()
+        result = self._function(ids)
+        if not isinstance(result, Real) or not np.isfinite(float(result)):
+            raise UnalikeError(
+                f"The metric {self.name} gave {result!r}, not a finite number, for {a_few(ids)}."
+            )
+        return float(result)
+
+    def track(self, index: int, items: Array) -> "_FunctionTracker":
+        return _FunctionTracker(self, items.tolist())
+
+
+@dataclass
+class _FunctionTracker:
+    metric: FunctionMetric
+    candidates: list[int]
+    picked: list[int] = field(default_factory=list)
+
+    def gains(self, out: Array) -> None:
+        # d(S) is the same for every candidate, so d(S + i) ranks them as the gain does.
+        out[:] = [
+            np.nan if item in self.picked else self.metric.value(0, [*self.picked, item])
+            for item in self.candidates
+        ]
+
+    def add(self, candidate: int) -> None:
+        self.picked.append(self.candidates[candidate])

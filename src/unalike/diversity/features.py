@@ -1,0 +1,94 @@
+"""Turns item vectors into a space, and finds a catalog's spaces again."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from unalike.catalog import Catalog
+from unalike.diversity.spaces import KINDS, DenseSpace, Space, SparseSpace, StoredSpace
+from unalike.errors import UnalikeError
+from unalike.runtime.arrays import Array, frozen
+
+_BLOCK = 8192
+
+
+class Features(NamedTuple):
+    """A space, and each item's row in it: −1 for an item with no data."""
+
+    rows: Array
+    space: Space
+
+    @classmethod
+    def load(cls, catalog: Catalog, name: str, *, stored: bool = True) -> Self:
+        arrays = catalog.arrays_of(name)
+        use_stored = stored and "distances" in arrays
+        kind = StoredSpace if use_stored else KINDS[catalog.info.spaces[name]]
+        return cls(arrays["rows"], kind(*(arrays[field] for field in kind._fields)))
+
+    @classmethod
+    def of_vectors(cls, vectors: Any, items: Array, n_items: int) -> Self:
+        """From checked vectors, one for each of `items`. A zero vector is no data."""
+        if issparse(vectors):
+            matrix = csr_array(vectors, dtype=np.float32)
+            lengths = np.sqrt(matrix.astype(np.float64).power(2).sum(axis=1))
+            kept = np.flatnonzero(lengths)
+            return cls(rows_for(items[kept], n_items), sparse_space(matrix[kept], lengths[kept]))
+        kept = np.flatnonzero(vectors.any(axis=1))
+        units = np.empty((len(kept), vectors.shape[1]), np.float32)
+        for start in range(0, len(kept), _BLOCK):
+            # Scaled in float64, so that very large or small numbers fit float32.
+            block = vectors[kept[start : start + _BLOCK]].astype(np.float64)
+            units[start : start + _BLOCK] = block / np.abs(block).max(axis=1, keepdims=True)
+        return cls(rows_for(items[kept], n_items), dense_space(units))
+
+
+def rows_for(items: Array, n_items: int) -> Array:
+    """For each item of the catalog, its place in `items`, or −1."""
+    rows = np.full(n_items, -1, np.int32)
+    rows[items] = np.arange(len(items))
+    return frozen(rows)
+
+
+def dense_space(vectors: Array) -> DenseSpace:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+    return DenseSpace(frozen(vectors), frozen(1 / lengths))
+
+
+def sparse_space(matrix: csr_array, lengths: Array) -> SparseSpace:
+    return SparseSpace(
+        frozen(matrix.indptr, np.int64),
+        frozen(matrix.indices, np.int32),
+        frozen(matrix.data, np.float32),
+        frozen(1 / lengths, np.float64),
+        frozen([matrix.shape[1]], np.int64),
+    )
+
+
+def sparse_matrix(space: SparseSpace) -> csr_array:
+    shape = (len(space.scale), int(space.width[0]))
+    return csr_array((space.values, space.axes, space.starts), shape=shape)
+
+
+def checked_matrix(values: Any, what: str, ids: Sequence[Any] | Array | None = None) -> Any:
+    """`values` as a dense or sparse matrix of finite numbers, or an error that names the row."""
+    try:
+        matrix = csr_array(values) if issparse(values) else np.asarray(values)
+        if matrix.dtype.kind not in "fiub":
+            matrix = matrix.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise UnalikeError(f"{what}: expected equally long rows of numbers.") from error
+    if matrix.ndim != 2:
+        raise UnalikeError(f"{what}: expected a row for each item, not the shape {matrix.shape}.")
+    if isinstance(matrix, np.ndarray):
+        faulty = np.flatnonzero(~np.isfinite(matrix).all(axis=1))
+    else:
+        faulty = matrix.tocoo().row[~np.isfinite(matrix.data)]
+    if ids is not None and len(ids) != matrix.shape[0]:
+        raise UnalikeError(f"{what}: {matrix.shape[0]:,} rows for {len(ids):,} items.")
+    if len(faulty):
+        row = int(faulty[0])
+        item = "" if ids is None else f" (item {str(ids[row])!r})"
+        raise UnalikeError(f"{what}: row {row}{item} holds a NaN or infinite value.")
+    return matrix

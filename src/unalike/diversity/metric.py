@@ -1,0 +1,41 @@
+"""What a metric is.
+
+A `Metric` gives a scorer: a named tuple that kernels can use. A scorer has two methods, both
+taking the list's index in the batch and items as catalog positions:
+
+- `value(index, items)`: the list's diversity, or NaN if no item has data;
+- `track(index, items)`: a tracker for building a list out of these candidates.
+
+A tracker has `add(candidate)`, called after each pick, and `gains(out)`, which writes a number for
+each candidate that rises with d(S + i) − d(S), or NaN where the candidate has no data.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from unalike.runtime.arrays import Array
+from unalike.runtime.jit import method
+
+value = method("value")
+track = method("track")
+gains = method("gains")
+add = method("add")
+
+
+class Metric(ABC):
+    name: str
+    has_data: Array  # For each item of the catalog.
+    compiled = True
+    personal = False
+
+    @abstractmethod
+    def scorer(self, histories: Any = None) -> Any:
+        """A scorer for one batch. A `personal` metric takes a sparse lists × items matrix."""
+
+    def count_lacking(self, items: Array) -> int:
+        """How many of these items have no data."""
+        if self.has_data.all():
+            return 0
+        return len(items) - int(np.count_nonzero(self.has_data.take(items)))

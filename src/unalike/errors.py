@@ -1,0 +1,40 @@
+"""The one error type for input that the user can put right."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import SupportsInt
+
+
+class UnalikeError(ValueError):
+    """Bad input. The message names the cause, and the command line prints it with no traceback."""
+
+
+def a_few(values: Iterable[object], shown: int = 5) -> str:
+    """Quote the first few values, and count the rest."""
+    everything = list(values)
+    listed = ", ".join(repr(str(value)[:60]) for value in everything[:shown])
+    hidden = len(everything) - shown
+    return f"{listed} and {hidden:,} more" if hidden > 0 else listed
+
+
+def counted(number: SupportsInt, noun: str) -> str:
+    return f"{int(number):,} {noun}{'' if int(number) == 1 else 's'}"
+
+
+def check_choice(option: str, value: object, choices: Collection[str]) -> None:
+    if isinstance(value, str) and value in choices:
+        return
+    close = get_close_matches(str(value).lower(), list(choices), n=1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    raise UnalikeError(f"Unknown {option} {value!r}.{guess} Choose from: {', '.join(choices)}.")
+
+
+def check_whole(option: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise UnalikeError(f"{option} must be a whole number, {least} or more, not {value!r}.")
+
+
+def check_share(option: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise UnalikeError(f"{option} must be a number from 0 to 1, not {value!r}.")

@@ -1,0 +1,1 @@
+"""Builds a catalog from a published data set or a user's own tables."""

@@ -1,0 +1,94 @@
+"""Puts a filtered dataset together as a catalog."""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from unalike.catalog import Catalog, Info
+from unalike.catalog.catalog import liked_only
+from unalike.catalog.ids import Ids
+from unalike.diversity.features import Features
+from unalike.diversity.spaces import KINDS
+from unalike.preparation.dataset import ITEM_COLUMNS, Dataset
+from unalike.preparation.features import label_features, latent_features
+from unalike.preparation.interactions import Interactions
+from unalike.preparation.text import Encoder
+from unalike.relevance.ease import EASE
+from unalike.runtime.arrays import Array, frozen
+
+
+def assemble(
+    dataset: Dataset,
+    interactions: Interactions,
+    model: EASE | None,
+    encoder: Encoder,
+    text_model: str,
+) -> Catalog:
+    items, n_items = dataset.items, len(dataset.items)
+    ratings = _ratings_matrix(interactions, n_items)
+    popularity = np.bincount(ratings.indices, minlength=n_items)
+    # Popular items are candidates most often. Side by side, their distances share cache lines.
+    order = np.argsort(-popularity, kind="stable")
+    arrays: dict[str, Array] = {
+        "popularity": popularity,
+        "history.starts": ratings.indptr,
+        "history.items": ratings.indices,
+        "history.ratings": ratings.data,
+    }
+    features: dict[str, Features] = {}
+    if ratings.nnz and model is not None:
+        model.fit(liked_only(ratings, interactions.min_rating))
+        arrays |= {f"ease.{name}": array for name, array in model.arrays.items()}
+        features["latent"] = latent_features(model)
+    if ratings.nnz:
+        features["ratings"] = Features.of_vectors(ratings.T.tocsr()[order], order, n_items)
+    features["genres"], genres = label_features(items["genres"], order)
+    if "tags" not in dataset.vectors:
+        features["tags"] = label_features(items["tags"], order)[0]
+    written = order[items["text"].is_not_null().to_numpy()[order]]
+    encoded = len(written) > 0 and "text" not in dataset.vectors
+    if encoded:
+        vectors = encoder(items["text"][written].to_list())
+        features["text"] = Features.of_vectors(vectors, written, n_items)
+    for name, (ids, matrix) in dataset.vectors.items():
+        rows = Ids(ids).find_column(items["item_id"])[order]
+        features[name] = Features.of_vectors(matrix[rows[rows >= 0]], order[rows >= 0], n_items)
+
+    spaces = {}
+    for name, (rows, space) in features.items():
+        if (rows >= 0).any():
+            spaces[name] = next(kind for kind, holder in KINDS.items() if isinstance(space, holder))
+            arrays |= {
+                f"{name}.{part}": array for part, array in {"rows": rows, **space._asdict()}.items()
+            }
+    info = Info(
+        n_items=n_items,
+        n_users=len(interactions.user_ids),
+        noun=dataset.noun,
+        credit=dataset.credit,
+        genres=genres,
+        spaces=spaces,
+        min_rating=interactions.min_rating,
+        l2=model.l2 if model and model.arrays else None,
+        text_model=text_model if encoded else None,
+        report=dataset.report,
+    )
+    tables = {
+        "items": items.select("item_id", *ITEM_COLUMNS, pl.exclude("item_id", *ITEM_COLUMNS)),
+        "users": interactions.user_ids.to_frame("user_id"),
+    }
+    shown = set(items["image"].drop_nulls()) if dataset.image_files else set()
+    image_files = {name: file for name, file in dataset.image_files.items() if name in shown}
+    return Catalog(info, {name: frozen(a) for name, a in arrays.items()}, tables, None, image_files)
+
+
+def _ratings_matrix(interactions: Interactions, n_items: int) -> csr_array:
+    frame, n_users = interactions.frame, len(interactions.user_ids)
+    starts = np.searchsorted(frame["user"].to_numpy(), np.arange(n_users + 1))
+    index_type = np.int32 if len(frame) < 2**31 else np.int64
+    parts = (
+        frame["rating"].to_numpy(),
+        frame["item"].to_numpy().astype(index_type),
+        starts.astype(index_type),
+    )
+    return csr_array(parts, shape=(n_users, n_items))

@@ -1,0 +1,79 @@
+"""Works out all distances beforehand, which makes a list many times quicker."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unalike.catalog import Catalog
+from unalike.diversity.features import Features, sparse_matrix
+from unalike.diversity.spaces import FactoredSpace, SparseSpace
+from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.gram import mirror_upper, upper_gram
+from unalike.runtime.progress import task
+from unalike.runtime.threads import in_chunks
+
+_BLOCK = 1024
+# Those that are slowest without stored distances come first; other vectors go before `genres`.
+_PRIORITY = {"latent": 0, "ratings": 1, "tags": 2, "text": 3, "genres": 5}
+
+
+def choose_stored(catalog: Catalog, budget: float, largest: float) -> list[str]:
+    """The spaces whose matrices together fit the budget, and each alone `largest`, in bytes."""
+    chosen: dict[str, int] = {}
+    for name in sorted(catalog.info.spaces, key=lambda name: _PRIORITY.get(name, 4)):
+        size = 4 * len(catalog.arrays[f"{name}.scale"]) ** 2
+        if size <= min(largest, budget - sum(chosen.values())):
+            chosen[name] = size
+    return list(chosen)
+
+
+def distance_matrices(catalog: Catalog, names: list[str]) -> Iterator[tuple[str, Array]]:
+    for name in names:
+        yield f"{name}.distances", distance_matrix(catalog, name)
+
+
+def distance_matrix(catalog: Catalog, name: str) -> Array:
+    space = Features.load(catalog, name, stored=False).space
+    description = f"Storing distances for {name}"
+    if isinstance(space, SparseSpace):
+        matrix = upper_gram(sparse_matrix(space), np.float32, description)
+    elif isinstance(space, FactoredSpace):
+        matrix = _factored_products(space, description)
+    else:
+        matrix = _dense_products(catalog.arrays[f"{name}.vectors"], description)
+    scale = catalog.arrays[f"{name}.scale"]
+
+    def to_distances(start: int, stop: int) -> None:
+        block = matrix[start:stop, start:]
+        block[:] = np.clip(1 - block * scale[start:stop, np.newaxis] * scale[start:], 0, 2)
+
+    in_chunks(to_distances, len(matrix), 32, description)
+    mirror_upper(matrix)
+    np.fill_diagonal(matrix, 0)
+    return frozen(matrix)
+
+
+def _dense_products(vectors: Array, description: str) -> Array:
+    size = len(vectors)
+    products = np.zeros((size, size), np.float32)
+    with task(description, size * size // 2) as advance:
+        for start in range(0, size, _BLOCK):
+            block = vectors[start : start + _BLOCK]
+            products[start : start + _BLOCK, start:] = block @ vectors[start:].T
+            advance(len(block) * (size - start - len(block) // 2))
+    return products
+
+
+def _factored_products(space: FactoredSpace, description: str) -> Array:
+    size, own = len(space.scale), space.own
+    liked_by = csr_array((space.values, space.axes, space.starts), space.factor.shape, np.float64)
+    products = np.zeros((size, size), np.float32)
+
+    def fill(start: int, stop: int) -> None:
+        later = liked_by[start:]
+        shared = (later @ space.factor[start:stop].T) * (own[start:, np.newaxis] + own[start:stop])
+        products[start:stop, start:] = (later @ space.mixed[start:stop].T - shared).T
+
+    in_chunks(fill, size, 32, description)
+    return products

@@ -1,0 +1,129 @@
+"""Ties ratings to items, merges repeats, and decides what counts as liked."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from unalike.catalog.ids import Ids
+from unalike.errors import UnalikeError, counted
+from unalike.preparation.dataset import Dataset, plain_ids
+from unalike.preparation.items import refuse_unmatched
+from unalike.tables import Columns, Table, TableSource, read_table
+from unalike.tables.roles import COUNT_SPELLINGS, spelling
+from unalike.tables.times import read_times
+
+_LARGEST_RATING = 1e15  # Its square must fit float32.
+
+
+class Interactions(NamedTuple):
+    frame: pl.DataFrame  # user and item as positions, rating, and time if it was asked for.
+    user_ids: pl.Series
+    min_rating: float | None
+
+
+def read_ratings(source: TableSource, columns: Columns | None = None) -> Table:
+    return read_table(source, "ratings", ["user_id", "item_id"], ["rating", "timestamp"], columns)
+
+
+def add_rated_items(dataset: Dataset, table: Table) -> None:
+    """An item that is rated but not listed is kept, with no details."""
+    listed, rated = (
+        dataset.items["item_id"],
+        plain_ids(table.ids("item_id").unique(maintain_order=True)),
+    )
+    unlisted = rated.filter(Ids(listed).find_column(rated) < 0)
+    if len(unlisted) == len(rated):
+        refuse_unmatched(table.name, rated, listed)
+    if len(unlisted):
+        added = unlisted.to_frame()
+        if added.dtypes != [listed.dtype]:
+            dataset.items, added = (
+                part.cast({"item_id": pl.String}) for part in (dataset.items, added)
+            )
+        dataset.items = pl.concat([dataset.items, added], how="diagonal")
+        dataset.report.append(
+            f"Kept {counted(len(unlisted), 'rated item')} that no table of items lists."
+        )
+
+
+def index_ratings(dataset: Dataset, min_rating: float | None, with_times: bool) -> Interactions:
+    """One row for each user and item, in that order."""
+    table = dataset.ratings
+    if table is None:
+        if min_rating is not None:
+            raise UnalikeError("--min-rating needs ratings.")
+        schema = {"user": pl.Int32, "item": pl.Int32, "rating": pl.Float32}
+        return Interactions(pl.DataFrame(schema=schema), pl.Series("user_id", [], pl.Int64), None)
+    users = plain_ids(table.ids("user_id"))
+    user_ids = users.unique(maintain_order=True)
+    frame = pl.DataFrame(
+        {
+            "user": Ids(user_ids).find_column(users),
+            "item": Ids(dataset.items["item_id"]).find_column(table.ids("item_id")),
+            "rating": _values(table),
+        }
+    )
+    dataset.report.append(
+        f"Read {counted(len(frame), 'rating' if 'rating' in table else 'interaction')} by "
+        f"{counted(len(user_ids), 'user')}."
+    )
+    are_counts = _are_counts(table, frame["rating"].to_numpy())
+    min_rating = _liked_from(table, frame["rating"].to_numpy(), are_counts, min_rating, dataset)
+    pair = pl.col("user").cast(pl.Int64) * len(dataset.items) + pl.col("item")
+    frame = frame.with_columns(pair=pair)
+    repeats = len(frame) - frame["pair"].n_unique()
+    if "timestamp" in table and (with_times or (repeats and "rating" in table and not are_counts)):
+        frame = frame.with_columns(time=read_times(table, "timestamp"))
+    if repeats:
+        if "time" in frame.columns:
+            frame = frame.sort("time", maintain_order=True)
+        if are_counts:
+            frame = frame.with_columns(pl.col("rating").sum().over("pair"))
+        frame = frame.unique("pair", keep="last")
+        rule = "counts add up" if are_counts else "the latest stands"
+        dataset.report.append(f"Merged {counted(repeats, 'repeat')} of a user and item: {rule}.")
+    return Interactions(frame.sort("pair").drop("pair"), user_ids, min_rating)
+
+
+def _values(table: Table) -> pl.Series:
+    if "rating" not in table:
+        return pl.ones(len(table), pl.Float32, eager=True)
+    values = table.numbers("rating").cast(pl.Float32)
+    if (huge := values.abs() > _LARGEST_RATING).any():
+        table.refuse("rating", huge, "is too large")
+    return values
+
+
+def _are_counts(table: Table, values: np.ndarray) -> bool:
+    """Counts go by their header, or by a long tail: no rating scale has so empty an upper half."""
+    if "rating" not in table:
+        return False
+    low, high = values.min(), values.max()
+    long_tailed = low >= 0 and high > 10 and np.mean(values >= (low + high) / 2) < 0.1
+    return spelling(table.headers["rating"]) in COUNT_SPELLINGS or bool(long_tailed)
+
+
+def _liked_from(
+    table: Table, values: np.ndarray, are_counts: bool, given: float | None, dataset: Dataset
+) -> float | None:
+    low, high = float(values.min()), float(values.max())
+    if given is not None:
+        if "rating" not in table:
+            raise UnalikeError(f"--min-rating needs a rating column, and {table.name} has none.")
+        if not np.float32(given) <= high:
+            raise UnalikeError(
+                f"--min-rating {given:g} leaves nothing liked: the highest is {high:g}."
+            )
+        least, reason = float(given), "as asked"
+    elif are_counts or low == high:
+        why = f"the values ({low:g} to {high:g}) are counts" if are_counts else "there is no scale"
+        dataset.report.append(f"Every row counts as liked, since {why}. --min-rating changes that.")
+        return None
+    else:
+        least, reason = (low + high) / 2, f"the upper half of {low:g} to {high:g}"
+    share = np.mean(values >= np.float32(least))
+    dataset.report.append(
+        f"Liked means a rating of {least:g} or more ({reason}): {share:.0%} of them."
+    )
+    return least

@@ -1,0 +1,114 @@
+"""Reads tables of items, and joins further columns onto them."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from unalike.catalog.folder import IMAGES
+from unalike.catalog.ids import Ids
+from unalike.errors import UnalikeError, a_few, counted
+from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_ids
+from unalike.preparation.html_text import plain_text
+from unalike.tables import Columns, Table, TableSource, read_table
+
+_URL = r"(?i)^https?://"
+_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif", ".bmp", ".tif", ".tiff")
+
+
+def read_items(source: TableSource, columns: Columns | None = None) -> Table:
+    return read_table(source, "items", ["item_id"], list(ITEM_COLUMNS), columns, keep_others=True)
+
+
+def item_columns(table: Table) -> pl.DataFrame:
+    """One row for each item. An item's rows may differ in genres or tags, which are pooled."""
+    parsed = {"item_id": plain_ids(table.ids("item_id"))}
+    for name in table.frame.columns:
+        if name in ("genres", "tags"):
+            parsed[name] = table.labels(name)
+        elif name in ("title", "image"):
+            parsed[name] = table.texts(name)
+        elif name == "text":
+            texts = [plain_text(text or "") or None for text in table.texts(name)]
+            parsed[name] = pl.Series(texts, dtype=pl.String)
+        elif name == "year":
+            text = table.texts(name)
+            number = text.cast(pl.Float64, strict=False).cast(pl.Int16, strict=False)
+            parsed[name] = number.cast(pl.Int32).fill_null(
+                text.str.extract(r"(\d{4})").cast(pl.Int32, strict=False)
+            )
+        elif name != "item_id" and table.frame[name].dtype != pl.Object:
+            parsed[name] = table.frame[name]
+    items = pl.DataFrame(parsed)
+    return items if items["item_id"].is_unique().all() else _merge_repeats(items, table)
+
+
+def _merge_repeats(items: pl.DataFrame, table: Table) -> pl.DataFrame:
+    merged = []
+    for name in items.columns[1:]:
+        column = pl.col(name)
+        if name in ("genres", "tags"):
+            merged.append(column.explode().drop_nulls())
+            continue
+        first = column.drop_nulls().first()
+        differs = items.select((column != first.over("item_id")).fill_null(False)).to_series()
+        if name in ITEM_COLUMNS and differs.any():
+            table.refuse("item_id", differs, f"came before, with another {table.headers[name]}")
+        merged.append(first)
+    return items.group_by("item_id", maintain_order=True).agg(merged)
+
+
+def join_items(dataset: Dataset, further: pl.DataFrame, name: str) -> None:
+    """Add columns by item_id. Where both have a value, the new one wins."""
+    positions = Ids(further["item_id"]).find_column(dataset.items["item_id"])
+    matched = np.count_nonzero(positions >= 0)
+    if not matched:
+        refuse_unmatched(name, further["item_id"], dataset.items["item_id"])
+    if further.width == 1:
+        raise UnalikeError(f"{name} has no column besides the ids.")
+    rows = pl.Series(positions).replace(-1, None)
+    for column in further.drop("item_id"):
+        values = column.gather(rows)
+        old = dataset.items.get_column(column.name, default=values)
+        if old.dtype == values.dtype:
+            values = values.zip_with(is_filled(values), old)
+        dataset.items = dataset.items.with_columns(values)
+    unused = len(further) - matched
+    leftover = f"; {unused:,} of its ids matched none" if unused else ""
+    dataset.report.append(
+        f"Joined {', '.join(further.columns[1:])} from {Path(name).name} onto "
+        f"{counted(matched, dataset.noun)}{leftover}."
+    )
+
+
+def refuse_unmatched(name: str, theirs: pl.Series, ours: pl.Series) -> None:
+    raise UnalikeError(
+        f"{name} shares no id with the items. Its ids start {a_few(theirs.head(3))}, and theirs "
+        f"{a_few(ours.head(3))}."
+    )
+
+
+def locate_images(items: pl.DataFrame, folder: Path, dataset: Dataset) -> pl.DataFrame:
+    """Note each image file for copying into the catalog, and point its item at the copy."""
+    if "image" not in items.columns:
+        return items
+    root, images = folder.resolve(), items["image"]
+    renamed: dict[str, str | None] = {}
+    for given in images.filter(~images.str.contains(_URL)).unique(maintain_order=True):
+        file = (root / given.replace("\\", "/").replace("\0", "")).resolve()
+        renamed[given] = None
+        if file.suffix.lower() in _IMAGE_SUFFIXES and file.is_file():
+            if not file.is_relative_to(root):
+                raise UnalikeError(
+                    f"The image {given!r} lies outside {folder}. Name its folder with --images."
+                )
+            digest = hashlib.sha256(file.read_bytes()).hexdigest()[:20]
+            renamed[given] = copy = f"{IMAGES}/{digest}{file.suffix.lower()}"
+            dataset.image_files[copy] = file
+    if lost := [given for given, copy in renamed.items() if copy is None]:
+        dataset.report.append(
+            f"Found no image file for {a_few(lost, 3)}; if they are in another folder, name it "
+            "with --images."
+        )
+    return items.with_columns(pl.col("image").replace(renamed)) if renamed else items

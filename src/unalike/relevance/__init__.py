@@ -1,0 +1,1 @@
+"""How relevant each item is to a user, and which items become candidates."""

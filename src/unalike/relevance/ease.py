@@ -1,0 +1,170 @@
+"""EASE (Steck 2019, "Embarrassingly Shallow Autoencoders for Sparse Data")."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unalike.errors import UnalikeError
+from unalike.runtime.arrays import Array
+from unalike.runtime.progress import task
+
+_DOUBLE_SOLVE_SIZE = 4096  # Up to here a float64 solve costs about a second.
+_DOUBLE_STORE_CELLS = 2**22
+_BLOCK = 512
+
+
+class EASE:
+    """P = (XᵀX + l2·I)⁻¹, B_ij = −P_ij / P_jj, B_jj = 0, scores = x·B.
+
+    With few users, B stays factored: for A = Xᵀ(XXᵀ + l2·I)⁻¹ and M = AX,
+    B_ij = M_ij / (1 − M_jj) off the diagonal.
+
+    `arrays` holds the fitted model. `items` names the columns that share a user with another,
+    commonest first; B is zero elsewhere. Over those it has `weights` (B), or else `factor` (A),
+    `diagonal` (of M) and Xᵀ as `starts`, `users` and `values`.
+    """
+
+    def __init__(self, l2: float = 500) -> None:
+        if not isinstance(l2, int | float | np.number) or not 0 < l2 < np.inf:
+            raise UnalikeError(f"l2 must be a number above 0, not {l2!r}.")
+        self.l2 = float(l2)
+        self.n_items = 0
+        self.arrays: Mapping[str, Array] = {}
+
+    @classmethod
+    def restore(cls, l2: float, n_items: int, arrays: Mapping[str, Array]) -> Self:
+        model = cls(l2)
+        model.n_items, model.arrays = n_items, arrays
+        return model
+
+    def fit(self, interactions: Any) -> Self:
+        """Fit on a users × items matrix, usually of ones for "liked"."""
+        matrix = _as_sparse(interactions)
+        items = _linked_items(matrix)
+        linked = matrix[:, items]
+        linked = linked[np.diff(linked.indptr) > 0]
+        n_users, n_items = linked.shape
+        factored = n_users * (n_users + n_items) < n_items**2
+        _check_memory(n_users, n_items, factored)
+        fitted = self._fit_factors(linked) if factored else self._fit_weights(linked)
+        self.n_items, self.arrays = matrix.shape[1], {"items": items, **fitted}
+        return self
+
+    def scores(self, rows: Any) -> Array:
+        """Dense users × items scores, known items included. No row affects another's."""
+        if not self.arrays:
+            raise UnalikeError("This EASE model is not fitted yet: call fit() first.")
+        matrix = _as_sparse(rows)
+        if matrix.shape[1] != self.n_items:
+            raise UnalikeError(
+                f"The rows have {matrix.shape[1]:,} columns, the model {self.n_items:,} items."
+            )
+        items = self.arrays["items"]
+        liked = matrix[:, items]
+        if "weights" in self.arrays:
+            linked = liked @ self.arrays["weights"]
+        else:
+            diagonal = self.arrays["diagonal"]
+            through_users = (liked @ self.arrays["factor"]).astype(np.float64)
+            linked = (self.liked_by() @ through_users.T).T - liked.multiply(diagonal)
+            linked /= 1 - diagonal
+        scores = np.zeros(matrix.shape, np.float32)
+        for row, values in zip(scores, linked, strict=True):
+            row[items] = values
+        return scores
+
+    def liked_by(self) -> csr_array:
+        """Xᵀ, for a factored model."""
+        parts = (self.arrays["values"], self.arrays["users"], self.arrays["starts"])
+        return csr_array(parts, shape=self.arrays["factor"].shape)
+
+    def _fit_weights(self, matrix: csr_array) -> dict[str, Array]:
+        weights = self._inverse_gram(matrix.T.tocsr())
+        weights /= -weights.diagonal().copy()
+        np.fill_diagonal(weights, 0)
+        return {"weights": weights.astype(_stored_type(weights.size), copy=False)}
+
+    def _fit_factors(self, matrix: csr_array) -> dict[str, Array]:
+        inverse = self._inverse_gram(matrix)
+        liked_by = matrix.T.tocsr()
+        n_items, n_users = liked_by.shape
+        factor = np.empty((n_items, n_users), _stored_type(n_items * n_users))
+        diagonal = np.empty(n_items)
+        for start in range(0, n_items, _BLOCK):
+            block = slice(start, start + _BLOCK)
+            factor[block] = exact = liked_by[block] @ inverse
+            diagonal[block] = liked_by[block].multiply(exact).sum(axis=1, dtype=np.float64)
+        return {
+            "factor": factor,
+            "diagonal": diagonal,
+            "starts": liked_by.indptr,
+            "users": liked_by.indices,
+            "values": liked_by.data,
+        }
+
+    def _inverse_gram(self, rows: csr_array) -> Array:
+        """(rows·rowsᵀ + l2·I)⁻¹, all within one matrix."""
+        from scipy.linalg import get_lapack_funcs
+
+        from unalike.runtime.gram import mirror_upper, upper_gram
+
+        size = rows.shape[0]
+        gram = upper_gram(rows, _solved_type(size), "Counting shared likes")
+        if size == 0:
+            return gram
+        gram[np.diag_indices(size)] += self.l2
+        factorise, invert = get_lapack_funcs(("potrf", "potri"), (gram,))
+        with task(f"Fitting EASE ({size:,} × {size:,})"):
+            # LAPACK works in place on the transpose, whose lower triangle is our upper.
+            cholesky, failed = factorise(gram.T, lower=True, overwrite_a=True, clean=False)
+            if failed:
+                raise UnalikeError(f"EASE cannot be solved with l2 = {self.l2:g}: raise it.")
+            inverse: Array = invert(cholesky, lower=True, overwrite_c=True)[0].T
+        mirror_upper(inverse)
+        return inverse
+
+
+def _as_sparse(values: Any) -> csr_array:
+    try:
+        matrix = csr_array(values, dtype=np.float32, copy=True)
+    except (TypeError, ValueError) as error:
+        raise UnalikeError(f"EASE needs a users × items matrix of numbers: {error}.") from error
+    if matrix.ndim == 1:
+        matrix = csr_array(matrix.reshape((1, -1)))
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    if not (finite := np.isfinite(matrix.data)).all():
+        row = np.searchsorted(matrix.indptr, finite.argmin(), side="right") - 1
+        raise UnalikeError(f"Row {row} of the matrix holds a NaN or infinite value.")
+    return matrix
+
+
+def _linked_items(matrix: csr_array) -> Array:
+    shared = matrix[np.diff(matrix.indptr) > 1]
+    counts = np.bincount(shared.indices, minlength=matrix.shape[1])
+    return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+
+
+def _solved_type(size: int) -> np.dtype[Any]:
+    return np.dtype(np.float64 if size <= _DOUBLE_SOLVE_SIZE else np.float32)
+
+
+def _stored_type(cells: int) -> np.dtype[Any]:
+    return np.dtype(np.float64 if cells <= _DOUBLE_STORE_CELLS else np.float32)
+
+
+def _check_memory(n_users: int, n_items: int, factored: bool) -> None:
+    from unalike.runtime.memory import available_bytes, readable_size
+
+    size = n_users if factored else n_items
+    needed = size**2 * _solved_type(size).itemsize
+    if factored:  # The factor, and one like it for the `latent` metric.
+        needed += 2 * n_users * n_items * _stored_type(n_users * n_items).itemsize
+    if needed > (available := available_bytes()):
+        raise UnalikeError(
+            f"EASE on {n_items:,} items and {n_users:,} users needs {readable_size(needed)} of "
+            f"memory, and {readable_size(available)} is free. Keep fewer items with "
+            "--min-item-ratings or --min-year, or pass --no-model and bring your own candidates."
+        )

@@ -1,0 +1,1 @@
+"""Turns scored candidates into diversified, placed lists."""

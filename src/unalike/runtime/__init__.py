@@ -1,0 +1,1 @@
+"""What the rest needs from the machine: compiled kernels, threads, memory, files and progress."""

@@ -1,0 +1,60 @@
+"""Writes files so that a reader finds the old one or the whole new one."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from unalike.errors import UnalikeError
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_folder() -> Path:
+    """Where compiled kernels and downloads are kept."""
+    return Path(os.environ.get("UNALIKE_CACHE_DIR") or user_cache_path("unalike"))
+
+
+@contextmanager
+def staged(destination: Path) -> Iterator[Path]:
+    """Give a path at which to make a file or folder, and move it to `destination` on success."""
+    target = destination.resolve()
+    token = os.urandom(4).hex()
+    draft = target.with_name(f".{token}.draft.{target.name}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        _flush(draft)
+        if target.exists():
+            shutil.copymode(target, draft)
+        if draft.is_dir() and target.is_dir():
+            _swap_folders(draft, target, target.with_name(f".{token}.old.{target.name}"))
+        else:
+            draft.replace(target)
+    except OSError as error:
+        raise UnalikeError(f"Cannot write {destination}: {error.strerror or error}.") from error
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft, ignore_errors=True)
+        elif draft.exists():
+            draft.unlink()
+
+
+def _flush(draft: Path) -> None:
+    for path in (draft, *draft.rglob("*")):
+        if path.is_file():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+
+
+def _swap_folders(draft: Path, target: Path, aside: Path) -> None:
+    try:
+        target.rename(aside)
+        draft.rename(target)
+    finally:
+        if not target.exists():
+            aside.rename(target)
+    shutil.rmtree(aside, ignore_errors=True)

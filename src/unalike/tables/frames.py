@@ -1,0 +1,49 @@
+"""Moves columns between polars and the user's own kind of frame."""
+
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from unalike.errors import UnalikeError
+
+
+def as_frame(native: Any, name: str) -> nw.DataFrame[Any]:
+    try:
+        frame = nw.from_native(native)
+    except (TypeError, ValueError) as error:
+        raise UnalikeError(
+            f"{name} must be a file, or a pandas or polars frame with unique column names, "
+            f"not this {type(native).__name__}."
+        ) from error
+    eager: nw.DataFrame[Any] = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+    if eager.implementation.is_pandas():
+        levels = [level for level in native.index.names if level and level not in native.columns]
+        if levels:  # Ids are often kept in the index.
+            eager = nw.from_native(native.reset_index(levels), eager_only=True)
+    return eager
+
+
+def to_polars(column: nw.Series[Any]) -> pl.Series:
+    native = column.to_native()
+    if not column.implementation.is_pandas():
+        return column.to_polars()
+    if isinstance(native.dtype, np.dtype) and native.dtype.kind in "iufbM":
+        return pl.Series(native.to_numpy(), nan_to_null=True)
+    if getattr(native.dtype, "storage", None) == "pyarrow":
+        return pl.Series(native)
+    if column.dtype == nw.Categorical or isinstance(column.dtype, nw.Enum):
+        codes = pl.Series(native.cat.codes.to_numpy()).replace(-1, None)
+        return pl.Series(native.cat.categories.tolist(), strict=False).gather(codes)
+    values = native.to_numpy(dtype=object, na_value=None).tolist()
+    return pl.Series([v.tolist() if isinstance(v, np.ndarray) else v for v in values], strict=False)
+
+
+def like(original: nw.DataFrame[Any], result: pl.DataFrame, types: dict[str, Any]) -> Any:
+    """`result` as the original's kind of frame. `types` has the native type of columns from it."""
+    if not original.implementation.is_pandas():
+        return result.to_arrow() if original.implementation.is_pyarrow() else result
+    pandas = original.implementation.to_native_namespace()
+    frame = pandas.DataFrame({column.name: column.to_numpy() for column in result})
+    return frame.astype({name: kind for name, kind in types.items() if name in frame})

@@ -1,0 +1,150 @@
+"""Opens a user's table, whatever its format, and finds its columns."""
+
+import gzip
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+from typing import Any
+
+import polars as pl
+
+from unalike.errors import UnalikeError, a_few
+from unalike.runtime.progress import task
+from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader, decode, read_delimited
+from unalike.tables.frames import as_frame, to_polars
+from unalike.tables.roles import Columns, spelling
+from unalike.tables.table import Table
+
+File = Path | zipfile.Path
+TableSource = Any  # A path, a member of a zip, or a frame.
+
+_DELIMITED = (".csv", ".tsv", ".txt", ".tab", "")
+_JSON = (".jsonl", ".ndjson", ".json")
+_PARQUET = (".parquet", ".pq")
+
+
+def read_table(
+    source: TableSource,
+    what: str,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    columns: Columns | None = None,
+    *,
+    keep_others: bool = False,
+) -> Table:
+    """A table whose columns are named by role. `what` names it in messages if it is no file."""
+    columns = columns or Columns()
+    wanted = [columns.spellings(role) for role in required]
+
+    def is_header(cells: Sequence[object]) -> bool:
+        spelt = {spelling(cell) for cell in cells}
+        return all(spelt & spellings for spellings in wanted)
+
+    original, header_row = None, None
+    if isinstance(source, str | os.PathLike | zipfile.Path):
+        file = source if isinstance(source, zipfile.Path) else Path(source)
+        name = str(file)
+        with task(f"Reading {file.name}"):
+            grid, header_row = _read_file(file, is_header)
+        headers = grid.columns
+        if header_row is not None:
+            headers, grid = [(cell or "").strip() for cell in grid.row(0)], grid[1:]
+    else:
+        name, original = what, as_frame(source, what)
+        headers = [str(header) for header in original.columns]
+
+    places = columns.assign(headers, [*required, *optional], name)
+    for role in required:
+        if role not in places:
+            raise UnalikeError(
+                f"{name} has no {role} column. Its headers are {a_few(headers, 12) or 'missing'}. "
+                f"Name the right one with --column {role}=HEADER."
+            )
+    for place, header in enumerate(headers if keep_others else ()):
+        is_index = spelling(header) in ("", "unnamed0", "indexlevel0")
+        if place not in places.values() and not is_index:
+            places.setdefault(header, place)
+    named = {role: headers[place] for role, place in places.items()}
+    if original is not None:
+        taken = {role: original.get_column(original.columns[n]) for role, n in places.items()}
+        frame = pl.DataFrame({role: to_polars(column) for role, column in taken.items()})
+        types = {role: getattr(column.to_native(), "dtype", None) for role, column in taken.items()}
+        return Table(name, frame, named, first_row=0, original=original, native_types=types)
+    frame = pl.DataFrame({role: grid.to_series(place) for role, place in places.items()})
+    if header_row is None:
+        return Table(name, frame, named)
+    return Table.of_text(name, frame, named, first_row=header_row + 1)
+
+
+def read_bytes(file: File) -> bytes:
+    try:
+        raw = file.read_bytes()
+        return gzip.decompress(raw) if file.name.lower().endswith(".gz") else raw
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise UnalikeError(f"Cannot read {file}: {reason}.") from error
+
+
+def _read_file(file: File, is_header: IsHeader) -> tuple[pl.DataFrame, int | None]:
+    """The file's cells. Where they are all text, they start with the header, at the row given."""
+    suffix = PurePath(file.name.lower().removesuffix(".gz")).suffix
+    if suffix not in (*_DELIMITED, *_JSON, *_PARQUET, ".xlsx"):
+        raise UnalikeError(
+            f"{file}: cannot read {suffix} files. Use .csv, .tsv, .parquet, .jsonl or .xlsx."
+        )
+    if suffix in _DELIMITED:
+        return read_delimited(decode(read_bytes(file), str(file)), str(file), is_header)
+    if suffix in _JSON:
+        return _read_json(decode(read_bytes(file), str(file)), str(file)), None
+    if suffix == ".xlsx":
+        return _read_workbook(read_bytes(file), str(file), is_header)
+    try:
+        # Spark and others write a folder of parts.
+        parts = isinstance(file, Path) and sorted(file.glob("[!._]*.parquet"))
+        return pl.read_parquet(parts or read_bytes(file), glob=False), None
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise UnalikeError(f"{file} is not a whole Parquet file.") from error
+
+
+def _read_json(text: str, name: str) -> pl.DataFrame:
+    text = text.strip()
+    if not text:
+        raise UnalikeError(f"{name} is empty.")
+    read = pl.read_json if text.startswith("[") else pl.read_ndjson
+    try:
+        return read(text.encode(), infer_schema_length=None)
+    except pl.exceptions.PolarsError as error:
+        for number, line in enumerate(text.split("\n") if text[0] != "[" else (), start=1):
+            try:
+                json.loads(line.strip() or "{}", parse_constant=int)
+            except ValueError:
+                raise UnalikeError(f"{name}, line {number}: {line[:60]!r} is not JSON.") from error
+        reason = str(error).splitlines()[0]
+        raise UnalikeError(f"{name} is not a table in JSON Lines: {reason}") from error
+
+
+def _read_workbook(raw: bytes, name: str, is_header: IsHeader) -> tuple[pl.DataFrame, int]:
+    """The one sheet that has the headers."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(raw)
+        sheets = {
+            title: book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for title in book.sheet_names
+        }
+    except fastexcel.FastExcelError as error:
+        raise UnalikeError(f"{name} is not a whole xlsx workbook.") from error
+    found = {}
+    for title, grid in sheets.items():
+        rows = enumerate(grid.head(HEADER_SEARCH_ROWS).iter_rows())
+        if (skipped := next((n for n, row in rows if is_header(row)), None)) is not None:
+            found[title] = grid[skipped:], skipped + 1
+    if len(found) > 1:
+        raise UnalikeError(f"{name}: the sheets {a_few(found)} could each be meant. Keep one.")
+    for choice in (*found.values(), *((grid, 1) for grid in sheets.values() if len(grid))):
+        return choice
+    raise UnalikeError(f"{name} is empty.")

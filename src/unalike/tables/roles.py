@@ -1,0 +1,90 @@
+"""Which column holds what, however its header is spelt."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+from unalike.errors import UnalikeError, a_few, check_choice
+
+_THINGS = ("item", "movie", "film", "book", "product", "article", "track", "song", "game", "doc")
+COUNT_SPELLINGS = ("plays", "playcount", "listens", "count", "clicks", "views", "quantity")
+
+# For each role, groups of spellings from the surest to the vaguest.
+ROLES: dict[str, Sequence[Sequence[str]]] = {
+    "user_id": [["userid"], ["user", "uid", "customerid", "customer", "memberid", "queryid"]],
+    "item_id": [["itemid"], [f"{thing}id" for thing in _THINGS], ["id", "iid", "sku"], _THINGS],
+    "rating": [
+        ["rating"],
+        ["ratings", "stars", "bookrating", *COUNT_SPELLINGS],
+        ["score", "weight"],
+    ],
+    "timestamp": [["timestamp"], ["time", "datetime", "date", "ratedat"]],
+    "score": [["score"], ["prediction", "pred", "predicted", "relevance", "scores"], ["rating"]],
+    "title": [["title"], [f"{thing}title" for thing in _THINGS], ["name"]],
+    "year": [["year"], ["releaseyear", "publicationyear", "originalpublicationyear"]],
+    "genres": [["genres"], ["genre"], ["categories", "category"]],
+    "tags": [["tags"], ["tag", "keywords", "shelves"]],
+    "text": [["text"], ["plot"], ["description"], ["overview", "synopsis", "summary", "abstract"]],
+    "image": [["image"], ["imageurl", "imagepath", "imagefile"], ["poster", "posterurl", "cover"]],
+}
+
+
+def spelling(header: object) -> str:
+    """A header without its case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(header)).casefold())
+
+
+class Columns:
+    """The user's own word on which header has which role, for any number of tables."""
+
+    def __init__(self, given: Mapping[str, str | Sequence[str]] | None = None) -> None:
+        self._given: dict[str, list[str]] = {}
+        for role, headers in (given or {}).items():
+            check_choice("column role", role, ROLES)
+            self._given[role] = [headers] if isinstance(headers, str) else list(headers)
+        self._used: set[tuple[str, str]] = set()
+
+    def spellings(self, role: str) -> set[str]:
+        usual = (name for group in ROLES[role] for name in group)
+        return {*usual, *map(spelling, self._given.get(role, ()))}
+
+    def assign(self, headers: Sequence[str], roles: Iterable[str], table: str) -> dict[str, int]:
+        """The position of each role's column, for the roles that the table has."""
+        spelt = [spelling(header) for header in headers]
+        found: dict[str, int] = {}
+
+        def take(role: str, places: list[int]) -> None:
+            if len(places) > 1:
+                names = [headers[place] for place in places]
+                fix = f"Choose with --column {role}=HEADER" if len(set(names)) > 1 else "Rename one"
+                raise UnalikeError(
+                    f"{table}: the columns {a_few(names)} could each be {role}. {fix}."
+                )
+            if places:
+                found[role] = places[0]
+
+        roles = list(roles)
+        for role in roles:
+            for wanted in self._given.get(role, ()):
+                exact = [place for place, header in enumerate(headers) if header == wanted]
+                alike = [
+                    place for place, name in enumerate(spelt) if name == spelling(wanted) != ""
+                ]
+                if exact or alike:
+                    self._used.add((role, wanted))
+                    if role not in found:
+                        take(role, exact or alike)
+        for role in roles:
+            for group in ROLES[role]:
+                if role not in found:
+                    free = set(range(len(headers))) - set(found.values())
+                    take(role, sorted(place for place in free if spelt[place] in group))
+        return found
+
+    def check_used(self) -> None:
+        for role, headers in self._given.items():
+            for header in headers:
+                if (role, header) not in self._used:
+                    raise UnalikeError(
+                        f"--column {role}={header}: no table that takes {role} has such a header."
+                    )

@@ -1,0 +1,137 @@
+"""A table that has been read: its cells as ids, numbers, labels or text, and errors by row."""
+
+from dataclasses import dataclass, field
+from typing import Any, NoReturn, Self
+
+import polars as pl
+
+from unalike.errors import UnalikeError
+from unalike.tables.frames import like
+
+_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]
+_NO_LABEL = [*_MISSING, "(no genres listed)"]
+
+
+@dataclass
+class Table:
+    name: str
+    frame: pl.DataFrame  # Its columns are named by role.
+    headers: dict[str, str]  # What the user called each.
+    first_row: int = 1
+    is_text: bool = False  # Then no column has a type of its own.
+    kept_rows: pl.Series | None = None  # Where empty rows were dropped.
+    original: Any = None
+    native_types: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of_text(
+        cls, name: str, cells: pl.DataFrame, headers: dict[str, str], first_row: int = 1
+    ) -> Self:
+        frame = cells.select(pl.all().str.strip_chars().replace("", None))
+        filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        if filled.all():
+            return cls(name, frame, headers, first_row, is_text=True)
+        return cls(name, frame.filter(filled), headers, first_row, True, filled.arg_true())
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.headers
+
+    def where(self, index: int) -> str:
+        row = index if self.kept_rows is None else self.kept_rows[index]
+        return f"{self.name}, row {row + self.first_row}"
+
+    def refuse(self, role: str, faulty: pl.Series, problem: str) -> NoReturn:
+        """Name the first faulty cell and count the rest."""
+        rows = faulty.arg_true()
+        cell = self.frame[role][rows[0]]
+        shown = "" if cell is None else f" {str(cell)[:60]!r}"
+        others = f" The same goes for {len(rows) - 1:,} more." if len(rows) > 1 else ""
+        raise UnalikeError(f"{self.where(rows[0])}: {self.headers[role]}{shown} {problem}.{others}")
+
+    def ids(self, role: str) -> pl.Series:
+        """Ids in their own type. From text, integers only if all are written as integers are."""
+        ids = self.frame[role]
+        if ids.dtype.is_float():
+            ids = ids.fill_nan(None)
+        if ids.has_nulls():
+            self.refuse(role, ids.is_null(), "is empty")
+        if ids.dtype.is_nested() or ids.dtype in (pl.Object, pl.Binary):
+            raise UnalikeError(f"{self.name}: {self.headers[role]} must hold integers or text.")
+        if ids.dtype.is_float():
+            exact = 2 ** (24 if ids.dtype == pl.Float32 else 53)
+            if (inexact := (ids != ids.floor()) | (ids.abs() > exact)).any():
+                self.refuse(role, inexact, "cannot be an exact id. Store ids as integers or text")
+            return ids.cast(pl.Int64)
+        if not self.is_text:
+            return ids
+        if ids.str.contains(".0", literal=True).any():
+            whole = ids.str.strip_suffix(".0").str.strip_suffix(".00")
+            ids = whole if whole.str.contains(r"^-?[0-9]+$").all() else ids
+        numbers = ids.cast(pl.Int64, strict=False)
+        return (
+            numbers if not numbers.has_nulls() and (numbers.cast(pl.String) == ids).all() else ids
+        )
+
+    def numbers(self, role: str, *, optional: bool = False) -> pl.Series:
+        """Numbers, with a decimal point or comma. Only an `optional` column may have gaps."""
+        numbers = cells = self.frame[role]
+        if cells.dtype.is_nested() or cells.dtype == pl.Object:
+            raise UnalikeError(f"{self.name}: {self.headers[role]} must hold numbers.")
+        if cells.dtype == pl.Boolean or cells.dtype.is_decimal():
+            numbers = cells.cast(pl.Float64)
+        elif not cells.dtype.is_numeric():
+            numbers = self._parse_numbers(role, cells.cast(pl.String))
+        if numbers.has_nulls() or (numbers.dtype.is_float() and numbers.is_nan().any()):
+            numbers = numbers.cast(pl.Float64).fill_nan(None)
+            if not optional:
+                self.refuse(role, numbers.is_null(), "is empty or NaN")
+        return numbers
+
+    def _parse_numbers(self, role: str, text: pl.Series) -> pl.Series:
+        numbers = text.cast(pl.Float64, strict=False)
+        if numbers.null_count() == text.null_count():
+            return numbers
+        text = text.str.normalize("NFKC").str.strip_chars().str.replace("−", "-", literal=True)
+        text = text.str.replace_all(r"(\d) (\d{3})", "${1}${2}")
+        commas, points = (text.str.contains(mark, literal=True) for mark in ",.")
+        if commas.any() and points.any():
+            self.refuse(
+                role, commas, "has a comma, and the column has points. Keep one decimal mark"
+            )
+        if commas.any() and text.filter(commas).str.contains(r"^-?[1-9]\d{0,2}(,\d{3})+$").all():
+            self.refuse(role, commas, "may have a decimal or a thousands comma. Write it without")
+        numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        if (wrong := numbers.is_null() & ~text.str.to_lowercase().is_in(_MISSING)).any():
+            self.refuse(role, wrong, "is not a number")
+        return numbers
+
+    def texts(self, role: str) -> pl.Series:
+        cells = self.frame[role]
+        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+            raise UnalikeError(f"{self.name}: {self.headers[role]} must hold text.")
+        text = cells.cast(pl.String).str.normalize("NFC").str.strip_chars()
+        # A film may be called "None", but no plot or picture is.
+        blank = [""] if role == "title" else _MISSING
+        return text.set(text.str.to_lowercase().is_in(blank).fill_null(False), None)
+
+    def labels(self, role: str) -> pl.Series:
+        """Lists of labels: from lists, or split at the first of `|`, `;` and `,` in the column."""
+        lists = self.frame[role]
+        if not isinstance(lists.dtype, pl.List | pl.Array):
+            text = self.texts(role)
+            if text.str.contains(r"(?s)^\[.*\]$").all():  # Lists, as pandas writes them to CSV.
+                lists = text.str.extract_all(r"""'[^']*'|"[^"]*"|[^\[\],'"\s][^\[\],]*""")
+                lists = lists.list.eval(pl.element().str.strip_chars("'\""))
+            else:
+                marks = (mark for mark in "|;" if text.str.contains(mark, literal=True).any())
+                lists = text.str.split(next(marks, ","))
+        label = pl.element().str.normalize("NFC").str.strip_chars()
+        labels = label.filter(~label.str.to_lowercase().is_in(_NO_LABEL))
+        return lists.cast(pl.List(pl.String)).list.eval(labels).fill_null([])
+
+    def result(self, frame: pl.DataFrame) -> Any:
+        """A result as the kind of frame that was given; polars, for a file."""
+        return frame if self.original is None else like(self.original, frame, self.native_types)

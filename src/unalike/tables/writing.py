@@ -1,0 +1,38 @@
+"""Writes a table in the format that its suffix names."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from unalike.errors import UnalikeError
+from unalike.runtime.files import staged
+
+_WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
+    ".csv": pl.DataFrame.write_csv,
+    ".tsv": partial(pl.DataFrame.write_csv, separator="\t"),
+    ".parquet": pl.DataFrame.write_parquet,
+    ".jsonl": pl.DataFrame.write_ndjson,
+    ".ndjson": pl.DataFrame.write_ndjson,
+}
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a bad destination before any work is done."""
+    if path.suffix.lower() not in _WRITERS:
+        raise UnalikeError(f"--out {path}: end the name in .csv, .tsv, .parquet or .jsonl.")
+    if path.is_dir():
+        raise UnalikeError(f"--out {path} is a folder.")
+    for given in inputs:
+        if given.resolve() in (path.resolve(), path.resolve().parent):
+            raise UnalikeError(f"--out {path} would write over or into the input {given}.")
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
+    check_output(path)
+    with staged(path) as draft:
+        try:
+            _WRITERS[path.suffix.lower()](frame, draft)
+        except pl.exceptions.PolarsError as error:  # Parquet's way to report a full disk.
+            raise OSError(str(error)) from error
