@@ -42,7 +42,8 @@ def generated_items(n_items, n_genres=19):
     random = np.random.default_rng(1)
     shares = 1 / np.arange(2, n_genres + 2)
     drawn = random.choice(n_genres, (n_items, 4), p=shares / shares.sum())
-    genres = pl.Series(drawn).arr.to_list().list.head(pl.Series(random.integers(1, 5, n_items)))
+    counts = pl.lit(pl.Series(random.integers(1, 5, n_items)))
+    genres = pl.select(pl.lit(pl.Series(drawn)).arr.to_list().list.head(counts)).to_series()
     return pl.DataFrame({"item_id": np.arange(n_items), "genres": genres}).with_columns(
         title=pl.format("Film number {}", "item_id")
     )

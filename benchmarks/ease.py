@@ -15,11 +15,12 @@ def run():
         "unalike",
         "ratio",
         "peak, in items × items float32",
-        "largest difference in scores",
+        "largest error in 100 users' scores, against float64",
     )
     for name in data.names():
         likes = data.catalog(name).likes()
-        theirs, _, expected = in_fresh_process(fit, scipy_fit, likes)
+        theirs = in_fresh_process(fit, scipy_fit, likes)[0]
+        expected = scipy_fit(likes.astype(np.float64))(likes[:100])
         ours, peak, scores = in_fresh_process(fit, unalike_fit, likes)
         matrices = peak / (4 * likes.shape[1] ** 2)
         difference = np.abs(scores - expected).max()

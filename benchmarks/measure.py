@@ -1,6 +1,7 @@
 """Measuring 100,000 lists of 10, beside RecTools' one intra-list diversity"""
 
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ def run():
             "user_id": np.repeat(np.arange(N_LISTS), K),
             "item_id": catalog.item_ids.values[items],
         }
-        ours = seconds(lambda c=catalog, lists=pl.DataFrame(ids): unalike.measure(lists, c), 3)  # noqa: B008
+        ours = seconds(partial(unalike.measure, pl.DataFrame(ids), catalog), 3)
         theirs = rectools_seconds(catalog, items)
         count = len(unalike.supported_metrics(catalog))
         row(name, f"{theirs:.1f} s", f"{ours:.2f} s for {count}", f"{theirs / ours:.0f}×")

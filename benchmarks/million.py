@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ def time_size(n_items):
         size = sum(file.stat().st_size for file in folder.iterdir())
         opening, catalog = once(lambda: unalike.Catalog.load(folder)), unalike.Catalog.load(folder)
         per_list = [
-            f"{seconds(lambda m=metric: unalike.diversify(frame, catalog, metric=m), 3) * 100:.0f} µs"
+            f"{seconds(partial(unalike.diversify, frame, catalog, metric=metric)) * 100:.0f} µs"
             for metric in ("text", "binomial")
         ]
     return (

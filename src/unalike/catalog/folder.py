@@ -47,8 +47,8 @@ def read_folder(folder: Path) -> tuple[Info, dict[str, Array], dict[str, mmap.mm
                 f"reads up to format {FORMAT}. Upgrade unalike."
             )
         for name, size in manifest["sizes"].items():
-            if not (folder / name).is_file() or (folder / name).stat().st_size != size:
-                raise ValueError(f"{name} is missing or cut short")
+            if not name.startswith(f"{IMAGES}/") and (folder / name).stat().st_size != size:
+                raise ValueError(f"{name} is cut short")
         files = {
             name: np.asarray(np.load(folder / name, mmap_mode="r", allow_pickle=False))
             for name in set(manifest["arrays"].values())
@@ -86,10 +86,10 @@ def write_folder(
             files[name] = f"{name}.npy"
             np.save(draft / files[name], array, allow_pickle=False)
             del array
-        sizes = {path.name: path.stat().st_size for path in sorted(draft.iterdir())}
         for name, source in images.items():
             (draft / IMAGES).mkdir(exist_ok=True)
             shutil.copyfile(source, draft / name)
+        sizes = {name: (draft / name).stat().st_size for name in _files_in(draft)}
         manifest = {"kind": _KIND, "format": FORMAT, "info": asdict(info)}
         text = json.dumps({**manifest, "arrays": files, "sizes": sizes}, indent=2)
         (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
@@ -100,14 +100,19 @@ def check_destination(folder: Path) -> None:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:
-        own = {MANIFEST, IMAGES, *_LITTER, *_read_manifest(folder).get("sizes", ())}
+        own = {MANIFEST, *_read_manifest(folder).get("sizes", ())}
     except UnalikeError:
         raise UnalikeError(f"{folder} exists and is not a catalog. Choose another --out.") from None
-    if foreign := sorted(path.name for path in folder.iterdir() if path.name not in own):
+    if foreign := [name for name in _files_in(folder) if name not in own]:
         raise UnalikeError(
             f"{folder} also holds {a_few(foreign)}, which replacing it would delete. Move that "
             "away, or choose another --out."
         )
+
+
+def _files_in(folder: Path) -> list[str]:
+    files = (path for path in folder.rglob("*") if not path.is_dir() and path.name not in _LITTER)
+    return sorted(path.relative_to(folder).as_posix() for path in files)
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:

@@ -35,7 +35,8 @@ def _folded(text: pl.Expr) -> pl.Expr:
         text.str.normalize("NFKD").str.replace_all(r"[\x{300}-\x{36f}'’]", "").str.to_lowercase()
     )
     worded = plain.str.replace_all("&", " and ", literal=True).str.replace_all(r"[\W_]+", " ")
-    return worded.str.strip_chars()
+    words = worded.str.strip_chars()
+    return pl.when(words == "").then(plain.str.strip_chars()).otherwise(words)  # A film called "$".
 
 
 class Titles:
@@ -80,11 +81,11 @@ class Titles:
     @cached_property
     def _index(self) -> pl.DataFrame:
         return self._items.with_row_index("item").with_columns(
-            words=_folded(pl.col("title")), popularity=self._popularity
+            words=_folded(pl.col("title").str.replace(_YEAR, "")), popularity=self._popularity
         )
 
     def _matches(self, query: str) -> pl.DataFrame:
-        """Matches by `distance`: 0 is the title, 1 and 2 nearly, 3 whole words of it, 4 parts."""
+        """Matches by `distance`: 0 is the title, 1 and 2 nearly, then ever smaller parts."""
         query = query.strip()
         as_typed = self._matches_ignoring_year(query)
         dated = re.fullmatch(r"(.*\S)[\s,]+[(\[]?(\d{4})[)\]]?", query, re.DOTALL)
@@ -119,8 +120,14 @@ class Titles:
             .then(2)
             .when((" " + full + " ").str.contains(f" {bare} ", literal=True))
             .then(3)
-            .when(pl.all_horizontal(True, *((" " + full).str.contains(f" {w}") for w in words)))
+            .when(
+                pl.all_horizontal(
+                    True, *((" " + full).str.contains(f" {w}", literal=True) for w in words)
+                )
+            )
             .then(4)
+            .when(pl.all_horizontal(True, *(full.str.contains(w, literal=True) for w in words)))
+            .then(5)
         )
         matches = candidates.with_columns(distance=distance).drop_nulls("distance")
         return matches.sort("distance", -pl.col("popularity"), "item")

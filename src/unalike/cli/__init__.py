@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when run, which keeps `--help` quick."""
 
+import atexit
+import gc
 import signal
 import sys
 from typing import Annotated
@@ -48,6 +50,9 @@ def _start(
 
 
 def main() -> None:
+    # Imports and compilation make many objects and little garbage, so looking for it is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Like Ctrl-C, a request to stop unwinds, so that drafts are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

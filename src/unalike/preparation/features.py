@@ -26,10 +26,12 @@ def tidy_labels(lists: pl.Series) -> pl.Series:
 def label_features(lists: pl.Series, by_popularity: Array) -> tuple[Features, list[str]]:
     """0/1 indicators, and the label of each axis. Items with the same labels share a row."""
     labels = lists.explode().drop_nulls().unique().sort()
-    axes = lists.cast(pl.List(pl.Enum(labels))).list.eval(pl.element().to_physical()).list.sort()
-    labelled = by_popularity[lists.list.len().to_numpy()[by_popularity] > 0]
+    pairs = lists[by_popularity].to_frame("axes").with_row_index("place").explode("axes")
+    axis = pl.col("axes").replace_strict(labels, np.arange(len(labels)), return_dtype=pl.Int32)
+    pairs = pairs.drop_nulls().with_columns(axis).sort("place", "axes")
     sets = (
-        pl.DataFrame({"axes": axes[labelled], "item": labelled})
+        pairs.group_by("place", maintain_order=True)
+        .all()
         .group_by("axes", maintain_order=True)
         .all()
     )
@@ -38,8 +40,8 @@ def label_features(lists: pl.Series, by_popularity: Array) -> tuple[Features, li
     matrix = csr_array(parts, shape=(len(sets), len(labels)))
     space = Features.of_vectors(matrix, np.arange(len(sets)), len(sets)).space
     rows = np.full(len(lists), -1, np.int32)
-    members = sets.with_row_index("row").explode("item")
-    rows[members["item"].to_numpy()] = members["row"].to_numpy()
+    members = sets.with_row_index("row").explode("place")
+    rows[by_popularity[members["place"].to_numpy()]] = members["row"].to_numpy()
     return Features(frozen(rows), space), labels.to_list()
 
 

@@ -23,7 +23,8 @@ class Interactions(NamedTuple):
 
 
 def read_ratings(source: TableSource, columns: Columns | None = None) -> Table:
-    return read_table(source, "ratings", ["user_id", "item_id"], ["rating", "timestamp"], columns)
+    table = read_table(source, "ratings", ["user_id", "item_id"], ["rating", "timestamp"], columns)
+    return table.with_rows()
 
 
 def add_rated_items(dataset: Dataset, table: Table) -> None:
@@ -116,6 +117,8 @@ def _liked_from(
                 f"--min-rating {given:g} leaves nothing liked: the highest is {high:g}."
             )
         least, reason = float(given), "as asked"
+    elif are_counts and low <= 0 < high:
+        least, reason = float(values[values > 0].min()), "the values are counts"
     elif are_counts or low == high:
         why = f"the values ({low:g} to {high:g}) are counts" if are_counts else "there is no scale"
         dataset.report.append(f"Every row counts as liked, since {why}. --min-rating changes that.")

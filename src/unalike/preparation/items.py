@@ -18,7 +18,8 @@ _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif", ".bmp", ".
 
 
 def read_items(source: TableSource, columns: Columns | None = None) -> Table:
-    return read_table(source, "items", ["item_id"], list(ITEM_COLUMNS), columns, keep_others=True)
+    table = read_table(source, "items", ["item_id"], list(ITEM_COLUMNS), columns, keep_others=True)
+    return table.with_rows()
 
 
 def item_columns(table: Table) -> pl.DataFrame:

@@ -25,7 +25,7 @@ from unalike.preparation.vectors import add_vectors
 from unalike.relevance.ease import EASE
 from unalike.runtime.files import PathLike
 from unalike.runtime.memory import available_bytes
-from unalike.tables import Columns, Table, TableSource
+from unalike.tables import Columns, TableSource
 
 
 def prepare(
@@ -108,11 +108,11 @@ def _read(
 ) -> Dataset:
     if source is not None and items is not None:
         raise UnalikeError("Give a data set or --items, not both. To add columns, use --join.")
-    own_ratings = None if ratings is None else _not_empty(read_ratings(ratings, roles))
+    own_ratings = None if ratings is None else read_ratings(ratings, roles)
     if source is not None:
         dataset = read_published(source)
     elif items is not None:
-        dataset = Dataset(item_columns(_not_empty(read_items(items, roles))))
+        dataset = Dataset(item_columns(read_items(items, roles)))
         dataset.items = locate_images(dataset.items, _image_folder(items, images), dataset)
     elif own_ratings is not None:
         dataset = Dataset(
@@ -122,15 +122,7 @@ def _read(
         raise UnalikeError("Give a data set, or your own tables with --ratings and --items.")
     if own_ratings is not None:
         dataset.ratings = own_ratings
-    elif dataset.ratings is not None:
-        _not_empty(dataset.ratings)
     return dataset
-
-
-def _not_empty(table: Table) -> Table:
-    if len(table) == 0:
-        raise UnalikeError(f"{table.name} has no rows.")
-    return table
 
 
 def _image_folder(table: TableSource, given: PathLike | None) -> Path:

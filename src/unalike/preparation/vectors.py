@@ -56,7 +56,7 @@ def _read(source: Any, label: str, columns: Columns) -> tuple[pl.Series | None, 
     elif not hasattr(source, "columns"):
         return None, source
     table = read_table(source, label, ["item_id"], ["title", "year"], columns, keep_others=True)
-    return table.ids("item_id"), _matrix_of(table)
+    return table.ids("item_id"), _matrix_of(table.with_rows())
 
 
 def _read_numpy(path: Path) -> tuple[pl.Series | None, Any]:

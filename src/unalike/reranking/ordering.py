@@ -3,10 +3,10 @@
 import numpy as np
 
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper
+from unalike.runtime.jit import helper, kernel
 
 
-@helper
+@kernel
 def by_relevance(items: Array, scores: Array) -> tuple[Array, Array, Array]:
     """Rows, items and scores, best first, less masked rows and an item's lesser repeats."""
     rows = _falling_order(scores)

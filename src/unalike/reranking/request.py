@@ -1,6 +1,7 @@
 """Diversifies one list at a time."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -35,6 +36,7 @@ class Diversifier:
 
     def __init__(self, catalog: Catalog | PathLike, **options: Unpack[ListOptions]) -> None:
         self.catalog = as_catalog(catalog)
+        self._options = options
         self._recipe = make_recipe(self.catalog, options)
         # So that the first request is as quick as the rest.
         self.catalog.item_ids.warm()
@@ -44,6 +46,10 @@ class Diversifier:
 
     def __repr__(self) -> str:
         return f"<Diversifier: {self._recipe}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Build it anew in another process, from the catalog's own files."""
+        return partial(type(self), **self._options), (self.catalog,)
 
     def __call__(
         self,
@@ -67,7 +73,10 @@ class Diversifier:
         )
 
     def _find(self, ids: list[Any] | Array, argument: str) -> Array:
-        items = self.catalog.item_ids.find(ids)
+        try:
+            items = self.catalog.item_ids.find(ids)
+        except TypeError as error:
+            raise UnalikeError(f"{argument} must be a flat list of ids.") from error
         if items.min(initial=0) < 0:
             refuse_unknown(dict.fromkeys(ids[row] for row in np.flatnonzero(items < 0)), argument)
         return items

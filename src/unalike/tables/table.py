@@ -39,6 +39,11 @@ class Table:
     def __contains__(self, role: str) -> bool:
         return role in self.headers
 
+    def with_rows(self) -> Self:
+        if len(self) == 0:
+            raise UnalikeError(f"{self.name} has no rows.")
+        return self
+
     def where(self, index: int) -> str:
         row = index if self.kept_rows is None else self.kept_rows[index]
         return f"{self.name}, row {row + self.first_row}"
@@ -122,6 +127,7 @@ class Table:
         lists = self.frame[role]
         if not isinstance(lists.dtype, pl.List | pl.Array):
             text = self.texts(role)
+            text = text.set(text.is_in(_NO_LABEL).fill_null(False), None)
             if text.str.contains(r"(?s)^\[.*\]$").all():  # Lists, as pandas writes them to CSV.
                 lists = text.str.extract_all(r"""'[^']*'|"[^"]*"|[^\[\],'"\s][^\[\],]*""")
                 lists = lists.list.eval(pl.element().str.strip_chars("'\""))

@@ -15,7 +15,7 @@ def read_times(table: Table, role: str) -> pl.Series:
         return cells.cast(pl.Datetime("us"))
     text = table.texts(role)
     counts = text.cast(pl.Float64, strict=False)
-    if counts.null_count() == text.null_count():
+    if counts.null_count() == text.null_count() < len(text):
         for per_second in (1, 1e3, 1e6, 1e9):
             if _EARLIEST <= counts.to_frame().median().item() / per_second < _LATEST:
                 micros = (counts * (1e6 / per_second)).cast(pl.Int64, strict=False)

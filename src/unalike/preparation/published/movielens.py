@@ -59,4 +59,4 @@ def _headless(file: File, separator: str, fields: list[str]) -> Table:
         row = wrong.arg_true()[0]
         raise UnalikeError(f"{file}, row {row + 1}: {found[row]} values, not {len(fields)}.")
     cells = lines.str.split_exact(separator, len(fields) - 1).struct.rename_fields(fields)
-    return Table.of_text(str(file), cells.struct.unnest(), {field: field for field in fields})
+    return Table.of_text(str(file), cells.struct.unnest(), {f: f for f in fields}).with_rows()

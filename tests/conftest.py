@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import unalike
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_sessionfinish(session):
+    """CI provides everything that a test can ask for, so a skip there is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("UNALIKE_NO_SKIPS") and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("UNALIKE_TEST_DATA"):
+        pytest.skip("UNALIKE_TEST_DATA does not name the folder of real data sets")
+    return Path(os.environ["UNALIKE_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    return unalike.sample_catalog(tmp_path_factory.mktemp("sample") / "films.catalog")
+
+
+@pytest.fixture(scope="session")
+def movies(real_data):
+    return unalike.prepare(real_data / "ml-latest-small")
+
+
+@pytest.fixture(scope="session")
+def books(real_data):
+    return unalike.prepare(real_data / "goodbooks-10k", distances_gb=0)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Run the real command line in an empty folder."""
+
+    def run(*arguments, **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "unalike", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=os.environ | environment,
+            stdin=subprocess.DEVNULL,
+            check=False,
+        )
+
+    return run

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+import scipy.linalg
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from scipy.sparse import csr_array, csr_matrix, eye_array
+
+import unalike
+from tests import literal
+from tests.builders import refused
+from unalike.relevance import ease
+from unalike.runtime import memory
+
+
+@given(
+    arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=14)), st.sampled_from([0.5, 10, 500])
+)
+def test_scores_equal_the_closed_form(liked, l2):
+    rows = np.vstack([liked, np.eye(liked.shape[1])])
+    scores = unalike.EASE(l2).fit(csr_matrix(liked)).scores(csr_matrix(rows))
+    assert scores == pytest.approx(rows @ literal.ease(liked, l2), abs=1e-5)
+
+
+@pytest.mark.parametrize(("shape", "form"), [((900, 700), "weights"), ((200, 900), "factor")])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_both_forms_in_single_precision(monkeypatch, shape, form, weighted):
+    monkeypatch.setattr(ease, "_DOUBLE_SOLVE_SIZE", 0)
+    monkeypatch.setattr(ease, "_DOUBLE_STORE_CELLS", 0)
+    random = np.random.default_rng(0)
+    liked = random.random(shape) < 1 / np.sqrt(np.arange(2, shape[1] + 2))
+    liked = liked * (random.integers(1, 3, shape) if weighted else 1)
+    model, expected = unalike.EASE().fit(csr_array(liked)), literal.ease(liked, 500)
+    assert model.arrays[form].dtype == np.float32
+    assert expected.min() < -1e-3 < 1e-3 < np.abs(expected - expected.T).max()
+    np.testing.assert_allclose(model.scores(eye_array(shape[1])), expected, atol=1e-5, rtol=0)
+    np.testing.assert_allclose(model.scores(liked), liked @ expected, atol=1e-5, rtol=0)
+
+
+def test_movielens_equals_the_closed_form(movies):
+    likes = movies.likes()[:, np.flatnonzero(movies.popularity >= 4)]
+    dense = likes.toarray().astype(float)
+    inverse = scipy.linalg.inv(dense.T @ dense + 500 * np.eye(dense.shape[1]), assume_a="pos")
+    weights = np.eye(len(inverse)) - inverse / inverse.diagonal()
+    np.testing.assert_allclose(
+        unalike.EASE().fit(likes).scores(likes), dense @ weights, atol=1e-5, rtol=0
+    )
+
+
+def test_a_model_too_large_is_refused_before_the_work(monkeypatch):
+    monkeypatch.setattr(memory, "available_bytes", lambda: 8e9)
+    chain = eye_array(100_000, format="csr") + eye_array(100_000, k=1, format="csr")
+    with refused(
+        r"100,000 items .* needs 40.0 GB of memory, and 8.0 GB is free.*--min-item-ratings"
+    ):
+        unalike.EASE().fit(chain)
+
+
+def test_bad_input():
+    with refused("l2 must be a number above 0"):
+        unalike.EASE(0)
+    with refused("not fitted"):
+        unalike.EASE().scores(np.eye(2))
+    with refused("Row 1 .* NaN"):
+        unalike.EASE().fit([[1, 1], [np.nan, 1]])
+    with refused("3 columns, the model 2 items"):
+        unalike.EASE().fit(np.ones((2, 2))).scores(np.ones((1, 3)))
