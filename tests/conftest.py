@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,24 @@ def movies(real_data):
 @pytest.fixture(scope="session")
 def books(real_data):
     return unalike.prepare(real_data / "goodbooks-10k", distances_gb=0)
+
+
+@pytest.fixture(scope="session")
+def stored_books(books, tmp_path_factory):
+    books.save(folder := tmp_path_factory.mktemp("books") / "books.catalog")
+    return unalike.Catalog.load(folder)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (path := shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright keeps an event loop running, which Django takes for asynchronous code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

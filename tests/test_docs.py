@@ -16,7 +16,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(examples(page)), names)
-    assert "unalike" in names
+    assert names.keys() & {"unalike", "study"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

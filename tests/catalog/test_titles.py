@@ -27,13 +27,22 @@ TITLES = {
     20: "Die Hard (1988)",
     21: "Hard (1998)",
     22: "$ (1971)",
+    23: "WALL·E (2008)",
+    24: "Walled In (2009)",
+    25: "C++ Primer",
+    26: "C# Primer",
     300: "Quiz Show (1994)",
 }
 
 
-@pytest.fixture(scope="module")
-def catalog():
-    return unalike.prepare(items=pl.DataFrame({"id": list(TITLES), "title": list(TITLES.values())}))
+@pytest.fixture(scope="module", params=["cold", "warm"])
+def catalog(request):
+    catalog = unalike.prepare(
+        items=pl.DataFrame({"id": list(TITLES), "title": list(TITLES.values())})
+    )
+    if request.param == "warm":
+        catalog.titles.warm()
+    return catalog
 
 
 @pytest.mark.parametrize(
@@ -58,7 +67,8 @@ def catalog():
         ("the lord of the rings the two towers", 15),
         ("500 days of summer", 16),
         ("千と千尋の神隠し", 17),
-        ("千尋", 17),
+        ("WallE", 23),
+        ("c++ primer", 25),
         ("The Thing", 18),
         ("die hard", 20),
         ("hard", 21),
@@ -80,6 +90,8 @@ def test_titles_as_people_type_them(catalog, typed, item):
         ("300", r"Quiz Show.*\n.*300 \(2007\)"),
         ("toy", "matches 2 items"),
         ("Toy Stroy", r"Did you mean:\n  Toy Story \(1995\)"),
+        ("Toy Story (2019)", r"Did you mean:\n  Toy Story \(1995\)"),
+        ("Runner 4", "No title or id matches"),
         ("", "No title or id matches"),
         (".*", "No title or id matches"),
         (77, "No item has the id '77'"),
@@ -92,3 +104,4 @@ def test_ambiguous_and_unknown_titles(catalog, typed, message):
 
 def test_search_puts_the_closest_first(catalog):
     assert catalog.item_ids.values[catalog.titles.search("hunger games")].tolist() == [12, 13]
+    assert catalog.item_ids.values[catalog.titles.search("千尋")].tolist() == [17]

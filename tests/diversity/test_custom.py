@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from scipy.sparse import csr_array
@@ -24,6 +25,11 @@ def test_rows_are_matched_by_id_and_an_absent_item_has_no_data(catalog):
     assert measured.row(0, named=True) == pytest.approx(
         {"user_id": 1, "vectors": 1 - math.sqrt(0.5), "distances": 4, "len": 3}
     )
+
+
+def test_a_frames_index_names_its_rows(catalog):
+    frame = pd.DataFrame([[0, 1], [1, 0], [2, 0]], index=["z", "x", "y"])
+    assert unalike.measure(LISTS[:2], catalog, unalike.Vectors(frame))["vectors"].item() == 0
 
 
 @pytest.mark.parametrize(

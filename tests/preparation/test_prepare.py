@@ -62,6 +62,14 @@ def test_what_counts_as_liked(header, values, options, liked):
     assert catalog.popularity.tolist() == [1] * len(values)
 
 
+@pytest.mark.parametrize("stray", [10, 99, -9])
+def test_a_stray_rating_does_not_stretch_the_scale(stray):
+    rows = [(1, item, 1 + item % 5) for item in range(500)] + [(2, 0, stray)]
+    with refused(f"row 500: rating '{stray}' is far outside the others' 1 to 5"):
+        unalike.prepare(ratings=ratings(rows))
+    assert unalike.prepare(ratings=ratings(rows), min_rating=3).info.min_rating == 3
+
+
 def test_the_latest_rating_stands_and_counts_add_up():
     rows = [(1, 7, 5, 1_600_000_000), (1, 7, 2, 1_500_000_000), (1, 8, 1, 1_500_000_000)]
     assert unalike.prepare(ratings=ratings(rows)).ratings.data.tolist() == [5, 1]
@@ -108,7 +116,7 @@ def test_precomputed_vectors(write, tmp_path, form):
         tmp_path / "v.parquet"
     )
     given = {
-        "wide": write("wide.csv", ",id,x,y\n0,03,1,1\n1,01,1,0\n"),
+        "wide": write("wide.csv", ",index,id,x,y\n0,7,03,1,1\n1,8,01,1,0\n"),
         "bracketed": write("lists.csv", 'id,vector\n03,"[1, 1]"\n02,\n01,[1. 0.]\n'),
         "Vectors": unalike.Vectors(matrix[::-1], ids[::-1]),
     }.get(form, tmp_path / f"v.{form}")

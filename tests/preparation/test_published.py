@@ -34,7 +34,9 @@ LAYOUTS = {
     "small": {
         "movies.csv": MOVIES_CSV,
         "ratings.csv": RATINGS_CSV,
-        "tags.csv": 'userId,movieId,tag,timestamp\n7,1,"sad, slow",1\n8,1,Hit,1\n9,1,hit,1\n7,2,hit,1\n',
+        "tags.csv": (
+            'userId,movieId,tag,timestamp\n7,1,"sad, slow",1\n8,1,Hit,1\n9,1,hit,1\n7,2,hit,1\n'
+        ),
     },
     "25m": {
         "movies.csv": MOVIES_CSV,

@@ -75,9 +75,9 @@ def test_what_is_written_reads_back(tmp_path, suffix):
 def test_a_folder_of_parquet_parts(tmp_path):
     for number, row in enumerate(ROWS):
         write_table(
-            pl.DataFrame([row], HEADER, orient="row"), tmp_path / f"s.parquet/part-{number}.parquet"
+            pl.DataFrame([row], HEADER, orient="row"), tmp_path / f"parts/day={number}/part.parquet"
         )
-    assert read(tmp_path / "s.parquet") == ROWS
+    assert read(tmp_path / "parts") == ROWS
 
 
 def test_ids_in_a_pandas_index():
@@ -104,6 +104,8 @@ def test_a_named_column_beats_a_usual_one(write):
             "Title\n" + CLEAN + "\n3,4,high,x\n",
             "t.csv, row 6: score 'high' is not a number",
         ),
+        ("t.csv", CLEAN + CLEAN, "row 4: user_id 'user_id' repeats the header"),
+        ("t.csv", "id,user,movie,score\n1,2,3,4\n", "'id', 'movie' could each be item_id"),
         ("t.csv", CLEAN + "3,,1,x\n", "row 4: item_id is empty"),
         ("t.csv", CLEAN + "3,4,NA,x\n", "row 4: score 'NA' is empty or NaN"),
         ("t.csv", CLEAN + "3,4,1,Matrix, The\n", "row 4: 5 values under 4 headers"),
@@ -131,7 +133,15 @@ def test_ids_that_only_look_like_numbers(write):
 
 
 @pytest.mark.parametrize(
-    "cell", ["Sci-Fi|Drama", "Sci-Fi, Drama", "Sci-Fi; Drama;", "['Sci-Fi', 'Drama']"]
+    "cell",
+    [
+        "Sci-Fi|Drama",
+        "Sci-Fi, Drama",
+        "Sci-Fi; Drama;",
+        "['Sci-Fi', 'Drama']",
+        "{Sci-Fi,Drama}",
+        "[{'id': 1, 'name': 'Sci-Fi'}, {'id': 2, 'name': 'Drama'}]",
+    ],
 )
 def test_joined_labels(write, cell):
     labels = column(write, "genres", cell, "", "(no genres listed)").labels("genres")
@@ -139,7 +149,14 @@ def test_joined_labels(write, cell):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1483326245", "1483326245000", "2017-01-02 03:04:05", "2017-01-02T03:04:05Z"]
+    "cell",
+    [
+        "1483326245",
+        "1483326245000",
+        "2017-01-02 03:04:05",
+        "2017-01-02T03:04:05Z",
+        "2017-01-02 08:34:05.0+05:30",
+    ],
 )
 def test_timestamps(write, cell):
     assert read_times(column(write, "timestamp", cell), "timestamp").item() == datetime(
@@ -149,6 +166,31 @@ def test_timestamps(write, cell):
 
 def test_a_column_of_no_timestamps(write):
     assert read_times(column(write, "timestamp", ""), "timestamp").to_list() == [None]
+
+
+def test_labels_of_mixed_forms(write):
+    labels = column(write, "genres", "['a', 'b']", "unknown", "Kids &amp; Family,a").labels(
+        "genres"
+    )
+    assert labels.to_list() == [["a", "b"], ["unknown"], ["Kids & Family", "a"]]
+    frame = pd.DataFrame({"genres": [["a", "b"], "b", None]})
+    assert read_table(frame, "items", ["genres"]).labels("genres").to_list() == [
+        ["a", "b"],
+        ["b"],
+        [],
+    ]
+
+
+def test_a_twelve_hour_clock_is_not_misread(write):
+    with refused("02:00 PM' is neither"):
+        read_times(column(write, "timestamp", "2020-01-01 02:00 PM"), "timestamp")
+
+
+def test_pandas_dates_in_seconds():
+    frame = pd.DataFrame({"timestamp": pd.Series(["2020-01-01"], dtype="datetime64[s]")})
+    assert read_times(read_table(frame, "t", ["timestamp"]), "timestamp").item() == datetime(
+        2020, 1, 1
+    )
 
 
 def test_an_ambiguous_date_is_refused(write):

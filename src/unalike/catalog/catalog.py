@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -88,6 +89,23 @@ class Catalog:
         from unalike.catalog.titles import Titles
 
         return Titles(self._table("items", ["title", "year"]), self.item_ids, self.popularity)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the items, ratings, vectors and settings, but not of what is derived from them.
+
+        Study databases store it, so its definition must not change.
+        """
+        shown = self.items.select("item_id", "title", "year", "genres", "tags", "text", "image")
+        settings = (self.info.min_rating, self.info.l2, self.info.text_model)
+        digest = hashlib.sha256(repr((settings, shown.rows())).encode())
+        derived = ("latent.vectors", "text.vectors" if self.info.text_model else "")
+        for name in sorted(self.arrays):
+            if name.startswith("history.") or (
+                name.endswith((".vectors", ".values", ".axes")) and name not in derived
+            ):
+                digest.update(self.arrays[name].data)
+        return digest.hexdigest()[:16]
 
     @property
     def popularity(self) -> Array:

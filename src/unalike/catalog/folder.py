@@ -97,6 +97,8 @@ def write_folder(
 
 def check_destination(folder: Path) -> None:
     """Only an empty folder, or one that holds just a catalog, may be replaced."""
+    if Path.cwd().is_relative_to(folder.resolve()):
+        raise UnalikeError(f"{folder} is the folder that you are in. Name a new one with --out.")
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:

@@ -15,6 +15,8 @@ from unalike.runtime.arrays import Array
 _ARTICLE = "the|an?|l[ea]s?|l|il|el|los|der|die|das|une?|una|den|det|o|os"
 _YEAR = r"\s*\(\d{4}(?:[-–]\d{0,4})?\)\s*$"
 _SHOWN = 8
+# How far a match is from what was typed.
+_VERBATIM, _SAME_WORDS, _SAME_LETTERS, _ALIAS, _PHRASE, _WORD_STARTS, _FRAGMENTS = range(7)
 
 
 def title_year(title: pl.Expr) -> pl.Expr:
@@ -37,6 +39,26 @@ def _folded(text: pl.Expr) -> pl.Expr:
     worded = plain.str.replace_all("&", " and ", literal=True).str.replace_all(r"[\W_]+", " ")
     words = worded.str.strip_chars()
     return pl.when(words == "").then(plain.str.strip_chars()).otherwise(words)  # A film called "$".
+
+
+def _has_all(column: str, parts: list[str]) -> pl.Expr:
+    return pl.all_horizontal(
+        True, *(pl.col(column).str.contains(part, literal=True) for part in parts)
+    )
+
+
+def _with_forms(index: pl.DataFrame) -> pl.DataFrame:
+    """Add the forms in which a title may be typed."""
+    if "aliases" in index.columns:
+        return index
+    title = pl.col("title")
+    alias = pl.element().str.strip_chars("()").str.strip_prefix("a.k.a. ")
+    bracketed = title.str.replace(_YEAR, "").str.extract_all(r"\([^()]+\)")
+    return index.with_columns(
+        full=" " + _folded(natural_title(title)) + " ",
+        name=_folded(natural_title(title).str.replace(r"(.)\s\(.*$", "${1}")),
+        aliases=bracketed.list.eval(_folded(natural_title(alias))),
+    ).with_columns(bare=pl.col("name").str.replace(f"^({_ARTICLE}) ", "").str.replace_all(" ", ""))
 
 
 class Titles:
@@ -63,9 +85,8 @@ class Titles:
             if by_id < 0:
                 raise UnalikeError(f"No item has the id {text.removeprefix('id:')!r}.")
             return by_id
-        matches = self._matches(text)
-        if by_id >= 0:
-            matches = matches.filter(pl.col("distance") == 0)
+        furthest = _SAME_WORDS if by_id >= 0 else _WORD_STARTS
+        matches = self._matches(text).filter(pl.col("distance") <= furthest)
         closest = matches.filter(pl.col("distance") == pl.col("distance").min())["item"].to_list()
         found = list(dict.fromkeys([by_id, *closest] if by_id >= 0 else closest))
         if len(found) == 1:
@@ -78,22 +99,30 @@ class Titles:
             f"{self._listing(found[:_SHOWN])}{more}"
         )
 
+    def warm(self) -> None:
+        """Index every title now. Otherwise each query indexes just the titles that may match."""
+        self._index = _with_forms(self._index)
+
     @cached_property
     def _index(self) -> pl.DataFrame:
+        letters = _folded(pl.col("title").str.replace(_YEAR, "")).str.replace_all(
+            " ", "", literal=True
+        )
         return self._items.with_row_index("item").with_columns(
-            words=_folded(pl.col("title").str.replace(_YEAR, "")), popularity=self._popularity
+            letters=letters, popularity=self._popularity
         )
 
     def _matches(self, query: str) -> pl.DataFrame:
-        """Matches by `distance`: 0 is the title, 1 and 2 nearly, then ever smaller parts."""
+        """Matches by `distance`, the closest first."""
         query = query.strip()
         as_typed = self._matches_ignoring_year(query)
         dated = re.fullmatch(r"(.*\S)[\s,]+[(\[]?(\d{4})[)\]]?", query, re.DOTALL)
-        if dated and (query[-1] == ")" or not (as_typed["distance"] <= 2).any()):
-            undated = self._matches_ignoring_year(dated[1])
-            of_year = undated.filter(pl.col("year") == int(dated[2]))
-            return of_year if len(of_year) else undated.filter(pl.col("distance") <= 2)
-        return as_typed
+        if not dated or (query[-1] != ")" and (as_typed["distance"] <= _ALIAS).any()):
+            return as_typed
+        # Sources differ by a year between premiere and release. More than that is another film.
+        years_off = (pl.col("year") - int(dated[2])).abs().fill_null(1)
+        near = self._matches_ignoring_year(dated[1]).filter(years_off <= 1)
+        return near.filter(years_off == years_off.min().over("distance"))
 
     def _matches_ignoring_year(self, query: str) -> pl.DataFrame:
         whole = pl.select(_folded(natural_title(pl.lit(query)))).item()
@@ -101,36 +130,19 @@ class Titles:
         words = bare.split()
         # "L'Atalante" is "latalante" once folded, but is listed as "Atalante, L'".
         needles = [word.removeprefix("l") if n == 0 else word for n, word in enumerate(words)]
-        has_words = [pl.col("words").str.contains(needle, literal=True) for needle in needles]
-        title, name = pl.col("title"), pl.col("name")
-        bracketed = title.str.replace(_YEAR, "").str.extract_all(r"\([^()]+\)")
-        alias = pl.element().str.strip_chars("()").str.strip_prefix("a.k.a. ")
-        candidates = self._index.filter(*has_words or [pl.lit(False)]).with_columns(
-            full=_folded(natural_title(title)),
-            name=_folded(natural_title(title).str.replace(r"(.)\s\(.*$", "${1}")),
-            aliases=bracketed.list.eval(_folded(natural_title(alias))),
-        )
-        full = pl.col("full")
-        distance = (
-            pl.when((name == whole) | (full == whole))
-            .then(0)
-            .when(name.str.replace(f"^({_ARTICLE}) ", "") == bare)
-            .then(1)
-            .when(pl.col("aliases").list.contains(whole))
-            .then(2)
-            .when((" " + full + " ").str.contains(f" {bare} ", literal=True))
-            .then(3)
-            .when(
-                pl.all_horizontal(
-                    True, *((" " + full).str.contains(f" {w}", literal=True) for w in words)
-                )
-            )
-            .then(4)
-            .when(pl.all_horizontal(True, *(full.str.contains(w, literal=True) for w in words)))
-            .then(5)
-        )
-        matches = candidates.with_columns(distance=distance).drop_nulls("distance")
-        return matches.sort("distance", -pl.col("popularity"), "item")
+        possible = self._index.filter(_has_all("letters", needles) & bool(words))
+        tests = [
+            pl.col("title").str.to_lowercase() == query.lower(),
+            (pl.col("name") == whole) | (pl.col("full") == f" {whole} "),
+            pl.col("bare") == bare.replace(" ", ""),
+            pl.col("aliases").list.contains(whole),
+            _has_all("full", [f" {bare} "]),
+            _has_all("full", [f" {word}" for word in words]),
+            _has_all("full", words),
+        ]
+        distance = pl.coalesce(pl.when(test).then(rank) for rank, test in enumerate(tests))
+        matches = _with_forms(possible).select("item", "year", "popularity", distance=distance)
+        return matches.drop_nulls("distance").sort("distance", -pl.col("popularity"), "item")
 
     def _refuse_unknown(self, text: str) -> NoReturn:
         from difflib import get_close_matches
@@ -138,7 +150,7 @@ class Titles:
         popular = np.argsort(-self._popularity, kind="stable")[:20_000]
         names = self._items[popular].select(_folded(natural_title(pl.col("title")))).to_series()
         by_name = dict(zip(names.fill_null("").reverse(), popular[::-1], strict=True))
-        close = get_close_matches(text.lower(), by_name, n=3, cutoff=0.75)
+        close = get_close_matches(re.sub(_YEAR, "", text).lower(), by_name, n=3, cutoff=0.75)
         hint = f" Did you mean:{self._listing([by_name[name] for name in close])}" if close else ""
         raise UnalikeError(f"No title or id matches {text!r}.{hint}")
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from unalike import __version__
-from unalike.cli import catalogs, demo, lists
+from unalike.cli import catalogs, demo, lists, studies
 from unalike.errors import UnalikeError
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ for command in (
     lists.measure,
 ):
     app.command()(command)
+app.add_typer(studies.app, name="study")
 
 
 def _print_version(asked: bool) -> None:

@@ -21,10 +21,11 @@ def prepare(
         ),
     ] = None,
     ratings: Annotated[
-        Path | None, Option(metavar="FILE", help="user_id, item_id, and perhaps rating, timestamp.")
+        list[Path] | None,
+        Option(metavar="FILE", help="user_id, item_id, and perhaps rating, timestamp."),
     ] = None,
     items: Annotated[
-        Path | None,
+        list[Path] | None,
         Option(metavar="FILE", help="item_id, and any of title, year, genres, tags, text, image."),
     ] = None,
     join: Annotated[
@@ -103,6 +104,10 @@ def prepare(
     options = dict(locals())
     import unalike
 
+    for name, files in {"ratings": ratings, "items": items}.items():
+        if files and len(files) > 1:
+            raise UnalikeError(f"--{name} takes one file. Put the rows together first.")
+        options[name] = files[0] if files else None
     options |= {"join": join or [], "vectors": _named_files(vectors or [])}
     unalike.prepare(columns=column_roles(options.pop("column")), **options)
     info(out)

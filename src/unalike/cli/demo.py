@@ -1,11 +1,51 @@
 """The demo."""
 
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from unalike.catalog import Catalog
+
 _LIKED = ["The Matrix", "Die Hard", "Aliens"]
 _K, _DIVERSE_ITEMS = 12, 4
 
 
-def demo() -> None:
-    """See one list before and after, on a built-in sample of films."""
+def demo(
+    serve: Annotated[
+        bool, Option(help="In a terminal, go on to serve both user studies until Ctrl-C.")
+    ] = True,
+) -> None:
+    """See one list before and after on a built-in sample of films, then try both studies."""
+    catalog = _show_lists()
+    if serve and sys.stdout.isatty():
+        with TemporaryDirectory() as scratch, suppress(KeyboardInterrupt):
+            _serve(catalog, Path(scratch))
+
+
+def _serve(catalog: "Catalog", scratch: Path) -> None:
+    from unalike.study.folder import Study
+    from unalike.study.scaffold import TEMPLATES, new_study
+    from unalike.web.server import served
+
+    catalog.save(scratch / "films.catalog")
+    print()
+    with ExitStack() as running:
+        for template in TEMPLATES:
+            new_study(scratch / template, template, scratch / "films.catalog", demo=True)
+            study = Study(scratch / template)
+            url, process = running.enter_context(served(study))
+            print(f"Take the {template} study:  {url}")
+            print(f"  Its dashboard: {url}researcher/  Password: {study.secret('password')}")
+        print("Ctrl-C stops the demo and deletes its answers.", flush=True)
+        process.wait()
+
+
+def _show_lists() -> "Catalog":
     import polars as pl
     from rich.console import Console
     from rich.text import Text
@@ -45,3 +85,4 @@ def demo() -> None:
     )
     print("  unalike prepare ml-latest-small --out movies.catalog")
     print('  unalike recommend movies.catalog --liked "Toy Story" --liked "The Matrix"')
+    return catalog

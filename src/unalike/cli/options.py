@@ -24,3 +24,16 @@ def column_roles(options: list[str] | None) -> dict[str, list[str]]:
             raise UnalikeError(f"--column {option}: write it as ROLE=HEADER, such as item_id=isbn.")
         roles.setdefault(role, []).append(header)
     return roles
+
+
+def observer_weights(options: list[str] | None) -> dict[str, float]:
+    weights = {}
+    for option in (part for given in options or () for part in given.split(",")):
+        name, _, weight = option.partition("=")
+        try:
+            weights[name.strip()] = float(weight)
+        except ValueError:
+            raise UnalikeError(
+                f"--observer {option}: write it as METRIC=WEIGHT, such as genres=1."
+            ) from None
+    return weights

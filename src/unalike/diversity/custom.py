@@ -23,8 +23,8 @@ ListFunction = Callable[[list[Any]], float]
 class Vectors:
     """ILD by the cosine distance of your own vectors, dense or sparse.
 
-    The rows belong to `ids`, or else to the catalog's items in order. An item with no row, or a
-    zero one, counts as having no data.
+    The rows belong to `ids`, or to a pandas frame's index, or else to the catalog's items in order.
+    An item with no row, or a zero one, counts as having no data.
     """
 
     values: Any
@@ -67,9 +67,12 @@ class Distances:
 
 def _locate(given: Vectors | Distances, catalog: Catalog) -> tuple[Any, Array]:
     """The checked matrix, and each row's item: −1 for an id that the catalog lacks."""
-    ids = catalog.item_ids.values if given.ids is None else np.asarray(given.ids, dtype=object)
+    index: Any = getattr(given.values, "index", None)
+    labelled = hasattr(index, "nlevels") and (index.name or type(index).__name__ != "RangeIndex")
+    named = index if given.ids is None and labelled else given.ids
+    ids = catalog.item_ids.values if named is None else np.asarray(named, dtype=object)
     matrix = checked_matrix(given.values, given.name, ids)
-    if given.ids is None:
+    if named is None:
         return matrix, np.arange(len(catalog))
     items = catalog.item_ids.find(ids)
     if not (items >= 0).any():

@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from unalike.runtime.arrays import Array
-from unalike.runtime.jit import method
+from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.jit import kernel, method
 
 value = method("value")
 track = method("track")
@@ -39,3 +39,18 @@ class Metric(ABC):
         if self.has_data.all():
             return 0
         return len(items) - int(np.count_nonzero(self.has_data.take(items)))
+
+
+def gains_after(metric: Metric, items: Array, picked: list[int]) -> Array:
+    """Each item's gain, once those at the places `picked` are in the list."""
+    out = np.empty(len(items))
+    _fill_gains(metric.scorer(), frozen(items, np.int32), np.array(picked, np.int64), out)
+    return out
+
+
+@kernel
+def _fill_gains(scorer: Any, items: Array, picked: Array, out: Array) -> None:
+    tracker = track(scorer, 0, items)
+    for place in picked:
+        add(tracker, place)
+    gains(tracker, out)

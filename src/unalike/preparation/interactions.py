@@ -70,6 +70,8 @@ def index_ratings(dataset: Dataset, min_rating: float | None, with_times: bool) 
         f"{counted(len(user_ids), 'user')}."
     )
     are_counts = _are_counts(table, frame["rating"].to_numpy())
+    if min_rating is None:
+        _refuse_strays(table, frame["rating"].to_numpy())
     min_rating = _liked_from(table, frame["rating"].to_numpy(), are_counts, min_rating, dataset)
     pair = pl.col("user").cast(pl.Int64) * len(dataset.items) + pl.col("item")
     frame = frame.with_columns(pair=pair)
@@ -103,6 +105,26 @@ def _are_counts(table: Table, values: np.ndarray) -> bool:
     low, high = values.min(), values.max()
     long_tailed = low >= 0 and high > 10 and np.mean(values >= (low + high) / 2) < 0.1
     return spelling(table.headers["rating"]) in COUNT_SPELLINGS or bool(long_tailed)
+
+
+def _refuse_strays(table: Table, values: np.ndarray) -> None:
+    """One 55 among stars from 1 to 5 would change what is liked for everybody."""
+    if (
+        len(values) < 100
+        or "rating" not in table
+        or spelling(table.headers["rating"]) in COUNT_SPELLINGS
+    ):
+        return
+    trimmed = 1 + len(values) // 1000
+    low, high = np.partition(values, [trimmed, -1 - trimmed])[[trimmed, -1 - trimmed]]
+    # Counts crowd at their low end, and ratings do not.
+    if low < high and np.mean(values >= (low + high) / 2) > 0.25:
+        reach = max(high - low, abs(high))
+        if (stray := (values >= high + reach) | (values < low - reach)).any():
+            problem = (
+                f"is far outside the others' {low:g} to {high:g}. Correct it, or pass --min-rating"
+            )
+            table.refuse("rating", pl.Series(stray), problem)
 
 
 def _liked_from(

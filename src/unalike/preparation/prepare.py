@@ -11,9 +11,9 @@ import polars as pl
 from unalike.catalog import Catalog
 from unalike.catalog.folder import check_destination
 from unalike.catalog.titles import title_year
-from unalike.errors import UnalikeError, counted
+from unalike.errors import UnalikeError, a_few, counted
 from unalike.preparation.assembly import assemble
-from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, plain_ids
+from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_ids
 from unalike.preparation.distances import choose_stored, distance_matrices
 from unalike.preparation.features import tidy_labels
 from unalike.preparation.filters import apply_filters, make_filters
@@ -77,6 +77,9 @@ def prepare(
     dataset = _read(source, ratings, items, roles, images)
     dataset.noun, dataset.credit = noun or dataset.noun, credit or dataset.credit
     dataset.report.insert(0, f"Read {counted(len(dataset.items), dataset.noun)}.")
+    details = [is_filled(column) for column in dataset.items.drop("item_id")]
+    if details and len(bare := dataset.items.filter(~pl.any_horizontal(details))):
+        dataset.report.append(f"Nothing but an id is given for {a_few(bare['item_id'], 3)}.")
     if vectors is not None:
         for name, given in (vectors if isinstance(vectors, dict) else {"text": vectors}).items():
             add_vectors(

@@ -22,7 +22,7 @@ _RESERVED = ("ratings", "latent", "genres", "binomial", "history", "ease", "popu
 
 def add_vectors(dataset: Dataset, name: str, source: Any, columns: Columns, in_order: bool) -> None:
     """`in_order` says that the items came from a table, whose order a bare array can follow."""
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name) or name in _RESERVED:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", str(name)) or name in _RESERVED:
         raise UnalikeError(
             f"Vectors cannot be called {name!r}. Use text, tags, or a new name of lower-case "
             "letters, digits and _."

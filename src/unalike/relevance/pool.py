@@ -40,7 +40,7 @@ class PoolDrawer:
 
     def draw(self, scores: Array, seen: Array, seed: int, user: object) -> Array:
         """One user's candidates. The draw depends on the seed and the user's id alone."""
-        eligible = self._eligible(seen)
+        eligible = self.eligible(seen)
         top, random = self._pool.top, self._pool.random
         if len(eligible) <= top + random:
             return eligible
@@ -51,7 +51,7 @@ class PoolDrawer:
         chosen[generator.choice(rest, random, replace=False, shuffle=False)] = True
         return eligible[chosen]
 
-    def _eligible(self, seen: Array) -> Array:
+    def eligible(self, seen: Array) -> Array:
         unseen = np.ones(len(self._items), bool)
         unseen[self._places[seen]] = False
         size = self._pool.top + self._pool.random

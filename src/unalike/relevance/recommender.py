@@ -29,7 +29,7 @@ class Recommender:
                 "or with --no-model. Use `unalike diversify` on your own candidates."
             )
         self.model = EASE.restore(catalog.info.l2, len(catalog), catalog.arrays_of("ease"))
-        self._drawer = PoolDrawer(pool, catalog.popularity)
+        self.drawer = PoolDrawer(pool, catalog.popularity)
 
     def pools(
         self, likes: csr_array, seen: csr_array, user_ids: Iterable[Any], seed: int
@@ -39,7 +39,7 @@ class Recommender:
             zip(user_ids, self.model.scores(likes), strict=True)
         ):
             known = seen.indices[seen.indptr[row] : seen.indptr[row + 1]]
-            items.append(self._drawer.draw(relevance, known, seed, user))
+            items.append(self.drawer.draw(relevance, known, seed, user))
             scores.append(relevance[items[-1]])
         offsets = np.cumsum([len(pool) for pool in items])
         return Candidates(offsets, np.concatenate(items), np.concatenate(scores))

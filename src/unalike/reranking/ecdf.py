@@ -19,12 +19,13 @@ TOTAL_TOLERANCE = 1e-12
 class Ecdf(NamedTuple):
     scorer: Any
     alpha: float  # NaN for the default.
+    scaled_scores: bool  # They lie within 0 to 1, and stand for F_r as they are.
 
     def start(self, index: int, items: Array, scores: Array) -> "EcdfPicker":
-        # The default is the paper's 0.1 at its 500 candidates, and as strong at any other number.
-        alpha = 55 / (55 + len(items)) if np.isnan(self.alpha) else self.alpha
+        alpha = default_alpha(len(items)) if np.isnan(self.alpha) else self.alpha
         tracker = track(self.scorer, index, items)
-        return EcdfPicker(tracker, alpha, _falling_ecdf(scores), np.empty(len(items)))
+        relevance = scores if self.scaled_scores else _falling_ecdf(scores)
+        return EcdfPicker(tracker, alpha, relevance, np.empty(len(items)))
 
 
 class EcdfPicker(NamedTuple):
@@ -39,6 +40,12 @@ class EcdfPicker(NamedTuple):
 
     def add(self, candidate: int) -> None:
         add(self.tracker, candidate)
+
+
+@helper
+def default_alpha(candidates: int) -> float:
+    """The paper's 0.1 at its 500 candidates, and as strong at any other number."""
+    return 55 / (55 + candidates)
 
 
 @helper

@@ -1,6 +1,7 @@
 """Where the diverse items go in a list (Ge et al. 2012)."""
 
 from collections.abc import Iterable
+from numbers import Real
 from typing import TypeVar
 
 import numpy as np
@@ -28,7 +29,7 @@ def place(
     listed, flags = list(items), list(diverse_mask)
     if len(listed) != len(flags):
         raise UnalikeError(f"There are {len(listed)} items but {len(flags)} values in the mask.")
-    if any(flag not in (True, False) for flag in flags):
+    if any(not isinstance(flag, Real | np.bool_) or flag not in (0, 1) for flag in flags):
         raise UnalikeError("The mask must hold True or False for each item.")
     ranks = np.arange(1, len(listed) + 1)
     order = placed_order(ranks, ranks, np.array(flags, bool), placement, seed)

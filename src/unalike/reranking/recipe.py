@@ -1,6 +1,6 @@
 """The list options, checked and with their defaults filled in, ready to run on arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -9,7 +9,7 @@ from unalike.catalog import Catalog
 from unalike.diversity.metric import Metric
 from unalike.diversity.registry import MetricChoice, build_metrics, default_metric
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
-from unalike.reranking.ecdf import Ecdf
+from unalike.reranking.ecdf import Ecdf, default_alpha
 from unalike.reranking.greedy import UNRESTRICTED, select
 from unalike.reranking.placement import PLACEMENTS, placed_order
 from unalike.runtime.arrays import Array, frozen
@@ -48,6 +48,7 @@ class Recipe:
     placement: str = "none"
     diverse_items: int | None = None
     seed: int = 0
+    scaled_scores: bool = False
 
     def __post_init__(self) -> None:
         check_whole("k", self.k, 1)
@@ -70,6 +71,15 @@ class Recipe:
             parts.append(f"{self.diverse_items} of {self.k} items diverse")
         return ", ".join([*parts, f"placement {self.placement}"])
 
+    def seeded(self, seed: int) -> "Recipe":
+        return replace(self, seed=seed)
+
+    def settings(self, candidates: int) -> dict[str, Any]:
+        """What a record of a list needs. Alpha means little without the number of candidates."""
+        alpha = default_alpha(candidates) if self.alpha is None else self.alpha
+        named = {"metric": self.metric.name, "method": self.method, "placement": self.placement}
+        return {"k": self.k, "alpha": alpha, **named, "pool_size": candidates}
+
     def run(self, offsets: Array, items: Array, scores: Array, histories: Any = None) -> Picks:
         """Make a list of each stretch of candidates between two offsets."""
         n_lists, k = len(offsets) - 1, int(min(self.k, len(items)))
@@ -77,7 +87,7 @@ class Recipe:
         picks = Picks(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, bool))
         alpha = np.nan if self.alpha is None else float(self.alpha)
         written = (select if self.metric.compiled else interpreted(select))(
-            METHODS[self.method](self.metric.scorer(histories), alpha),
+            METHODS[self.method](self.metric.scorer(histories), alpha, self.scaled_scores),
             frozen(offsets, np.int64),
             frozen(items, np.int32),
             frozen(scores, np.float64),

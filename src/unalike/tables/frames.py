@@ -29,15 +29,21 @@ def to_polars(column: nw.Series[Any]) -> pl.Series:
     native = column.to_native()
     if not column.implementation.is_pandas():
         return column.to_polars()
-    if isinstance(native.dtype, np.dtype) and native.dtype.kind in "iufbM":
+    if isinstance(native.dtype, np.dtype) and native.dtype.kind == "M":
+        return pl.Series(native.to_numpy().astype("datetime64[us]"))
+    if isinstance(native.dtype, np.dtype) and native.dtype.kind in "iufb":
         return pl.Series(native.to_numpy(), nan_to_null=True)
     if getattr(native.dtype, "storage", None) == "pyarrow":
         return pl.Series(native)
     if column.dtype == nw.Categorical or isinstance(column.dtype, nw.Enum):
         codes = pl.Series(native.cat.codes.to_numpy()).replace(-1, None)
         return pl.Series(native.cat.categories.tolist(), strict=False).gather(codes)
-    values = native.to_numpy(dtype=object, na_value=None).tolist()
-    return pl.Series([v.tolist() if isinstance(v, np.ndarray) else v for v in values], strict=False)
+    cells = native.to_numpy(dtype=object, na_value=None).tolist()
+    several = (list, tuple, set, np.ndarray)
+    if any(issubclass(kind, several) for kind in set(map(type, cells))):
+        cells = [list(c) if isinstance(c, several) else None if c is None else [c] for c in cells]
+    series = pl.Series(cells, strict=False)
+    return series.cast(pl.String) if series.dtype == pl.Int128 else series
 
 
 def like(original: nw.DataFrame[Any], result: pl.DataFrame, types: dict[str, Any]) -> Any:

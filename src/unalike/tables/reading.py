@@ -64,7 +64,7 @@ def read_table(
                 f"Name the right one with --column {role}=HEADER."
             )
     for place, header in enumerate(headers if keep_others else ()):
-        is_index = spelling(header) in ("", "unnamed0", "indexlevel0")
+        is_index = spelling(header) in ("", "unnamed0", "index", "level0", "indexlevel0")
         if place not in places.values() and not is_index:
             places.setdefault(header, place)
     named = {role: headers[place] for role, place in places.items()}
@@ -90,6 +90,8 @@ def read_bytes(file: File) -> bytes:
 
 def _read_file(file: File, is_header: IsHeader) -> tuple[pl.DataFrame, int | None]:
     """The file's cells. Where they are all text, they start with the header, at the row given."""
+    if isinstance(file, Path) and file.is_dir():
+        return _read_parquet(sorted(file.rglob("[!._]*.parquet")), file), None
     suffix = PurePath(file.name.lower().removesuffix(".gz")).suffix
     if suffix not in (*_DELIMITED, *_JSON, *_PARQUET, ".xlsx"):
         raise UnalikeError(
@@ -101,10 +103,15 @@ def _read_file(file: File, is_header: IsHeader) -> tuple[pl.DataFrame, int | Non
         return _read_json(decode(read_bytes(file), str(file)), str(file)), None
     if suffix == ".xlsx":
         return _read_workbook(read_bytes(file), str(file), is_header)
+    return _read_parquet(read_bytes(file), file), None
+
+
+def _read_parquet(content: bytes | list[Path], file: File) -> pl.DataFrame:
+    """From one file, or from a folder of parts such as Spark writes."""
+    if content == []:
+        raise UnalikeError(f"{file} is a folder with no .parquet files in it.")
     try:
-        # Spark and others write a folder of parts.
-        parts = isinstance(file, Path) and sorted(file.glob("[!._]*.parquet"))
-        return pl.read_parquet(parts or read_bytes(file), glob=False), None
+        return pl.read_parquet(content, glob=False, hive_partitioning=isinstance(content, list))
     except (OSError, pl.exceptions.PolarsError) as error:
         raise UnalikeError(f"{file} is not a whole Parquet file.") from error
 

@@ -12,7 +12,7 @@ COUNT_SPELLINGS = ("plays", "playcount", "listens", "count", "clicks", "views", 
 # For each role, groups of spellings from the surest to the vaguest.
 ROLES: dict[str, Sequence[Sequence[str]]] = {
     "user_id": [["userid"], ["user", "uid", "customerid", "customer", "memberid", "queryid"]],
-    "item_id": [["itemid"], [f"{thing}id" for thing in _THINGS], ["id", "iid", "sku"], _THINGS],
+    "item_id": [["itemid"], [f"{thing}id" for thing in _THINGS], ["id", "iid", "sku", *_THINGS]],
     "rating": [
         ["rating"],
         ["ratings", "stars", "bookrating", *COUNT_SPELLINGS],
@@ -41,7 +41,9 @@ class Columns:
         self._given: dict[str, list[str]] = {}
         for role, headers in (given or {}).items():
             check_choice("column role", role, ROLES)
-            self._given[role] = [headers] if isinstance(headers, str) else list(headers)
+            self._given[role] = (
+                list(map(str, headers)) if isinstance(headers, list | tuple) else [str(headers)]
+            )
         self._used: set[tuple[str, str]] = set()
 
     def spellings(self, role: str) -> set[str]:

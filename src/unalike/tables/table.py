@@ -72,6 +72,8 @@ class Table:
             return ids.cast(pl.Int64)
         if not self.is_text:
             return ids
+        if (repeated := ids == self.headers[role]).any():
+            self.refuse(role, repeated, "repeats the header. Remove that row")
         if ids.str.contains(".0", literal=True).any():
             whole = ids.str.strip_suffix(".0").str.strip_suffix(".00")
             ids = whole if whole.str.contains(r"^-?[0-9]+$").all() else ids
@@ -85,7 +87,7 @@ class Table:
         numbers = cells = self.frame[role]
         if cells.dtype.is_nested() or cells.dtype == pl.Object:
             raise UnalikeError(f"{self.name}: {self.headers[role]} must hold numbers.")
-        if cells.dtype == pl.Boolean or cells.dtype.is_decimal():
+        if cells.dtype in (pl.Boolean, pl.Int128) or cells.dtype.is_decimal():
             numbers = cells.cast(pl.Float64)
         elif not cells.dtype.is_numeric():
             numbers = self._parse_numbers(role, cells.cast(pl.String))
@@ -125,15 +127,13 @@ class Table:
     def labels(self, role: str) -> pl.Series:
         """Lists of labels: from lists, or split at the first of `|`, `;` and `,` in the column."""
         lists = self.frame[role]
-        if not isinstance(lists.dtype, pl.List | pl.Array):
-            text = self.texts(role)
-            text = text.set(text.is_in(_NO_LABEL).fill_null(False), None)
-            if text.str.contains(r"(?s)^\[.*\]$").all():  # Lists, as pandas writes them to CSV.
-                lists = text.str.extract_all(r"""'[^']*'|"[^"]*"|[^\[\],'"\s][^\[\],]*""")
-                lists = lists.list.eval(pl.element().str.strip_chars("'\""))
-            else:
-                marks = (mark for mark in "|;" if text.str.contains(mark, literal=True).any())
-                lists = text.str.split(next(marks, ","))
+        kind = lists.dtype
+        if not isinstance(kind, pl.List | pl.Array):
+            lists = _split_labels(self.texts(role))
+        elif isinstance(kind.inner, pl.Struct) and "name" in dict(kind.inner):
+            lists = lists.list.eval(pl.element().struct.field("name"))
+        elif kind.inner.is_nested():
+            raise UnalikeError(f"{self.name}: {self.headers[role]} must hold lists of names.")
         label = pl.element().str.normalize("NFC").str.strip_chars()
         labels = label.filter(~label.str.to_lowercase().is_in(_NO_LABEL))
         return lists.cast(pl.List(pl.String)).list.eval(labels).fill_null([])
@@ -141,3 +141,17 @@ class Table:
     def result(self, frame: pl.DataFrame) -> Any:
         """A result as the kind of frame that was given; polars, for a file."""
         return frame if self.original is None else like(self.original, frame, self.native_types)
+
+
+def _split_labels(text: pl.Series) -> pl.Series:
+    """Cells may be joined labels, or lists as Python, JSON or PostgreSQL print them."""
+    cell = pl.lit(text.str.replace_all("&amp;", "&", literal=True))
+    printed = cell.str.contains(r"(?s)^(\[.*\]|\{.*\})$")
+    joined = pl.select(cell.filter(~printed)).to_series()
+    mark = next((mark for mark in "|;" if joined.str.contains(mark, literal=True).any()), ",")
+    quoted, name_key = "'[^']*'|\"[^\"]*\"", r"""['"]name['"]: *"""
+    names = cell.str.extract_all(f"{name_key}(?:{quoted})")
+    entries = cell.str.extract_all(quoted + r"""|[^\[\]{},'"\s][^\[\]{},]*""")
+    unquoted = pl.element().str.replace(f"^{name_key}", "").str.strip_chars("'\"")
+    listed = pl.when(names.list.len() > 0).then(names).otherwise(entries).list.eval(unquoted)
+    return pl.select(pl.when(printed).then(listed).otherwise(cell.str.split(mark))).to_series()

@@ -5,11 +5,14 @@ import polars as pl
 from unalike.tables.table import Table
 
 _EARLIEST, _LATEST = 1e8, 1e11  # In seconds since 1970: the years 1973 and 5138.
-_ISO = r"^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?.*)?$"
+_ISO = (
+    r"^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(\.\d+)?)?)?"
+    r" ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?$"
+)
 
 
 def read_times(table: Table, role: str) -> pl.Series:
-    """Moments, from dates with the year first or a count since 1970. Time zones are ignored."""
+    """Moments in UTC, from dates with the year first or a count since 1970."""
     cells = table.frame[role]
     if cells.dtype.is_temporal():
         return cells.cast(pl.Datetime("us"))
@@ -21,8 +24,14 @@ def read_times(table: Table, role: str) -> pl.Series:
                 micros = (counts * (1e6 / per_second)).cast(pl.Int64, strict=False)
                 return micros.cast(pl.Datetime("us"))
     parts = text.str.extract_groups(_ISO).struct.unnest()
-    stamp = pl.concat_str(pl.nth(0, 1, 2), pl.nth(3, 4, 5).fill_null("00"))
-    times = parts.select(stamp.str.to_datetime("%Y%m%d%H%M%S", strict=False)).to_series()
+    clock = (pl.nth(3, 4, 5).fill_null("00"), pl.nth(6).fill_null(".0"))
+    stamp = pl.concat_str(
+        pl.nth(0, 1, 2), *clock, pl.nth(7).fill_null("+00"), pl.nth(8).fill_null("00")
+    )
+    times = parts.select(stamp.str.to_datetime("%Y%m%d%H%M%S%.f%z", strict=False)).to_series()
+    times = times.dt.replace_time_zone(None)
     if (wrong := times.is_null() & text.is_not_null()).any():
-        table.refuse(role, wrong, "is neither a date such as 2016-12-31 nor seconds since 1970")
+        table.refuse(
+            role, wrong, "is neither a time such as 2016-12-31 23:59 nor seconds since 1970"
+        )
     return times

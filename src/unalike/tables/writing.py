@@ -22,8 +22,8 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a bad destination before any work is done."""
     if path.suffix.lower() not in _WRITERS:
         raise UnalikeError(f"--out {path}: end the name in .csv, .tsv, .parquet or .jsonl.")
-    if path.is_dir():
-        raise UnalikeError(f"--out {path} is a folder.")
+    if path.exists() and not path.is_file():
+        raise UnalikeError(f"--out {path} exists, and is no plain file.")
     for given in inputs:
         if given.resolve() in (path.resolve(), path.resolve().parent):
             raise UnalikeError(f"--out {path} would write over or into the input {given}.")

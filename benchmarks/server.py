@@ -1,0 +1,54 @@
+"""The study server: the perception template on the paper-size catalog, in milliseconds"""
+
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from benchmarks import data
+from benchmarks.timing import header, row
+from unalike.study import rehearsal
+from unalike.study.browser import Browser
+from unalike.study.folder import Study
+from unalike.study.observer import Observer
+from unalike.study.rehearsal import Plan, Rehearsal
+from unalike.study.scaffold import new_study
+from unalike.web.server import served
+
+
+class PageTimer(Browser):
+    """Files each request's time under the step that it showed, or the action that it ran."""
+
+    times = defaultdict(list)
+
+    def open(self, path, fields=None):
+        screen = super().open(path, fields)
+        if "act/" in path:
+            self.times[path.rpartition("/")[2]].append(self.seconds[-1])
+        elif fields:
+            self.times["saving a page"].append(self.seconds[-2])
+            self.times[screen.attribute("step") or "finish"].append(self.seconds[-1])
+        return screen
+
+
+def run():
+    with tempfile.TemporaryDirectory() as scratch:
+        new_study(folder := Path(scratch, "study"), "perception", data.catalog(data.GENERATED))
+        study, start = Study(folder), time.perf_counter()
+        observer = Observer(study.maker)
+        with served(study) as server:
+            print(f"It starts in {time.perf_counter() - start:.1f} s.\n")
+            rehearsal.Browser = PageTimer
+            Rehearsal(study, server.url, Plan(30, concurrency=1), observer).run()
+            rehearsal.Browser = Browser
+            header("alone", "median", "slowest")
+            for name, times in PageTimer.times.items():
+                row(name, f"{statistics.median(times) * 1e3:.1f}", f"{max(times) * 1e3:.1f}")
+            print()
+            header("at once", "think time", "requests a second", "median", "p95", "errors")
+            for plan in [Plan(100, concurrency=20)]:
+                outcome = Rehearsal(study, server.url, plan, observer).run()
+                rate = f"{outcome['requests'] / outcome['seconds']:.0f}"
+                figures = (outcome[name] for name in ("p50_ms", "p95_ms", "errors"))
+                row(plan.concurrency, f"{plan.think_seconds} s", rate, *figures)

@@ -1,0 +1,38 @@
+"""Keeps the cells of a design level."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+import numpy as np
+
+Cell = dict[str, str]  # A level for each of some factors.
+
+
+def crossed(factors: Mapping[str, Sequence[str]]) -> list[Cell]:
+    return [dict(zip(factors, levels, strict=True)) for levels in product(*factors.values())]
+
+
+def least_filled(cells: Sequence[Cell], taken: Sequence[Cell], random: np.random.Generator) -> Cell:
+    """The cell that best levels the first factor, then the other factors and their combinations."""
+    first, *others = factors = list(cells[0])
+    joint = Counter(tuple(map(cell.get, factors)) for cell in taken)
+    single = {factor: Counter(cell.get(factor) for cell in taken) for factor in factors}
+
+    def crowding(cell: Cell) -> tuple[int, int, float]:
+        rest = sum(single[factor][cell[factor]] for factor in others)
+        return single[first][cell[first]], rest + 2 * joint[tuple(cell.values())], random.random()
+
+    return min(cells, key=crowding)
+
+
+def balanced_orders(names: Sequence[str]) -> list[list[str]]:
+    """A Williams design: each name stands in each place, and follows each other, equally often."""
+    size = len(names)
+    first = [(place + 1) // 2 if place % 2 else -(place // 2) for place in range(size)]
+    rows = [[names[(index + shift) % size] for index in first] for shift in range(size)]
+    return rows + [row[::-1] for row in rows] if size % 2 and size > 1 else rows
+
+
+def labelled_orders(names: Sequence[str]) -> dict[str, list[str]]:
+    return {" > ".join(order): order for order in balanced_orders(names)}

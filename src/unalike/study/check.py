@@ -1,0 +1,120 @@
+"""Finds what would fail mid-study, or spoil it, before anybody is paid."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import NamedTuple
+
+import numpy as np
+
+from unalike.errors import counted
+from unalike.study.assignment import Cell
+from unalike.study.bot import Bot
+from unalike.study.covers import cover_files, image_sources
+from unalike.study.folder import Study
+from unalike.study.observer import Observer
+from unalike.study.records import InvalidAnswersError
+from unalike.study.steps.consent import Consent
+from unalike.study.steps.listing import confounds
+from unalike.study.walk import walk
+
+PLACEHOLDER = "CHANGE-ME"
+
+
+class Findings(NamedTuple):
+    faults: list[str]  # The study would fail.
+    flaws: list[str]  # It would run, but should not be given to participants as it is.
+
+
+def check_study(study: Study) -> Findings:
+    design, maker = study.design, study.maker
+
+    def by_step(kind: str) -> list[str]:
+        found = (
+            (step, text)
+            for step in design.steps
+            for text in getattr(step, kind)(maker, design.between)
+        )
+        return list(dict.fromkeys(f"Step {step.id!r}: {text}" for step, text in found))
+
+    faults = by_step("faults") or list(trial_run(study))
+    flaws = [*_wording_flaws(study), *_design_flaws(study), *_item_flaws(study)]
+    return Findings(faults, flaws + ([] if faults else by_step("flaws")))
+
+
+def trial_run(study: Study) -> Iterator[str]:
+    """Take bots through every level of every factor. This also compiles all that the study uses."""
+    taken: list[Cell] = []
+    observer = Observer(study.maker)
+    for seed in range(max(map(len, study.design.factors().values()), default=1)):
+        try:
+            visit = walk(
+                study.design, Bot(observer, np.random.default_rng(seed), attentive=False), taken
+            )
+            json.dumps([asdict(page) for page in visit.pages], allow_nan=False)
+        except Exception as error:  # A study's own step type can fail in any way.
+            where = (
+                f"Step {error.__notes__[-1]!r}" if hasattr(error, "__notes__") else "Storing a page"
+            )
+            how = (
+                "refuses its own bot's answers"
+                if isinstance(error, InvalidAnswersError)
+                else "fails"
+            )
+            yield f"{where} {how} in a trial run: {type(error).__name__}: {error}"
+            return
+
+
+def _wording_flaws(study: Study) -> Iterator[str]:
+    codes = study.recruitment.codes
+    for name, code in codes:
+        if PLACEHOLDER in code:
+            yield (
+                f"recruitment.codes.{name} is a placeholder. Put in the code from your "
+                "recruitment site."
+            )
+    if "{code}" in study.recruitment.return_url and not codes.finished:
+        yield "recruitment.codes.finished is empty. Put in the code, or empty return_url."
+    for name in ("no_consent", "unfit_device"):
+        if codes.finished and getattr(codes, name) == codes.finished:
+            yield f"recruitment.codes.{name} gives the completion code away. Use another code."
+    for step in study.design.steps:
+        if PLACEHOLDER in (written := step.model_dump_json()):
+            yield f"Step {step.id!r}: its text still has {PLACEHOLDER}. Write your own there."
+        elif len(codes.finished) > 3 and re.search(rf"\b{re.escape(codes.finished)}\b", written):
+            yield (
+                f"Step {step.id!r} gives the completion code away. The last page shows "
+                "it by itself."
+            )
+
+
+def _design_flaws(study: Study) -> Iterator[str]:
+    design = study.design
+    if not any(isinstance(step, Consent) for step in design.steps):
+        yield "No step asks for consent. Add one of type consent."
+    used = {factor for step in design.steps for factor in getattr(step, "between", ())}
+    for factor, levels in design.between.items():
+        if factor not in used:
+            yield f'No step uses [between.{factor}]. Add between = ["{factor}"] to one.'
+        yield from (f"between.{factor}: {flaw}" for flaw in confounds(levels))
+    if any(step.fits_window for step in design.steps) and not design.window.width:
+        yield "Lists stand side by side, but any window is let in. Set `window`."
+
+
+def _item_flaws(study: Study) -> Iterator[str]:
+    catalog, noun = study.catalog, study.catalog.info.noun
+    if untitled := catalog.items["title"].null_count():
+        yield f"No title for {counted(untitled, noun)}. Prepare the catalog with --require title."
+    sources, ready = image_sources(catalog), cover_files(study)
+    if waiting := len(sources.keys() - ready.keys()):
+        yield (
+            f"Missing images: no cover is made yet for {counted(waiting, noun)}. Run `unalike "
+            "study covers`."
+        )
+    if 0 < len(sources) < len(catalog):
+        yield (
+            "Missing images: there is none for "
+            f"{counted(len(catalog) - len(sources), noun)}, whose "
+            "typographic covers will stand out. Prepare the catalog with --require image."
+        )

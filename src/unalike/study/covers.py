@@ -1,0 +1,83 @@
+"""Small local copies of the items' images, so that no page asks anything of another host."""
+
+import hashlib
+import io
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPException
+from urllib.parse import quote
+from urllib.request import Request, urlopen
+
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from unalike.catalog import Catalog
+from unalike.runtime.files import staged
+from unalike.runtime.progress import task
+from unalike.study.folder import Study
+
+_SIZE = (320, 480)
+_LARGEST_DOWNLOAD = 20_000_000
+_AT_ONCE = 6
+
+
+def image_sources(catalog: Catalog) -> dict[int, str]:
+    return {item: source for item, source in enumerate(catalog.items["image"]) if source}
+
+
+def cover_files(study: Study) -> dict[int, str]:
+    """The file in `covers/` of each item that has one."""
+    present = {path.name for path in study.covers.glob("*.webp")}
+    names = {item: _file_name(source) for item, source in image_sources(study.catalog).items()}
+    return {item: name for item, name in names.items() if name in present}
+
+
+def make_covers(study: Study, fetch: bool) -> dict[str, str]:
+    """Make those that are missing, from URLs too if `fetch`. Returns why each failure failed."""
+    ready, files = cover_files(study), study.catalog.image_files
+    missing = {source for item, source in image_sources(study.catalog).items() if item not in ready}
+    sources = sorted(source for source in missing if fetch or source in files)
+
+    def make(source: str) -> str | None:
+        try:
+            cover = _resized(files[source].read_bytes() if source in files else _download(source))
+        except (OSError, ValueError, HTTPException, Image.DecompressionBombError) as error:
+            return "not an image" if isinstance(error, UnidentifiedImageError) else str(error)
+        with staged(study.covers / _file_name(source)) as draft:
+            draft.write_bytes(cover)
+        return None
+
+    failures = {}
+    pool = ThreadPoolExecutor(_AT_ONCE)
+    try:
+        with task("Making covers", len(sources)) as advance:
+            for source, reason in zip(sources, pool.map(make, sources), strict=True):
+                advance(1)
+                if reason:
+                    failures[source] = reason
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return failures
+
+
+def _file_name(source: str) -> str:
+    return f"{hashlib.sha256(source.encode()).hexdigest()[:20]}.webp"
+
+
+def _download(url: str) -> bytes:
+    if not url.lower().startswith(("http://", "https://")):
+        raise ValueError("the file is gone from the catalog")
+    address = quote(url, safe="%/:?=&#+,;@~!$'()*[]")
+    with urlopen(Request(address, headers={"User-Agent": "unalike"}), timeout=20) as response:
+        raw: bytes = response.read(_LARGEST_DOWNLOAD + 1)
+    if len(raw) > _LARGEST_DOWNLOAD:
+        raise ValueError("larger than 20 MB")
+    return raw
+
+
+def _resized(raw: bytes) -> bytes:
+    with Image.open(io.BytesIO(raw)) as image:
+        image.draft("RGB", _SIZE)
+        cover = ImageOps.exif_transpose(image).convert("RGBA")
+    cover.thumbnail(_SIZE)
+    encoded = io.BytesIO()
+    cover.save(encoded, "WEBP", quality=82)
+    return encoded.getvalue()

@@ -1,0 +1,138 @@
+"""A study folder: study.toml, any step types of its own, and `data/`, which the server keeps."""
+
+import secrets
+import sys
+import traceback
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from pydantic import ValidationError
+
+from unalike.catalog import Catalog
+from unalike.errors import UnalikeError, check_choice
+from unalike.runtime.files import PathLike
+from unalike.study.design import Design, digest
+from unalike.study.lists import ListMaker
+from unalike.study.recruitment import Recruitment
+from unalike.study.settings import Settings, explain, read_toml
+from unalike.study.steps import STEPS
+from unalike.study.steps.base import Step
+from unalike.tables.delimited import decode
+from unalike.tables.reading import read_bytes
+
+FORMAT = 1
+STUDY_FILE = "study.toml"
+
+
+class _Setup(Settings):
+    """The keys of study.toml that are no part of the design."""
+
+    format: int = FORMAT
+    catalog: str
+    step_files: tuple[str, ...] = ()
+    recruitment: Recruitment = Recruitment()
+
+
+class Study:
+    """Each part loads on first use, so the data can be exported even if the catalog has gone."""
+
+    def __init__(self, folder: PathLike) -> None:
+        self.label = Path(folder)
+        self.folder = self.label.resolve()
+        if not (self.folder / STUDY_FILE).is_file():
+            raise UnalikeError(
+                f"{folder} holds no {STUDY_FILE}. Make a study with `unalike study new`."
+            )
+        self.data = self.folder / "data"
+        self.database = self.data / "study.sqlite3"
+        self.covers = self.folder / "covers"
+
+    @cached_property
+    def _toml(self) -> dict[str, Any]:
+        given = read_toml(self.label / STUDY_FILE)
+        if isinstance(version := given.get("format"), int) and version > FORMAT:
+            raise UnalikeError(
+                f"{self.label} is in study format {version}, and this version of unalike reads up "
+                f"to format {FORMAT}. Upgrade unalike."
+            )
+        return given
+
+    @cached_property
+    def _setup(self) -> _Setup:
+        own = {key: value for key, value in self._toml.items() if key not in Design.model_fields}
+        try:
+            for key in own:
+                check_choice("key", key, [*_Setup.model_fields, *Design.model_fields])
+            return _Setup.model_validate(own)
+        except ValidationError as error:
+            raise explain(error, own, self.label / STUDY_FILE) from None
+        except UnalikeError as error:
+            raise UnalikeError(f"{self.label / STUDY_FILE}: {error}") from None
+
+    @property
+    def recruitment(self) -> Recruitment:
+        return self._setup.recruitment
+
+    @cached_property
+    def design(self) -> Design:
+        given = {key: value for key, value in self._toml.items() if key in Design.model_fields}
+        return self.parse_design(given, self.label / STUDY_FILE)
+
+    def parse_design(self, given: dict[str, Any], source: object) -> Design:
+        scales = given["scales"] if isinstance(given.get("scales"), dict) else {}
+        context = {"step_types": self._step_types, "folder": self.label, "scales": scales}
+        try:
+            return Design.model_validate(given, context=context)
+        except ValidationError as error:
+            raise explain(error, given, source) from None
+
+    @cached_property
+    def step_code(self) -> dict[str, str]:
+        paths = {name: self.folder / name for name in self._setup.step_files}
+        return {name: decode(read_bytes(path), str(path)) for name, path in paths.items()}
+
+    @cached_property
+    def design_id(self) -> str:
+        """It changes with the design, its step code or its catalog."""
+        return digest(self.design.model_dump(mode="json"), self.step_code, self.catalog.fingerprint)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog.load(self.label / self._setup.catalog)
+
+    @cached_property
+    def maker(self) -> ListMaker:
+        return ListMaker(self.catalog)
+
+    def secret(self, name: str) -> str:
+        """A random value that is made once and kept in `data/`, which only its owner can read."""
+        path = self.data / name
+        if not path.exists():
+            self.data.mkdir(mode=0o700, exist_ok=True)
+            with suppress(FileExistsError), path.open("x") as file:
+                path.chmod(0o600)
+                file.write(secrets.token_urlsafe(48 if name == "secret_key" else 18) + "\n")
+        if not (value := decode(read_bytes(path), str(path)).strip()):
+            raise UnalikeError(f"{path} is empty. Delete it, and a new one will be made.")
+        return value
+
+    @cached_property
+    def _step_types(self) -> dict[str, type[Step]]:
+        types = dict(STEPS)
+        for name, code in self.step_code.items():
+            module = ModuleType(f"unalike_steps_{digest(code)}")
+            sys.modules[module.__name__] = module
+            try:
+                exec(compile(code, str(self.folder / name), "exec"), vars(module))
+            except Exception as error:
+                where = "".join(traceback.format_exception(error, limit=-1)[1:]).rstrip()
+                raise UnalikeError(f"{self.label / name} failed:\n{where}") from error
+            if not isinstance(added := getattr(module, "STEPS", None), dict):
+                raise UnalikeError(
+                    f'{self.label / name} must end with STEPS = {{"name": YourStep}}.'
+                )
+            types |= added
+        return types

@@ -1,0 +1,53 @@
+"""Chooses the items to ask about (Dokoupil et al. 2024, section 4.1)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unalike.catalog import Catalog
+from unalike.diversity.metric import gains_after
+from unalike.diversity.registry import build_metrics
+from unalike.relevance.pool import Pool, PoolDrawer
+from unalike.runtime.arrays import Array
+
+
+class Sampler:
+    """Draws in proportion to popularity, to novelty, or to distance from those already drawn."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        n_users = max(1, catalog.info.n_users)
+        # The mean rating, a missing one counting as 0.
+        totals = np.bincount(catalog.ratings.indices, catalog.ratings.data, len(catalog))
+        self._weights = {
+            "popularity": np.maximum(totals, 0) / n_users,
+            "novelty": 1 - catalog.popularity / n_users,
+        }
+        self._drawer = PoolDrawer(Pool(), catalog.popularity)
+        [self._ratings] = build_metrics(["ratings"], catalog)
+
+    def draw(
+        self, ways: Sequence[str], each: int, seen: Array, random: np.random.Generator
+    ) -> dict[int, str]:
+        """Unseen items, each with the way that it was drawn."""
+        items = self._drawer.eligible(seen)
+        drawn: dict[int, str] = {}
+        for way in ways:
+            weights = (
+                self._weights[way][items]
+                if way in self._weights
+                else self._gains(items, list(drawn))
+            )
+            # The smallest exponential times, each over its weight, are a draw without replacement.
+            times = random.exponential(size=len(items)) / (weights + 1e-12)
+            times[list(drawn)] = np.inf
+            count = min(each, len(items) - len(drawn))
+            if count:
+                drawn |= dict.fromkeys(np.argpartition(times, count - 1)[:count].tolist(), way)
+        return {int(items[place]): way for place, way in drawn.items()}
+
+    def _gains(self, items: Array, drawn: list[int]) -> Array:
+        gains = gains_after(self._ratings, items, drawn)
+        gains[drawn] = np.nan
+        known = gains[~np.isnan(gains)]
+        spread = np.ptp(known) if len(known) else 0
+        return np.nan_to_num((gains - known.min()) / spread) if spread else np.ones(len(items))

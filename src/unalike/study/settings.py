@@ -1,0 +1,90 @@
+"""The base of every table in study.toml, and errors that name the key and the fix."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from unalike.errors import UnalikeError, check_choice
+from unalike.tables.delimited import decode
+from unalike.tables.reading import read_bytes
+
+Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,59}$")]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1, le=1000)]
+
+_FIXES = {
+    "missing": "This key is missing. Add it.",
+    "string_pattern_mismatch": "Use up to 60 letters, digits, _ and -.",
+    "string_type": "This must be text. Put it in quotes.",
+    "model_type": "This must be a table of keys, such as { key = value }.",
+    "dict_type": "This must be a table of keys, such as { key = value }.",
+    "list_type": "This must be a list, such as [1, 2].",
+}
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            check_choice("key", key, cls.model_fields)
+        return given
+
+
+def of_type(kinds: dict[str, Any], given: Any, context: Any) -> Any:
+    """Validate a table as the class that its `type` key names."""
+    if not isinstance(given, dict):
+        return given
+    if "type" not in given:
+        raise ValueError(f"Add the key `type`, with one of: {', '.join(kinds)}.")
+    check_choice("type", given["type"], kinds)
+    return kinds[given["type"]].model_validate(given, context=context)
+
+
+def check_distinct(what: str, names: Iterable[object]) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise ValueError(f"The {what} {name!r} is used twice. Give each its own.")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = decode(read_bytes(path), str(path))
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        hint = " Write paths with /, not \\." if "\\" in str(error) or "hex" in str(error) else ""
+        raise UnalikeError(f"{path} is not valid TOML: {error}.{hint}") from error
+
+
+def explain(error: ValidationError, given: Any, source: object) -> UnalikeError:
+    lines = []
+    for problem in error.errors():
+        fix = _FIXES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+        if problem["type"] not in ("missing", "value_error"):
+            fix = f"{fix.rstrip('.')}. It is {str(problem['input'])[:60]!r} now."
+        lines.append(
+            ", ".join(filter(None, [str(source), _key_path(problem["loc"], given)])) + f": {fix}"
+        )
+    return UnalikeError("\n".join(lines))
+
+
+def _key_path(location: Iterable[int | str], given: Any) -> str:
+    """Such as `steps[4 "choice"].lists.alpha`, counting from 1 as a reader would."""
+    path = ""
+    for key in location:
+        try:
+            given = given[key]
+        except (KeyError, IndexError, TypeError):
+            given = None
+        if isinstance(key, int):
+            name = given.get("id", given.get("type")) if isinstance(given, dict) else None
+            path += f'[{key + 1} "{name}"]' if name else f"[{key + 1}]"
+        else:
+            path += f".{key}"
+    return path.removeprefix(".")

@@ -1,0 +1,43 @@
+"""Lists side by side, of which a person picks the most diverse."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from unalike.study.bot import Bot, Fields, Seen
+from unalike.study.lists import ListSpec
+from unalike.study.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.settings import Name
+from unalike.study.steps.listing import ListingStep
+from unalike.study.visit import Visit
+from unalike.study.words import Words
+
+CHOSEN = "chosen"
+
+
+class Choice(ListingStep):
+    fits_window = True
+
+    conditions: Annotated[Mapping[Name, ListSpec], Field(min_length=2, max_length=4)]
+    choose_one: str = "Please choose one of the lists."
+
+    def build(self, visit: Visit, page: Page) -> None:
+        self.make_each(visit, page)
+
+    def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
+        if form.one(CHOSEN) not in map(str, range(len(page.lists))):
+            raise InvalidAnswersError({"": self.choose_one})
+        slot = int(form.one(CHOSEN))
+        return [Answer(CHOSEN, slot + 1, page.lists[slot].condition, slot)]
+
+    def bot(self, seen: Seen, bot: Bot) -> Fields:
+        return {CHOSEN: int(np.argmax(bot.judge(seen.lists)))}
+
+    def variables(self) -> list[Variable]:
+        return [
+            Variable(
+                CHOSEN, self.title, "The list's place on the page, from 1; text is its condition"
+            )
+        ]

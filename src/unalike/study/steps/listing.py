@@ -1,0 +1,138 @@
+"""What the steps that make personal lists share."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, product
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from unalike.errors import UnalikeError
+from unalike.study.lists import Between, ListMaker, ListSpec, Profile
+from unalike.study.records import LIKED, Page, ShownList
+from unalike.study.settings import Name
+from unalike.study.steps.base import Step
+from unalike.study.visit import Visit
+
+_ROOM_FOR_LIKES = 30
+
+
+class ListingStep(Step):
+    """A list's options are `lists`, then those of each `between` factor, then its condition's."""
+
+    conditions_compared: ClassVar[bool] = True  # Whether they are meant to differ in one way only.
+
+    lists: ListSpec = ListSpec()
+    between: list[Name] = Field(default_factory=list)
+    conditions: Annotated[Mapping[Name, ListSpec], Field(min_length=1)]
+
+    def check_order(self, earlier: Sequence[Step]) -> None:
+        asked = (variable.question for step in earlier for variable in step.variables())
+        if self.conditions and LIKED not in asked:
+            raise ValueError(
+                "It makes lists from what a person likes. Put an elicitation step before it."
+            )
+
+    def make_list(
+        self,
+        visit: Visit,
+        page: Page,
+        profile: Profile,
+        condition: str,
+        *overrides: ListSpec,
+        without: Sequence[str] = (),
+    ) -> ShownList:
+        """Add a list to the page."""
+        specs = [
+            self.lists,
+            *visit.between_specs(self.between),
+            self.conditions[condition],
+            *overrides,
+        ]
+        seed = visit.seed_for(self.id, page.number, len(page.lists))
+        shown = visit.maker.make(ListSpec.merged(specs), profile, seed, without)
+        shown.condition = condition
+        page.lists.append(shown)
+        return shown
+
+    def make_each(self, visit: Visit, page: Page) -> None:
+        """Add a list for each condition, in random order."""
+        profile = visit.profile()
+        for condition in visit.random(self.id, "order").permutation(list(self.conditions)):
+            self.make_list(visit, page, profile, str(condition))
+
+    def all_specs(self, between: Between) -> Iterator[ListSpec]:
+        levels = (between[factor].values() for factor in self.between)
+        for specs in product([self.lists], *levels, self.conditions.values()):
+            yield ListSpec.merged(specs)
+
+    def items_needed(self, k: int) -> int:
+        return k
+
+    def faults(self, maker: ListMaker, between: Between) -> Iterator[str]:
+        for spec in self.all_specs(between):
+            try:
+                maker.recommender(pool := spec.pool())
+                k = maker.recipe(spec).k
+            except UnalikeError as error:
+                yield str(error)
+                continue
+            if pool.top + pool.random < k:
+                yield (
+                    f"A pool of {pool.top + pool.random} cannot fill a list of {k}. Raise pool_top."
+                )
+            if len(maker.catalog) < (needed := self.items_needed(k) + _ROOM_FOR_LIKES):
+                yield (
+                    f"Too few items: it needs {needed}, with room for those that a person likes, "
+                    f"and the catalog has {len(maker.catalog)}. Lower k, or add items."
+                )
+
+    def flaws(self, maker: ListMaker, between: Between) -> Iterator[str]:
+        for factor in self.between:
+            if shared := _keys(between[factor].values()) & _keys(self.conditions.values()):
+                yield (
+                    f"Its conditions override {', '.join(sorted(shared))} of the factor "
+                    f"{factor!r}. Set it in one place."
+                )
+        if self.conditions_compared:
+            yield from confounds(
+                {
+                    name: ListSpec.merged([self.lists, spec])
+                    for name, spec in self.conditions.items()
+                }
+            )
+        for spec in self.all_specs(between):
+            recipe = maker.recipe(spec)
+            if (share := recipe.metric.has_data.mean()) < 0.5:
+                yield (
+                    f"Only {share:.0%} of items have data for the metric {recipe.metric.name!r}. "
+                    "Use another."
+                )
+            if self.fits_window and recipe.k > 8:
+                yield (
+                    f"Lists of {recipe.k} are cramped in a small window. Keep k to 8, or "
+                    "raise `window`."
+                )
+
+
+def confounds(levels: Mapping[str, ListSpec]) -> Iterator[str]:
+    """Conditions that do not differ, and options that only ever change together."""
+    given = {name: spec.given() for name, spec in levels.items()}
+    for first, second in combinations(given, 2):
+        if given[first] == given[second]:
+            yield f"The conditions {first!r} and {second!r} are the same. Change or drop one."
+    values = {
+        key: [options.get(key) for options in given.values()]
+        for key in sorted(_keys(levels.values()))
+    }
+    for first, second in combinations(values, 2):
+        pairs = set(zip(values[first], values[second], strict=True))
+        if 1 < len(pairs) == len(set(values[first])) == len(set(values[second])):
+            yield (
+                f"Confounded: {first} and {second} only change together, so their "
+                "effects cannot be "
+                "told apart. Hold one fixed, or cross them."
+            )
+
+
+def _keys(specs: Iterable[ListSpec]) -> set[str]:
+    return {key for spec in specs for key in spec.given()}

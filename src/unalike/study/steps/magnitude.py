@@ -1,0 +1,100 @@
+"""Lists of one condition at several alphas, which a person places from least to most diverse."""
+
+from collections.abc import Iterator, Sequence
+from statistics import NormalDist
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from unalike.study.bot import Bot, Fields, Seen
+from unalike.study.lists import Between, ListMaker, ListSpec
+from unalike.study.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.settings import Count, Name, Share, check_distinct
+from unalike.study.steps.base import Step
+from unalike.study.steps.choice import CHOSEN, Choice
+from unalike.study.steps.listing import ListingStep
+from unalike.study.visit import Visit
+from unalike.study.words import Words
+
+POSITION = "position"
+
+
+class Magnitude(ListingStep):
+    """Each person gets one of the conditions."""
+
+    fits_window = True
+
+    alphas: list[Share] = Field(default=[0, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 1])
+    rounds: Count = 2
+    lists_per_round: Annotated[int, Field(ge=2, le=4)] = 3
+    balance_with: Name | None = None  # A choice step: as many get the condition they chose as not.
+    least: str = "Least diverse"
+    most: str = "Most diverse"
+    not_placed: str = "Not placed yet"
+    place_all: str = "Please place every list on the strip."
+
+    @model_validator(mode="after")
+    def _enough_alphas(self) -> Self:
+        check_distinct("alpha", self.alphas)
+        if len(self.alphas) < (needed := self.rounds * self.lists_per_round):
+            raise ValueError(
+                f"{self.rounds} rounds need {needed} alphas. Add some, or lower rounds."
+            )
+        return self
+
+    def n_pages(self) -> int:
+        return self.rounds
+
+    def check_order(self, earlier: Sequence[Step]) -> None:
+        super().check_order(earlier)
+        choices = {step.id: step for step in earlier if isinstance(step, Choice)}
+        if self.balance_with and self.balance_with not in choices:
+            raise ValueError(
+                f"balance_with: no choice step {self.balance_with!r} comes before. Drop the key."
+            )
+        if (
+            self.balance_with
+            and not self.conditions.keys() & choices[self.balance_with].conditions.keys()
+        ):
+            raise ValueError(
+                f"balance_with: no condition is named as one of {self.balance_with!r}. "
+                "Name them alike."
+            )
+
+    def factors(self) -> dict[str, list[str]]:
+        matching = {f"{self.id}.got_choice": ["yes", "no"]} if self.balance_with else {}
+        return {f"{self.id}.condition": list(self.conditions), **matching}
+
+    def build(self, visit: Visit, page: Page) -> None:
+        factor = f"{self.id}.condition"
+        cells = [{factor: name} for name in self.conditions]
+        if self.balance_with:
+            chosen = visit.answers(CHOSEN, self.balance_with)[0].text
+            cells = [
+                cell | {f"{self.id}.got_choice": "yes" if cell[factor] == chosen else "no"}
+                for cell in cells
+            ]
+        condition, profile = visit.assign(cells)[factor], visit.profile()
+        first = page.number * self.lists_per_round
+        for alpha in visit.random(self.id, "alphas").permutation(self.alphas)[first:][
+            : self.lists_per_round
+        ]:
+            self.make_list(visit, page, profile, condition, ListSpec(alpha=alpha))
+
+    def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
+        positions = [form.number(f"{POSITION}{slot}", 0, 1) for slot in range(len(page.lists))]
+        if None in positions:
+            raise InvalidAnswersError({"": self.place_all})
+        return [Answer(POSITION, position, slot=slot) for slot, position in enumerate(positions)]
+
+    def bot(self, seen: Seen, bot: Bot) -> Fields:
+        positions = (round(NormalDist(0, 1.5).cdf(look), 3) for look in bot.judge(seen.lists))
+        return {f"{POSITION}{slot}": position for slot, position in enumerate(positions)}
+
+    def variables(self) -> list[Variable]:
+        return [Variable(POSITION, self.title, f"0 = {self.least}, to 1 = {self.most}")]
+
+    def flaws(self, maker: ListMaker, between: Between) -> Iterator[str]:
+        yield from super().flaws(maker, between)
+        if any(spec.alpha is not None for spec in self.all_specs(between)):
+            yield "`alphas` overrides the alpha that is set for its lists. Drop that alpha."

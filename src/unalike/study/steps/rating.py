@@ -1,0 +1,76 @@
+"""Several lists on one page, each with the same questions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from unalike.study.bot import Bot, Fields, Seen
+from unalike.study.lists import ListSpec
+from unalike.study.questions import Questions
+from unalike.study.records import Answer, Form, Page, Variable
+from unalike.study.settings import Name
+from unalike.study.sheet import Sheet, read_sheets, variables_of
+from unalike.study.steps.base import Step
+from unalike.study.steps.listing import ListingStep
+from unalike.study.steps.placement import Placement
+from unalike.study.visit import Visit
+from unalike.study.words import Words, fill
+
+
+class Rating(ListingStep):
+    """It shows the lists `of` an earlier step again, or makes one for each of its `conditions`."""
+
+    of: Name | None = None
+    conditions: Mapping[Name, ListSpec] = Field(default_factory=dict)
+    questions: Annotated[Questions, Field(min_length=1)]
+    closing_questions: Questions = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.of) == bool(self.conditions):
+            raise ValueError("Give either `of`, an earlier step's id, or `conditions`.")
+        if self.of and (self.between or self.lists.given()):
+            raise ValueError("With `of` it makes no lists of its own. Drop `lists` and `between`.")
+        return self
+
+    def check_order(self, earlier: Sequence[Step]) -> None:
+        super().check_order(earlier)
+        showing = [step.id for step in earlier if isinstance(step, ListingStep | Placement)]
+        if self.of and self.of not in showing:
+            raise ValueError(
+                f"of: {self.of!r} is no earlier step with lists. Those are: "
+                f"{', '.join(showing) or 'none'}."
+            )
+
+    def build(self, visit: Visit, page: Page) -> None:
+        if self.of:
+            earlier = (shown for past in visit.pages_of(self.of) for shown in past.lists)
+            page.lists = [replace(shown) for shown in earlier if shown.condition]
+        else:
+            self.make_each(visit, page)
+
+    def _sheets(self, n_lists: int) -> list[Sheet]:
+        per_list = (Sheet(self.questions, showing=slot + 1, slot=slot) for slot in range(n_lists))
+        return [*per_list, Sheet(self.closing_questions)]
+
+    def context(self, page: Page, words: Words) -> dict[str, Any]:
+        *sheets, closing = self._sheets(len(page.lists))
+        names = [
+            shown.label or fill(words.list_name, number=n)
+            for n, shown in enumerate(page.lists, start=1)
+        ]
+        return {"rated": list(zip(names, page.lists, sheets, strict=True)), "closing": closing}
+
+    def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
+        return read_sheets(self._sheets(len(page.lists)), form, words)
+
+    def bot(self, seen: Seen, bot: Bot) -> Fields:
+        looks = zip(self._sheets(len(seen.lists)), [*bot.judge(seen.lists), None], strict=True)
+        return {
+            name: value for sheet, look in looks for name, value in sheet.bot(bot, look).items()
+        }
+
+    def variables(self) -> list[Variable]:
+        return variables_of([*self.questions, *self.closing_questions])

@@ -1,0 +1,153 @@
+"""Blocks of recommendation rounds, one block for each condition, each ending in questions."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from unalike.study.assignment import crossed, labelled_orders
+from unalike.study.bot import Bot, Fields, Seen
+from unalike.study.lists import ListSpec
+from unalike.study.questions import Questions
+from unalike.study.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.settings import Count, Name, Settings, Share
+from unalike.study.sheet import Sheet, read_sheets, read_ticks, variables_of
+from unalike.study.steps.listing import ListingStep
+from unalike.study.visit import Visit
+from unalike.study.words import Words, fill
+
+PICKED = "picked"
+OBJECTIVES = ("relevance", "diversity", "novelty")
+
+
+class Weights(Settings):
+    """Only their proportions matter, and three zeros count alike."""
+
+    relevance: Share = 0
+    diversity: Share = 0
+    novelty: Share = 0
+
+    def spec(self) -> ListSpec:
+        relevance, diversity, novelty = self.relevance, self.diversity, self.novelty
+        if not (relevance or diversity or novelty):
+            relevance = diversity = novelty = 1
+        alpha = diversity / (relevance + diversity + novelty)
+        return ListSpec(alpha=alpha, novelty=novelty / (relevance + novelty) if novelty else 0)
+
+
+class Algorithm(ListSpec):
+    weights: Weights | None = None
+    sliders: bool = False  # The person sets the weights, starting from `weights`.
+
+    @model_validator(mode="after")
+    def _weights_or_alpha(self) -> Self:
+        if self.sliders and not self.weights:
+            raise ValueError("Sliders need `weights` to start from.")
+        if self.weights and (self.alpha is not None or self.novelty is not None):
+            raise ValueError("`weights` sets alpha and novelty. Drop them, or drop `weights`.")
+        return self
+
+
+class Rounds(ListingStep):
+    conditions_compared = False
+
+    conditions: Annotated[Mapping[Name, Algorithm], Field(min_length=1)]
+    rounds: Count = 6
+    questions: Questions = Field(default_factory=list)
+    heading: str = "Recommender {block} of {blocks}, round {round} of {rounds}"
+    questions_title: str = "About recommender {block}"
+    sliders_title: str = "What should the next round favour?"
+    relevance: str = "Close to my taste"
+    diversity: str = "A varied list"
+    novelty: str = "Less well known"
+
+    def n_pages(self) -> int:
+        return len(self.conditions) * (self.rounds + bool(self.questions))
+
+    def factors(self) -> dict[str, list[str]]:
+        return {f"{self.id}.order": list(labelled_orders(list(self.conditions)))}
+
+    def items_needed(self, k: int) -> int:
+        return k * self.rounds
+
+    def _place(self, number: int) -> tuple[int, int]:
+        """The block and the round, from 0. The round after the last is the questionnaire."""
+        return divmod(number, self.rounds + bool(self.questions))
+
+    def _sheet(self, number: int) -> Sheet | None:
+        block, turn = self._place(number)
+        return Sheet(self.questions, showing=block + 1) if turn == self.rounds else None
+
+    def build(self, visit: Visit, page: Page) -> None:
+        block, turn = self._place(page.number)
+        [order] = visit.assign(crossed(self.factors())).values()
+        condition = labelled_orders(list(self.conditions))[order][block]
+        page.content = {"condition": condition, "block": block + 1}
+        if turn == self.rounds:
+            return
+        earlier = visit.pages_of(self.id)[page.number - turn :]
+        answers = [answer for past in earlier for answer in past.answers]
+        algorithm = self.conditions[condition]
+        weights = algorithm.weights
+        if weights and algorithm.sliders:
+            latest = {answer.question: answer.value for answer in answers}
+            weights = Weights.model_validate(
+                {name: latest.get(f"weight_{name}", start) for name, start in weights}
+            )
+            page.content["weights"] = weights.model_dump()
+        profile = visit.profile(
+            also=[answer.item for answer in answers if answer.item and answer.value]
+        )
+        shown_before = [item for past in earlier for item in past.lists[0].items]
+        overrides = [weights.spec()] if weights else []
+        self.make_list(visit, page, profile, condition, *overrides, without=shown_before)
+
+    def context(self, page: Page, words: Words) -> dict[str, Any]:
+        block, turn = self._place(page.number)
+        numbers = {
+            "block": block + 1,
+            "blocks": len(self.conditions),
+            "round": turn + 1,
+            "rounds": self.rounds,
+        }
+        if sheet := self._sheet(page.number):
+            return {"sheet": sheet, "title": fill(self.questions_title, **numbers), "text": ""}
+        sliders = [
+            (f"weight_{name}", getattr(self, name), round(weight * 100))
+            for name, weight in self._adjustable(page).items()
+        ]
+        return {"heading": fill(self.heading, **numbers), "sliders": sliders}
+
+    def _adjustable(self, page: Page) -> dict[str, float]:
+        """The last round has no next one to adjust."""
+        is_last = self._place(page.number)[1] == self.rounds - 1
+        return {} if is_last else dict(page.content.get("weights", {}))
+
+    def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
+        if sheet := self._sheet(page.number):
+            return read_sheets([sheet], form, words)
+        answers = read_ticks(PICKED, page.lists[0].items, form, words)
+        for name in self._adjustable(page):
+            if (percent := form.number(f"weight_{name}", 0, 100)) is None:
+                raise InvalidAnswersError({"": words.answers_missing})
+            answers.append(Answer(f"weight_{name}", percent / 100, slot=0))
+        return answers
+
+    def bot(self, seen: Seen, bot: Bot) -> Fields:
+        if sheet := self._sheet(seen.number):
+            return sheet.bot(bot)
+        sliders = {f"weight_{name}": 5 * int(bot.random.integers(21)) for name in OBJECTIVES}
+        return {PICKED: bot.favourites(seen.lists[0], int(bot.random.integers(4))), **sliders}
+
+    def variables(self) -> list[Variable]:
+        sliders = [
+            Variable(
+                f"weight_{name}",
+                getattr(self, name),
+                "0 to 1: the slider, as left for the next round",
+            )
+            for name in OBJECTIVES
+            if any(algorithm.sliders for algorithm in self.conditions.values())
+        ]
+        picked = Variable(PICKED, self.title, "A row for each item: 1 = picked; 0 = not")
+        return [picked, *sliders, *variables_of(self.questions)]

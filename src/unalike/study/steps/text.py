@@ -1,0 +1,7 @@
+"""A page to read."""
+
+from unalike.study.steps.base import Step
+
+
+class Text(Step):
+    text: str

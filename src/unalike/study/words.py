@@ -1,0 +1,44 @@
+"""What a participant can read that belongs to no one step."""
+
+from unalike.study.settings import Settings
+
+
+class Words(Settings):
+    next: str = "Continue"
+    progress: str = "Progress"
+    instructions: str = "Instructions"
+    close: str = "Close"
+    list_name: str = "List {number}"
+    optional: str = "Optional"
+    dont_understand: str = "I don't understand"
+    selected: str = "{count} selected"
+    answer_needed: str = "Please answer this question."
+    number_needed: str = "Please enter a number from {min} to {max}."
+    too_long: str = "Please keep this to {max} characters."
+    answers_missing: str = "Some answers are missing or need another look."
+    not_saved: str = "Your answers could not be saved. They are still here, so please try again."
+    not_loaded: str = "That could not be loaded. Please try again."
+    needs_javascript: str = "This study needs JavaScript. Please turn it on and reload the page."
+    window_title: str = "Please make this window larger"
+    window_text: str = "The study needs at least {width} × {height} pixels. Zooming out also helps."
+    window_give_up: str = "My screen is too small"
+    your_code: str = "Your completion code"
+    go_back: str = "Return to the recruitment site"
+    no_consent: str = "You chose not to take part. Thank you for your time."
+    unfit_device: str = "This study needs a larger screen. Thank you for your interest."
+    full: str = "All places are taken at the moment. Thank you for your interest."
+    paused: str = "This study is paused. Please try again later."
+    closed: str = "This study has ended. Thank you for your interest."
+    bad_link: str = "This link lacks your participant id. Please open it from the recruitment site."
+    no_session: str = "Please allow cookies for this site, then open your study link again."
+    not_found: str = "There is no such page. Please open your study link again."
+    server_error: str = (
+        "Something went wrong. Your earlier answers are safe. Please reload the page."
+    )
+
+
+def fill(text: str, **values: object) -> str:
+    """Replace each {name}. Unlike `str.format`, it leaves other braces alone."""
+    for name, value in values.items():
+        text = text.replace(f"{{{name}}}", str(value))
+    return text

@@ -1,0 +1,1 @@
+"""The study server: Django on granian, with its database in the study folder."""

@@ -1,0 +1,59 @@
+"""An item as a participant sees it."""
+
+import zlib
+from functools import lru_cache
+
+import polars as pl
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from unalike.catalog.titles import natural_title
+from unalike.study.covers import cover_files
+from unalike.study.folder import Study
+
+_PALETTES = 12
+_LONGEST_PLOT = 520
+
+
+class Cards:
+    def __init__(self, study: Study) -> None:
+        items = study.catalog.items
+        credits = [
+            pl.col(name).str.split(", ").list.first()
+            for name, kind in items.schema.items()
+            if name.lower() in ("author", "authors", "artist") and kind == pl.String
+        ]
+        self._items = items.select(
+            title=natural_title(pl.col("title")).fill_null(pl.col("item_id").cast(pl.String)),
+            byline=pl.coalesce(*credits, pl.col("year").cast(pl.String), pl.lit("")),
+            genres=pl.col("genres").list.join(" · "),
+            plot=pl.col("text").fill_null(""),
+        )
+        self._find = study.catalog.item_ids.find
+        self._covers = cover_files(study)
+        self.html = lru_cache(20_000)(self._html)
+
+    def _html(self, item_id: str) -> SafeString:
+        item = int(self._find([item_id])[0])
+        title, byline, genres, plot = self._items.row(item)
+        if len(plot) > _LONGEST_PLOT:
+            plot = plot[:_LONGEST_PLOT].rsplit(" ", 1)[0] + "…"
+        cover = self._covers.get(item)
+        # Colour goes by the id, so that it tells nothing of how alike two items are.
+        look = "pictured" if cover else f"palette-{zlib.crc32(item_id.encode()) % _PALETTES}"
+        return format_html(
+            '<span class="card {}{}" data-item="{}">{}<span class="card-text">'
+            '<span class="card-title" dir="auto">{}</span> <span class="card-byline" '
+            'dir="auto">{}</span></span>'
+            '<span class="card-details"><b dir="auto">{}</b> <i dir="auto">{}</i> <span '
+            'dir="auto">{}</span></span></span>',
+            look,
+            " long" if len(title) > 34 else "",
+            item_id,
+            format_html('<img src="/covers/{}" alt="">', cover) if cover else "",
+            title,
+            byline,
+            title,
+            genres,
+            plot,
+        )

@@ -1,0 +1,212 @@
+"""Moves one participant through their design, storing each page and its answers once."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django.utils import timezone
+
+from unalike.study.assignment import Cell, least_filled
+from unalike.study.records import Form, Page
+from unalike.study.steps.base import Step
+from unalike.study.visit import Visit
+from unalike.web.models import (
+    FINISHED,
+    UNFINISHED,
+    Control,
+    Identity,
+    Participant,
+    ShownPage,
+    writing,
+)
+from unalike.web.site import Site
+
+_LONGEST_VIEW_SECONDS = 7 * 24 * 3600
+
+
+def returning(cohort: str, recruitment_id: str) -> Participant | None:
+    return Participant.objects.filter(
+        identity__cohort=cohort, identity__recruitment_id=recruitment_id
+    ).first()
+
+
+def enrol(
+    site: Site,
+    cohort: str,
+    recruitment_id: str = "",
+    parameters: dict[str, str] | None = None,
+    **fields: Any,
+) -> Participant:
+    with writing():
+        _lock()
+        if recruitment_id and (known := returning(cohort, recruitment_id)):
+            return known
+        fields.setdefault("seed", secrets.randbits(31))
+        person = Participant.objects.create(cohort=cohort, design_id=site.study.design_id, **fields)
+        if recruitment_id:
+            Identity.objects.create(
+                participant=person,
+                cohort=cohort,
+                recruitment_id=recruitment_id,
+                parameters=parameters or {},
+            )
+        return person
+
+
+def _lock() -> None:
+    """Let one transaction at a time count heads. On SQLite, each has the whole database anyway."""
+    Control.objects.select_for_update().get(pk=1)
+
+
+class Journey:
+    """It lasts for one request."""
+
+    def __init__(self, site: Site, person: Participant) -> None:
+        self.site, self.person = site, person
+        self.design, self._same_catalog = site.design_of(person.design_id)
+        self._this_far = Participant.objects.filter(
+            pk=person.pk, position=person.position, status=UNFINISHED
+        )
+
+    @property
+    def step(self) -> Step:
+        return self.design.pages[self.person.position][0]
+
+    @cached_property
+    def visit(self) -> Visit:
+        person = self.person
+        return Visit(
+            self.site.study.maker,
+            person.seed,
+            _Answered(person),
+            person.conditions,
+            self.design.between,
+            self._take_place,
+        )
+
+    def refusal(self) -> str | None:
+        return (
+            self.site.refusal(self.person.cohort, self.person.position > 0)
+            if self._same_catalog
+            else "closed"
+        )
+
+    def stored_page(self) -> ShownPage | None:
+        return ShownPage.objects.filter(
+            participant=self.person, position=self.person.position
+        ).first()
+
+    def current_page(self) -> ShownPage:
+        """The page as it was first shown, or else a new one."""
+        if timezone.now() - self.person.seen_at > timedelta(minutes=1):
+            with writing():
+                self._this_far.update(seen_at=timezone.now())
+        if stored := self.stored_page():
+            return stored
+        step, number = self.design.pages[self.person.position]
+        page = Page(step.id, number)
+        step.build(self.visit, page)
+        fields = {
+            "step": step.id,
+            "step_type": step.type,
+            "number": number,
+            "content": page.content,
+            "lists": _plain(page.lists),
+        }
+        with writing():
+            return ShownPage.objects.get_or_create(
+                participant=self.person, position=self.person.position, defaults=fields
+            )[0]
+
+    def act(self, stored: ShownPage, action: str, form: Form) -> list[str]:
+        page = stored.page()
+        items = self.step.act(action, self.visit, page, form)
+        self.keep_added_lists(stored, page)
+        return items
+
+    def keep_added_lists(self, stored: ShownPage, page: Page) -> None:
+        if len(page.lists) > len(stored.lists):
+            with writing():
+                latest = ShownPage.objects.select_for_update().get(pk=stored.pk)
+                if latest.answered_at is None and len(page.lists) > len(latest.lists):
+                    latest.lists = stored.lists = _plain(page.lists)
+                    latest.save(update_fields=["lists"])
+                    self._this_far.update(seen_at=timezone.now())
+
+    def answer(self, stored: ShownPage, form: Form) -> None:
+        """Store the answers and move on, in one transaction. A second try changes nothing."""
+        answers, person = (
+            self.step.read(self.visit, stored.page(), form, self.design.words),
+            self.person,
+        )
+        position, now = person.position + 1, timezone.now()
+        status = self.step.ends_as(answers) or (
+            FINISHED if position == len(self.design.pages) else UNFINISHED
+        )
+        failed = person.failed_checks + sum(answer.passed is False for answer in answers)
+        with writing():
+            if person.position == 0:
+                _lock()
+                if self.refusal():
+                    return
+            if self._this_far.update(
+                position=position,
+                status=status,
+                failed_checks=failed,
+                excluded=failed >= self.design.exclude_after_failed_checks,
+                seen_at=now,
+                finished_at=now if status == FINISHED else None,
+            ):
+                active = form.number("active_seconds", 0, _LONGEST_VIEW_SECONDS)
+                ShownPage.objects.filter(pk=stored.pk).update(
+                    answers=_plain(answers), answered_at=now, active_seconds=active
+                )
+
+    def _take_place(self, cells: list[Cell], random: np.random.Generator) -> Cell:
+        with writing():
+            _lock()
+            own = Participant.objects.filter(pk=self.person.pk)
+            conditions: Cell = own.get().conditions  # Another tab may have got here first.
+            if not cells[0].keys() <= conditions.keys():
+                taken = self.site.holding_places(self.person.cohort).values_list(
+                    "conditions", flat=True
+                )
+                conditions |= least_filled(cells, list(taken), random)
+                own.update(conditions=conditions)
+            return conditions
+
+
+class _Answered(Sequence[Page]):
+    """A participant's answered pages, which most requests never need to read."""
+
+    def __init__(self, person: Participant) -> None:
+        self._person = person
+
+    @cached_property
+    def _pages(self) -> list[Page]:
+        stored = ShownPage.objects.filter(
+            participant=self._person, position__lt=self._person.position
+        )
+        rows = stored.order_by("position").values_list(
+            "step", "number", "lists", "content", "answers"
+        )
+        return [Page.from_json(*row) for row in rows]
+
+    def __len__(self) -> int:
+        return self._person.position
+
+    def __iter__(self) -> Iterator[Page]:
+        return iter(self._pages)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._pages[index]
+
+
+def _plain(records: Sequence[Any]) -> list[dict[str, Any]]:
+    return [
+        {name: value for name, value in vars(record).items() if value is not None}
+        for record in records
+    ]

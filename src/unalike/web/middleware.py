@@ -1,0 +1,25 @@
+"""Headers for every page."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+View = Callable[[HttpRequest], HttpResponse]
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def guarded(respond: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        request.get_host()  # Refuses a name that the study is not served under.
+        response = respond(request)
+        response.headers.setdefault("Content-Security-Policy", _POLICY)
+        # The back button must ask the server, which knows the current page.
+        response.headers["Cache-Control"] = "no-store"
+        response.headers["X-Robots-Tag"] = "noindex"
+        return response
+
+    return middleware

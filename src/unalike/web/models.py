@@ -1,0 +1,105 @@
+"""What a study stores."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import RLock
+
+from django.db import models, transaction
+from django.utils import timezone
+
+from unalike.study.records import Page
+
+LIVE, PREVIEW = "live", "preview"  # Any other cohort is one rehearsal.
+REHEARSAL = "rehearsal "
+UNFINISHED, FINISHED = "unfinished", "finished"
+
+_one_writer = RLock()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction. Threads queue here, since SQLite's own waiting is by ever longer sleeps."""
+    with _one_writer, transaction.atomic():
+        yield
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def new_participant_id() -> str:
+    return f"p{secrets.token_hex(6)}"
+
+
+class Control(models.Model):
+    """One row, of what the researcher sets on the dashboard."""
+
+    STATES = ("open", "paused", "closed")
+
+    state = models.CharField(max_length=10, default="open")
+    target = models.PositiveIntegerField(null=True)  # None leaves it to study.toml.
+
+
+class FrozenDesign(models.Model):
+    id = models.CharField(max_length=20, primary_key=True)
+    design = models.TextField()  # JSON as text, since the order of its keys matters.
+    codebook = models.JSONField()
+    step_code = models.JSONField()
+    catalog = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Participant(models.Model):
+    id = models.CharField(max_length=20, primary_key=True, default=new_participant_id)
+    token = models.CharField(max_length=40, unique=True, default=new_token)
+    cohort = models.CharField(max_length=60, db_index=True)
+    design = models.ForeignKey(FrozenDesign, models.PROTECT)
+    design_id: str
+    seed = models.BigIntegerField()
+    conditions = models.JSONField(default=dict)
+    position = models.PositiveIntegerField(default=0)  # How many pages they have answered.
+    status = models.CharField(max_length=20, default=UNFINISHED)
+    failed_checks = models.PositiveIntegerField(default=0)
+    excluded = models.BooleanField(default=False)
+    started_at = models.DateTimeField(default=timezone.now)
+    seen_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+
+class Identity(models.Model):
+    """A recruitment id, kept apart from the answers."""
+
+    participant = models.OneToOneField(Participant, models.CASCADE, primary_key=True)
+    cohort = models.CharField(max_length=60)
+    recruitment_id = models.CharField(max_length=200)
+    parameters = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("cohort", "recruitment_id"), name="one_place_each"),
+        )
+
+
+class ShownPage(models.Model):
+    participant = models.ForeignKey(Participant, models.CASCADE, db_index=False)
+    participant_id: str
+    position = models.PositiveIntegerField()
+    token = models.CharField(max_length=40, default=new_token)  # An answer must quote it.
+    step = models.CharField(max_length=60)
+    step_type = models.CharField(max_length=60)
+    number = models.PositiveIntegerField()
+    shown_at = models.DateTimeField(default=timezone.now)
+    answered_at = models.DateTimeField(null=True)
+    active_seconds = models.FloatField(null=True)
+    content = models.JSONField()
+    answers = models.JSONField(default=list)
+    lists = models.JSONField()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("participant", "position"), name="one_page_each"),
+        )
+
+    def page(self) -> Page:
+        return Page.from_json(self.step, self.number, self.lists, self.content, self.answers)

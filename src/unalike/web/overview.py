@@ -1,0 +1,83 @@
+"""The dashboard's figures."""
+
+from collections import Counter, defaultdict
+from statistics import median
+from typing import Any
+
+from django.db.models import Count, Min
+
+from unalike.web.models import FINISHED, UNFINISHED, Participant, ShownPage
+from unalike.web.site import Site
+
+
+def overview(site: Site, cohort: str) -> dict[str, Any]:
+    everyone = Participant.objects.filter(cohort=cohort)
+    people = list(everyone)
+    active = set(everyone.filter(site.active()).values_list("id", flat=True))
+    valid = [person for person in people if person.status == FINISHED and not person.excluded]
+    statuses = Counter(person.status for person in people)
+    minutes = [(p.finished_at - p.started_at).total_seconds() / 60 for p in valid if p.finished_at]
+    under_way = [person for person in people if person.id in active and not person.excluded]
+    return {
+        "arrived": len(people),
+        "valid": len(valid),
+        "active": len(active),
+        "excluded": statuses[FINISHED] - len(valid),
+        "abandoned": statuses[UNFINISHED] - len(active),
+        "declined": len(people) - statuses[FINISHED] - statuses[UNFINISHED],
+        "minutes": median(minutes) if minutes else None,
+        "funnel": _funnel(site, cohort, statuses[FINISHED]),
+        "cells": _cells(site, valid, under_way).items(),
+        "checks": _checks(cohort),
+        "designs": everyone.values("design_id")
+        .annotate(people=Count("id"), since=Min("started_at"))
+        .order_by("since"),
+        "current_design": site.study.design_id,
+    }
+
+
+def _funnel(site: Site, cohort: str, finished: int) -> list[dict[str, Any]]:
+    seconds: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    pages = ShownPage.objects.filter(participant__cohort=cohort)
+    for step, person, shown, answered in pages.values_list(
+        "step", "participant_id", "shown_at", "answered_at"
+    ):
+        seconds[step][person] += (answered - shown).total_seconds() if answered else float("inf")
+    *steps, last = (step.id for step in site.study.design.steps)
+    funnel = []
+    for step in dict.fromkeys([*steps, *seconds]):
+        taken = [total for total in seconds[step].values() if total < float("inf")]
+        funnel.append(
+            {
+                "step": step,
+                "reached": len(seconds[step]),
+                "seconds": median(taken) if taken else None,
+            }
+        )
+    return [*funnel, {"step": last, "reached": finished, "seconds": None}]
+
+
+def _cells(
+    site: Site, valid: list[Participant], under_way: list[Participant]
+) -> dict[str, list[tuple[str, int, int]]]:
+    done, going = (
+        Counter(pair for person in group for pair in person.conditions.items())
+        for group in (valid, under_way)
+    )
+    return {
+        factor: [(level, done[factor, level], going[factor, level]) for level in levels]
+        for factor, levels in site.study.design.factors().items()
+    }
+
+
+def _checks(cohort: str) -> list[tuple[str, int, int]]:
+    asked, failed = Counter[str](), Counter[str]()
+    with_checks = ShownPage.objects.filter(
+        participant__cohort=cohort, answers__icontains='"passed"'
+    )
+    for answers in with_checks.order_by("position").values_list("answers", flat=True):
+        for answer in answers:
+            if "passed" in answer:
+                asked[answer["question"]] += 1
+                failed[answer["question"]] += not answer["passed"]
+    return [(question, failed[question], times) for question, times in asked.items()]

@@ -1,0 +1,81 @@
+"""The study that this process serves."""
+
+import json
+from datetime import timedelta
+from functools import cache
+from typing import ClassVar
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from unalike.study.design import Design
+from unalike.study.folder import Study
+from unalike.web.cards import Cards
+from unalike.web.models import (
+    FINISHED,
+    LIVE,
+    PREVIEW,
+    UNFINISHED,
+    Control,
+    FrozenDesign,
+    Participant,
+    writing,
+)
+
+
+class Site:
+    current: ClassVar["Site"]
+
+    def __init__(self, study: Study, public_url: str, flaws: list[str]) -> None:
+        self.study, self.public_url, self.flaws = study, public_url, flaws
+        self.password, self.rehearsal_key = study.secret("password"), study.secret("rehearsal_key")
+        self.cards = Cards(study)
+        study.catalog.titles.warm()
+        self.design_of = cache(self._thaw)
+        frozen = {
+            "design": study.design.model_dump_json(),
+            "codebook": study.design.codebook(),
+            "step_code": study.step_code,
+            "catalog": study.catalog.fingerprint,
+        }
+        with writing():
+            Control.objects.get_or_create(pk=1)
+            FrozenDesign.objects.get_or_create(id=study.design_id, defaults=frozen)
+
+    def _thaw(self, design_id: str) -> tuple[Design, bool]:
+        """A design as it was, and whether its catalog is the present one."""
+        frozen = FrozenDesign.objects.get(id=design_id)
+        design = self.study.parse_design(
+            json.loads(frozen.design), f"the earlier design {design_id}"
+        )
+        return design, frozen.catalog == self.study.catalog.fingerprint
+
+    def target(self, control: Control) -> int:
+        return self.study.recruitment.target if control.target is None else control.target
+
+    def active(self) -> Q:
+        patience = timedelta(minutes=self.study.recruitment.abandoned_after_minutes)
+        return Q(status=UNFINISHED, seen_at__gt=timezone.now() - patience)
+
+    def holding_places(self, cohort: str) -> QuerySet[Participant]:
+        """Valid finishers, and those who may yet become one."""
+        return Participant.objects.filter(
+            Q(status=FINISHED) | self.active(), cohort=cohort, excluded=False
+        )
+
+    def refusal(self, cohort: str, has_begun: bool) -> str | None:
+        """Why somebody cannot go on: closed, paused or full. Those who have begun may finish."""
+        control = Control.objects.get(pk=1)
+        if (
+            cohort == LIVE
+            and control.state != "open"
+            and (control.state == "closed" or not has_begun)
+        ):
+            return control.state
+        if cohort != PREVIEW and not has_begun and (target := self.target(control)):
+            return (
+                "full"
+                if self.holding_places(cohort).filter(position__gt=0).count() >= target
+                else None
+            )
+        return None

@@ -1,0 +1,67 @@
+"""Study folders for tests."""
+
+import numpy as np
+
+from unalike.study.bot import Bot
+from unalike.study.folder import Study
+from unalike.study.observer import Observer
+from unalike.study.scaffold import new_study
+from unalike.study.walk import walk
+
+CODE = "C0MPL3TE"
+CONSENT = '[[steps]]\ntype = "consent"\ntitle = "Welcome"\n'
+ELICITATION = '[[steps]]\ntype = "elicitation"\ntitle = "Pick"\n'
+FINISH = '[[steps]]\ntype = "finish"\ntitle = "Thanks"\n'
+CHOICE = """
+[[steps]]
+type = "choice"
+title = "Choose"
+conditions = { a = { metric = "genres" }, b = { metric = "text" }, c = { metric = "ratings" } }
+"""
+MAGNITUDE = """
+[[steps]]
+type = "magnitude"
+title = "Place"
+balance_with = "choice"
+conditions = { a = { metric = "genres" }, b = { metric = "text" }, c = { metric = "ratings" } }
+"""
+CHECKS = """
+[[steps]]
+type = "questionnaire"
+title = "Questions"
+questions = [
+    { type = "likert", id = "one", text = "?", options = ["a", "b", "c"], pass_if = [1] },
+    { type = "likert", id = "two", text = "?", options = ["a", "b", "c"], pass_if = [2] },
+    { type = "text", id = "comments", text = "?" },
+]
+"""
+
+
+def from_template(folder, template, catalog, *edits):
+    """The template with its placeholders filled in, and each (old, new) replaced."""
+    new_study(folder, template, catalog)
+    return edited(folder, ('"CHANGE-ME"', f'"{CODE}"'), ("CHANGE-ME", "Us"), *edits)
+
+
+def edited(folder, *edits):
+    file = folder / "study.toml"
+    text = file.read_text("utf-8")
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    file.write_text(text, "utf-8")
+    return Study(folder)
+
+
+def of_steps(folder, catalog, *steps, head=""):
+    """Consent, these steps, and the finish."""
+    folder.mkdir(exist_ok=True)
+    top = f"title = 'T'\ncatalog = '{catalog.path}'\nrecruitment.codes.finished = '{CODE}'\n"
+    (folder / "study.toml").write_text("\n".join([top, head, CONSENT, *steps, FINISH]), "utf-8")
+    return Study(folder)
+
+
+def visits(study, count):
+    observer, taken = Observer(study.maker), []
+    bots = (Bot(observer, np.random.default_rng(seed)) for seed in range(count))
+    return [walk(study.design, bot, taken) for bot in bots]

@@ -1,0 +1,84 @@
+import polars as pl
+import pytest
+
+import unalike
+from tests.builders import refused
+from tests.studies import CHOICE, ELICITATION, from_template, of_steps
+from unalike.study.check import check_study
+from unalike.study.folder import Study
+from unalike.study.scaffold import new_study
+
+
+def smaller(sample, folder, rows=None, without=()):
+    items = sample.items[:rows].drop(*without)
+    entries = sample.ratings[:, :rows].tocoo()
+    ratings = {"user_id": entries.row, "item_id": items["item_id"][entries.col]}
+    return unalike.prepare(items=items, ratings=pl.DataFrame(ratings), out=folder, noun="book")
+
+
+@pytest.mark.parametrize("template", ["perception", "placement"])
+def test_a_new_study_lacks_only_its_code_and_consent_text(tmp_path, sample, template):
+    new_study(tmp_path / "new", template, sample)
+    faults, [code, consent] = check_study(Study(tmp_path / "new"))
+    assert (faults, "codes.finished" in code, "'consent'" in consent) == ([], True, True)
+    assert check_study(from_template(tmp_path / "filled", template, sample)) == ([], [])
+    with refused("exists already"):
+        new_study(tmp_path / "new", template, sample)
+
+
+def test_a_catalog_with_no_plots_gets_another_metric(tmp_path, sample, caplog):
+    catalog = smaller(sample, tmp_path / "c", without=["text"])
+    study = from_template(tmp_path / "s", "perception", catalog)
+    assert "no plots, so 'tags' stands in" in caplog.text
+    assert list(study.design.steps[3].conditions) == ["ratings", "tags", "binomial"]
+    assert "have you read and liked" in study.design.steps[2].title
+    assert check_study(study) == ([], [])
+    [fault] = check_study(of_steps(tmp_path / "t", catalog, ELICITATION, CHOICE)).faults
+    assert "The metric 'text' needs" in fault
+
+
+def test_too_few_items(tmp_path, sample):
+    catalog = smaller(sample, tmp_path / "c", rows=50)
+    [fault] = check_study(from_template(tmp_path / "s", "perception", catalog)).faults
+    assert fault.startswith("Step 'rounds': Too few items")
+    with refused("Too few items"):
+        new_study(tmp_path / "p", "placement", catalog)
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new", "finding"),
+    [
+        ("placement", "rotate = true", "rotate = false", "Confounded: each placement"),
+        ("perception", '{ metric = "text" }', '{ metric = "ratings" }', "are the same"),
+        ("placement", 'no_consent = ""', 'no_consent = "C0MPL3TE"', "gives the completion code"),
+        ("placement", "Please rate", "Enter C0MPL3TE and rate", "gives the completion code"),
+        (
+            "perception",
+            "# [between.length]\n# short = { k = 6 }\n# ",
+            "[between.length]\na = {}\n",
+            "No step uses",
+        ),
+    ],
+)
+def test_what_would_spoil_a_study(tmp_path, sample, template, old, new, finding):
+    faults, flaws = check_study(from_template(tmp_path, template, sample, (old, new)))
+    assert (faults, finding in "\n".join(flaws)) == ([], True)
+
+
+def test_options_that_only_change_together_are_confounded(tmp_path, sample):
+    step = """
+    [[steps]]
+    type = "choice"
+    title = "?"
+    conditions = { a = { metric = "text", alpha = 0.1 }, b = { metric = "tags", alpha = 0.5 } }
+    """
+    flaws = check_study(of_steps(tmp_path, sample, ELICITATION, step)).flaws
+    assert "Confounded: alpha and metric" in "\n".join(flaws)
+
+
+def test_an_edited_list_with_an_unknown_item(tmp_path, sample):
+    from_template(tmp_path, "placement", sample)
+    file = tmp_path / "lists.toml"
+    file.write_text(file.read_text("utf-8").replace("known = [", 'known = ["x",', 1), "utf-8")
+    [fault] = check_study(Study(tmp_path)).faults
+    assert "lists.toml, Action: the catalog lacks the ids 'x'" in fault
