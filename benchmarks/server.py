@@ -16,19 +16,19 @@ from unalike.study.rehearsal import Plan, Rehearsal
 from unalike.study.scaffold import new_study
 from unalike.web.server import served
 
+TIMES = defaultdict(list)
+
 
 class PageTimer(Browser):
     """Files each request's time under the step that it showed, or the action that it ran."""
 
-    times = defaultdict(list)
-
     def open(self, path, fields=None):
         screen = super().open(path, fields)
         if "act/" in path:
-            self.times[path.rpartition("/")[2]].append(self.seconds[-1])
+            TIMES[path.rpartition("/")[2]].append(self.seconds[-1])
         elif fields:
-            self.times["saving a page"].append(self.seconds[-2])
-            self.times[screen.attribute("step") or "finish"].append(self.seconds[-1])
+            TIMES["saving a page"].append(self.seconds[-2])
+            TIMES[screen.attribute("step") or "finish"].append(self.seconds[-1])
         return screen
 
 
@@ -43,7 +43,7 @@ def run():
             Rehearsal(study, server.url, Plan(30, concurrency=1), observer).run()
             rehearsal.Browser = Browser
             header("alone", "median", "slowest")
-            for name, times in PageTimer.times.items():
+            for name, times in TIMES.items():
                 row(name, f"{statistics.median(times) * 1e3:.1f}", f"{max(times) * 1e3:.1f}")
             print()
             header("at once", "think time", "requests a second", "median", "p95", "errors")

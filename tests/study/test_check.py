@@ -48,6 +48,9 @@ def test_too_few_items(tmp_path, sample):
 @pytest.mark.parametrize(
     ("template", "old", "new", "finding"),
     [
+        ("perception", "List {number}", "Liste {Nummer}", "nothing fills in {Nummer}"),
+        ("perception", "only_on = 3", "only_on = 4", "never asks 'check_last_block'"),
+        ("perception", "alpha = 0.1", "alpha = 0", "none is diversified"),
         ("placement", "rotate = true", "rotate = false", "Confounded: each placement"),
         ("perception", '{ metric = "text" }', '{ metric = "ratings" }', "are the same"),
         ("placement", 'no_consent = ""', 'no_consent = "C0MPL3TE"', "gives the completion code"),
@@ -74,6 +77,12 @@ def test_options_that_only_change_together_are_confounded(tmp_path, sample):
     """
     flaws = check_study(of_steps(tmp_path, sample, ELICITATION, step)).flaws
     assert "Confounded: alpha and metric" in "\n".join(flaws)
+
+
+def test_a_factor_that_the_rounds_weights_would_override(tmp_path, sample):
+    factor = ("[scales]", "[between.a]\nlo.alpha = 0.1\nhi.alpha = 0.9\n[scales]")
+    study = from_template(tmp_path, "perception", sample, factor, ("rounds = 6", 'between = ["a"]'))
+    assert "override alpha of the factor 'a'" in check_study(study).flaws[0]
 
 
 def test_an_edited_list_with_an_unknown_item(tmp_path, sample):

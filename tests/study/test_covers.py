@@ -28,10 +28,12 @@ def test_covers_are_fetched_once_and_made_small(tmp_path):
         catalog = unalike.prepare(items=items, images=tmp_path, out=tmp_path / "c")
         study = of_steps(tmp_path / "s", catalog)
 
-        assert (make_covers(study, fetch=False), requests) == ({}, [])
+        assert (make_covers(study, fetch=False), requests) == ([], [])
         assert "no cover is made yet for 2 items" in check_study(study).flaws[0]
         for _ in range(2):
-            assert make_covers(study, fetch=True) == {images[2]: "not an image"}
+            assert make_covers(study, fetch=True) == [
+                f"No cover for T from {images[2]}: not an image."
+            ]
         server.shutdown()
     assert requests.count("/a.jpg") == 1
     sizes = {n: Image.open(study.covers / name).size for n, name in cover_files(study).items()}

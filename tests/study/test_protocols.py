@@ -121,6 +121,7 @@ def test_placements_rotate_over_genres_and_places(tmp_path, sample):
             genres = sample.items["genres"][sample.item_ids.find(shown.items)].to_list()
             foreign = [rank for rank, own in enumerate(genres, 1) if shown.label not in own]
             assert foreign == ranks.get(shown.condition, [])
+            assert f"{shown.label}={shown.condition}" in visit.conditions["placement.placements"]
             by_genre[shown.label, shown.condition] += 1
             by_place[place, shown.condition] += 1
     assert list(by_genre.values()) == list(by_place.values()) == [4] * 16

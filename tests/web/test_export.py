@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import unalike
+from tests.builders import refused
 from unalike.study.export import write_export
 
 
@@ -44,6 +45,14 @@ def test_a_formula_stays_text_in_csv_and_whole_in_parquet(site, text):
     assert row["text"] == f"'{text}"
     assert pl.read_parquet(download("parquet", "answers.parquet"))["text"][-1] == text
     assert researcher.get("/researcher/approvals.txt").getvalue().decode() == f"'{text}\n"
+
+
+def test_bots_never_replace_a_real_export(site, tmp_path):
+    site.arrive("a")
+    for rehearsal in (True, True, False):
+        write_export(site.results(rehearsal), tmp_path / "out")
+    with refused("holds real participants' data"):
+        write_export(site.results(rehearsal=True), tmp_path / "out", "parquet")
 
 
 def test_erasing_leaves_no_trace_of_one_person_and_all_of_the_other(site, command):

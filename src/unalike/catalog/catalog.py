@@ -140,6 +140,15 @@ class Catalog:
         """Ones for what each user liked."""
         return liked_only(self.ratings[users], self.info.min_rating)
 
+    def warm(self) -> None:
+        """Map the arrays into memory now, if they fit, so that no request waits for a page."""
+        from unalike.runtime.memory import available_bytes
+
+        if sum(array.nbytes for array in self.arrays.values()) < available_bytes() / 2:
+            for array in self.arrays.values():
+                array.reshape(-1)[:: 4096 // array.itemsize].sum()
+        self.titles.warm()
+
     def arrays_of(self, group: str) -> dict[str, Array]:
         parts = {name.partition("."): array for name, array in self.arrays.items()}
         return {part: array for (owner, _, part), array in parts.items() if owner == group}

@@ -76,11 +76,12 @@ def covers(folder: Folder) -> None:
         f"{len(cover_files(study)):,} of {counted(len(study.catalog), study.catalog.info.noun)} "
         "have a cover."
     )
-    for source, reason in list(failures.items())[:5]:
-        notices.warning(f"No cover from {source}: {reason}.")
+    for failure in failures[:5]:
+        notices.warning(failure)
     if failures:
         raise UnalikeError(
-            f"{counted(len(failures), 'image')} failed. Run this again to retry just those."
+            f"{counted(len(failures), 'image')} failed. Retry by running this again, or replace "
+            "them and prepare the catalog anew."
         )
 
 
@@ -180,7 +181,7 @@ def rehearse(
         )
         for error, times in outcome["error_messages"].items():
             print(f"  {times} × {error}")
-        print(f"Their data: unalike study export {folder} --rehearsal --out results")
+        print(f"Their data: unalike study export {folder} --rehearsal --out simulated")
     if outcome["gave_up"]:
         raise typer.Exit(1)
 

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -41,6 +41,15 @@ def staged(destination: Path) -> Iterator[Path]:
             shutil.rmtree(draft, ignore_errors=True)
         elif draft.exists():
             draft.unlink()
+
+
+def write_together(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Replace these files once all are written, and leave any others in the folder alone."""
+    if folder.is_file():
+        raise UnalikeError(f"{folder} is a file. Name a folder.")
+    with ExitStack() as drafts:
+        for name, content in files.items():
+            drafts.enter_context(staged(folder / name)).write_bytes(content)
 
 
 def _flush(draft: Path) -> None:

@@ -20,6 +20,7 @@ from unalike.study.steps.listing import confounds
 from unalike.study.walk import walk
 
 PLACEHOLDER = "CHANGE-ME"
+_FILLED_IN = {*["number", "count", "min", "max", "width", "height", "genre", "block", "blocks", "round", "rounds"]}
 
 
 class Findings(NamedTuple):
@@ -38,12 +39,20 @@ def check_study(study: Study) -> Findings:
         )
         return list(dict.fromkeys(f"Step {step.id!r}: {text}" for step, text in found))
 
-    faults = by_step("faults") or list(trial_run(study))
+    asked: set[tuple[str, str]] = set()
+    faults = by_step("faults") or list(_trial_run(study, asked))
     flaws = [*_wording_flaws(study), *_design_flaws(study), *_item_flaws(study)]
-    return Findings(faults, flaws + ([] if faults else by_step("flaws")))
+    if faults:
+        return Findings(faults, flaws)
+    never_asked = [
+        f"Step {line['step']!r} never asks {line['question']!r}. Look at its only_on, or drop it."
+        for line in design.codebook()
+        if (line["step"], line["question"]) not in asked
+    ]
+    return Findings([], flaws + by_step("flaws") + never_asked)
 
 
-def trial_run(study: Study) -> Iterator[str]:
+def _trial_run(study: Study, asked: set[tuple[str, str]]) -> Iterator[str]:
     """Take bots through every level of every factor. This also compiles all that the study uses."""
     taken: list[Cell] = []
     observer = Observer(study.maker)
@@ -53,6 +62,7 @@ def trial_run(study: Study) -> Iterator[str]:
                 study.design, Bot(observer, np.random.default_rng(seed), attentive=False), taken
             )
             json.dumps([asdict(page) for page in visit.pages], allow_nan=False)
+            asked |= {(page.step, one.question) for page in visit.pages for one in page.answers}
         except Exception as error:  # A study's own step type can fail in any way.
             where = (
                 f"Step {error.__notes__[-1]!r}" if hasattr(error, "__notes__") else "Storing a page"
@@ -79,14 +89,16 @@ def _wording_flaws(study: Study) -> Iterator[str]:
     for name in ("no_consent", "unfit_device"):
         if codes.finished and getattr(codes, name) == codes.finished:
             yield f"recruitment.codes.{name} gives the completion code away. Use another code."
-    for step in study.design.steps:
-        if PLACEHOLDER in (written := step.model_dump_json()):
-            yield f"Step {step.id!r}: its text still has {PLACEHOLDER}. Write your own there."
+    design = study.design
+    texts = {f"Step {step.id!r}": step.model_dump_json() for step in design.steps}
+    texts |= {"The title": design.title, "[words]": design.words.model_dump_json()}
+    for where, written in texts.items():
+        for name in sorted(set(re.findall(r"{(\w+)}", written)) - _FILLED_IN):
+            yield f"{where}: nothing fills in {{{name}}}. Keep the name in braces as it was."
+        if PLACEHOLDER in written:
+            yield f"{where}: its text still has {PLACEHOLDER}. Write your own there."
         elif len(codes.finished) > 3 and re.search(rf"\b{re.escape(codes.finished)}\b", written):
-            yield (
-                f"Step {step.id!r} gives the completion code away. The last page shows "
-                "it by itself."
-            )
+            yield (f"{where} gives the completion code away. The last page shows it by itself.")
 
 
 def _design_flaws(study: Study) -> Iterator[str]:

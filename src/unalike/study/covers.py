@@ -30,10 +30,10 @@ def cover_files(study: Study) -> dict[int, str]:
     return {item: name for item, name in names.items() if name in present}
 
 
-def make_covers(study: Study, fetch: bool) -> dict[str, str]:
+def make_covers(study: Study, fetch: bool) -> list[str]:
     """Make those that are missing, from URLs too if `fetch`. Returns why each failure failed."""
     ready, files = cover_files(study), study.catalog.image_files
-    missing = {source for item, source in image_sources(study.catalog).items() if item not in ready}
+    missing = {source: n for n, source in image_sources(study.catalog).items() if n not in ready}
     sources = sorted(source for source in missing if fetch or source in files)
 
     def make(source: str) -> str | None:
@@ -45,14 +45,15 @@ def make_covers(study: Study, fetch: bool) -> dict[str, str]:
             draft.write_bytes(cover)
         return None
 
-    failures = {}
+    failures = []
     pool = ThreadPoolExecutor(_AT_ONCE)
     try:
         with task("Making covers", len(sources)) as advance:
             for source, reason in zip(sources, pool.map(make, sources), strict=True):
                 advance(1)
                 if reason:
-                    failures[source] = reason
+                    title = study.catalog.titles.label(missing[source])
+                    failures.append(f"No cover for {title} from {source}: {reason}.")
     finally:
         pool.shutdown(cancel_futures=True)
     return failures

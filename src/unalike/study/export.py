@@ -3,41 +3,29 @@
 import io
 import json
 from collections.abc import Iterable
-from contextlib import ExitStack
 from pathlib import Path
 
 import polars as pl
 
 from unalike.errors import UnalikeError, check_choice
-from unalike.runtime.files import staged
+from unalike.runtime.files import write_together
+from unalike.runtime.progress import notices
 from unalike.study.results import Results
+from unalike.tables import read_table
+from unalike.tables.spreadsheets import spreadsheet_csv, spreadsheet_safe
 
 FORMATS = ("csv", "parquet")
-# What a spreadsheet would run, unless it is a plain number.
-_FORMULA, _NUMBER = r"^\s*[=+\-@＝＋－＠]|^[\t\r]", r"^[+-]?\d+(\.\d+)?$"
-
-
-def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    text = pl.col(pl.String)
-    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    return frame.with_columns(pl.when(risky).then("'" + text).otherwise(text).name.keep())
 
 
 def export_files(results: Results, file_format: str = "csv") -> dict[str, bytes]:
     check_choice("format", file_format, FORMATS)
     files = {}
     for name, table in results.tables().items():
-        buffer = io.BytesIO()
         if file_format == "parquet" and name != "codebook":
-            table.write_parquet(buffer)
+            table.write_parquet(buffer := io.BytesIO())
             files[f"{name}.parquet"] = buffer.getvalue()
         else:
-            # Quoted, so that a spreadsheet that splits at semicolons cannot find a formula within.
-            spreadsheet_safe(table).write_csv(
-                buffer, quote_style="non_numeric", datetime_format="%FT%T%.3fZ"
-            )
-            files[f"{name}.csv"] = buffer.getvalue()
+            files[f"{name}.csv"] = spreadsheet_csv(table)
     designs = {
         name: {key: frozen[key] for key in ("catalog", "design")}
         for name, frozen in results.designs.items()
@@ -47,14 +35,19 @@ def export_files(results: Results, file_format: str = "csv") -> dict[str, bytes]
 
 
 def write_export(results: Results, folder: Path, file_format: str = "csv") -> list[str]:
-    """Replace the export's own files together, and leave any others in the folder alone."""
-    if folder.is_file():
-        raise UnalikeError(f"--out {folder} is a file. Name a folder.")
-    files = export_files(results, file_format)
-    with ExitStack() as drafts:
-        for name, content in files.items():
-            drafts.enter_context(staged(folder / name)).write_bytes(content)
+    earlier = {kind: folder / f"participants.{kind}" for kind in FORMATS}
+    for kind, file in earlier.items():
+        if results.simulated and file.is_file() and _has_real_people(file):
+            raise UnalikeError(f"{folder} holds real participants' data. Choose another --out.")
+        if kind != file_format and file.is_file():
+            notices.warning(f"The .{kind} files in {folder} are from an earlier export.")
+    write_together(folder, files := export_files(results, file_format))
     return list(files)
+
+
+def _has_real_people(file: Path) -> bool:
+    table = read_table(file, "", [], keep_others=True)
+    return "simulated" in table and "false" in table.texts("simulated").str.to_lowercase()
 
 
 def approval_list(ids: Iterable[str]) -> bytes:

@@ -39,6 +39,8 @@ class Recruitment(Settings):
     def _is_a_web_address(cls, url: str) -> str:
         if url and not url.startswith(("https://", "http://")):
             raise ValueError("Begin it with https://, or leave it empty.")
+        if unknown := set(re.findall(r"{[^}]*}", url)) - {"{code}", "{id}"}:
+            raise ValueError(f"It can hold {{code}} and {{id}}, but not {min(unknown)}.")
         return url
 
     def link_back(self, code: str, person: str) -> str:

@@ -1,5 +1,6 @@
 """The base of every table in study.toml, and errors that name the key and the fix."""
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
@@ -23,6 +24,11 @@ _FIXES = {
     "model_type": "This must be a table of keys, such as { key = value }.",
     "dict_type": "This must be a table of keys, such as { key = value }.",
     "list_type": "This must be a list, such as [1, 2].",
+}
+_SLIPS = {
+    r"\\": "Write paths with /, not \\.",
+    r"= *\d+,\d": "Write numbers with a decimal point.",
+    r"= *[^\s\d\"'\[{]": 'Put text in straight quotes, "like this". Write true and false small.',
 }
 
 
@@ -58,8 +64,12 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        hint = " Write paths with /, not \\." if "\\" in str(error) or "hex" in str(error) else ""
-        raise UnalikeError(f"{path} is not valid TOML: {error}.{hint}") from error
+        at = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(at[1]) - 1].strip() if at else ""
+        hint = next((hint for slip, hint in _SLIPS.items() if re.search(slip, line)), "")
+        raise UnalikeError(
+            f"{path} is not valid TOML: {error}.\n  {line[:100]}\n{hint}".strip()
+        ) from error
 
 
 def explain(error: ValidationError, given: Any, source: object) -> UnalikeError:

@@ -27,7 +27,7 @@ def decode(raw: bytes, name: str) -> str:
         raise UnalikeError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
         )
-    return re.sub("\r+\n?", "\n", text) if "\r" in text else text
+    return re.sub("\r+\n|\r", "\n", text) if "\r" in text else text
 
 
 def read_delimited(text: str, name: str, is_header: IsHeader) -> tuple[pl.DataFrame, int]:

@@ -5,7 +5,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -43,6 +43,31 @@ def read_table(
         spelt = {spelling(cell) for cell in cells}
         return all(spelt & spellings for spellings in wanted)
 
+    def choose(headers: list[str], name: str) -> dict[str, int]:
+        places = columns.assign(headers, [*required, *optional], name)
+        for role in required:
+            if role not in places:
+                raise UnalikeError(
+                    f"{name} has no {role} column. Its headers are "
+                    f"{a_few(headers, 12) or 'missing'}. Name the right one with --column "
+                    f"{role}=HEADER."
+                )
+        for place, header in enumerate(headers if keep_others else ()):
+            is_index = spelling(header) in ("", "unnamed0", "index", "level0", "indexlevel0")
+            if place not in places.values() and not is_index:
+                places.setdefault(header, place)
+        return places
+
+    return open_table(source, what, is_header, choose)
+
+
+def open_table(
+    source: TableSource,
+    what: str,
+    is_header: IsHeader,
+    choose: Callable[[list[str], str], dict[str, int]],
+) -> Table:
+    """`choose` takes the headers and the table's name, and names the columns to keep."""
     original, header_row = None, None
     if isinstance(source, str | os.PathLike | zipfile.Path):
         file = source if isinstance(source, zipfile.Path) else Path(source)
@@ -56,17 +81,7 @@ def read_table(
         name, original = what, as_frame(source, what)
         headers = [str(header) for header in original.columns]
 
-    places = columns.assign(headers, [*required, *optional], name)
-    for role in required:
-        if role not in places:
-            raise UnalikeError(
-                f"{name} has no {role} column. Its headers are {a_few(headers, 12) or 'missing'}. "
-                f"Name the right one with --column {role}=HEADER."
-            )
-    for place, header in enumerate(headers if keep_others else ()):
-        is_index = spelling(header) in ("", "unnamed0", "index", "level0", "indexlevel0")
-        if place not in places.values() and not is_index:
-            places.setdefault(header, place)
+    places = choose(headers, name)
     named = {role: headers[place] for role, place in places.items()}
     if original is not None:
         taken = {role: original.get_column(original.columns[n]) for role, n in places.items()}

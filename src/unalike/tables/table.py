@@ -1,6 +1,6 @@
 """A table that has been read: its cells as ids, numbers, labels or text, and errors by row."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn, Self
 
 import polars as pl
@@ -19,7 +19,7 @@ class Table:
     headers: dict[str, str]  # What the user called each.
     first_row: int = 1
     is_text: bool = False  # Then no column has a type of its own.
-    kept_rows: pl.Series | None = None  # Where empty rows were dropped.
+    kept_rows: pl.Series | None = None  # Where rows were dropped.
     original: Any = None
     native_types: dict[str, Any] = field(default_factory=dict)
 
@@ -43,6 +43,10 @@ class Table:
         if len(self) == 0:
             raise UnalikeError(f"{self.name} has no rows.")
         return self
+
+    def filtered(self, mask: pl.Series) -> Self:
+        rows = mask.arg_true() if self.kept_rows is None else self.kept_rows.filter(mask)
+        return replace(self, frame=self.frame.filter(mask), kept_rows=rows)
 
     def where(self, index: int) -> str:
         row = index if self.kept_rows is None else self.kept_rows[index]

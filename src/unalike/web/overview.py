@@ -64,10 +64,12 @@ def _cells(
         Counter(pair for person in group for pair in person.conditions.items())
         for group in (valid, under_way)
     )
-    return {
-        factor: [(level, done[factor, level], going[factor, level]) for level in levels]
-        for factor, levels in site.study.design.factors().items()
-    }
+    factors = site.study.design.factors()
+    current = [(factor, level) for factor, levels in factors.items() for level in levels]
+    cells = defaultdict(list)
+    for cell in dict.fromkeys([*current, *done, *going]):  # An earlier design may have had others.
+        cells[cell[0]].append((cell[1], done[cell], going[cell]))
+    return dict(cells)
 
 
 def _checks(cohort: str) -> list[tuple[str, int, int]]:

@@ -33,8 +33,8 @@ _START_SECONDS = 300
 def check(study: Study) -> Findings:
     """The study's own checks, and that of any HTML that its step types bring."""
     with task("Checking the study (the first time also compiles)"):
-        for source, reason in make_covers(study, fetch=False).items():
-            notices.warning(f"No cover from {source}: {reason}.")
+        for failure in make_covers(study, fetch=False):
+            notices.warning(failure)
         findings = check_study(study)
     for step in (step for step in study.design.steps if step.html):
         open_database(study)

@@ -30,7 +30,7 @@ class Site:
         self.study, self.public_url, self.flaws = study, public_url, flaws
         self.password, self.rehearsal_key = study.secret("password"), study.secret("rehearsal_key")
         self.cards = Cards(study)
-        study.catalog.titles.warm()
+        study.catalog.warm()
         self.design_of = cache(self._thaw)
         frozen = {
             "design": study.design.model_dump_json(),

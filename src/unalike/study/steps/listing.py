@@ -65,6 +65,10 @@ class ListingStep(Step):
         for specs in product([self.lists], *levels, self.conditions.values()):
             yield ListSpec.merged(specs)
 
+    def keys_set(self) -> set[str]:
+        """The options that the conditions have the last word on."""
+        return _keys(self.conditions.values())
+
     def items_needed(self, k: int) -> int:
         return k
 
@@ -88,11 +92,14 @@ class ListingStep(Step):
 
     def flaws(self, maker: ListMaker, between: Between) -> Iterator[str]:
         for factor in self.between:
-            if shared := _keys(between[factor].values()) & _keys(self.conditions.values()):
+            if shared := _keys(between[factor].values()) & self.keys_set():
                 yield (
                     f"Its conditions override {', '.join(sorted(shared))} of the factor "
                     f"{factor!r}. Set it in one place."
                 )
+        specs = list(self.all_specs(between))
+        if specs and all(spec.alpha == 0 and not spec.diverse_items for spec in specs):
+            yield "alpha is 0 for every list, so none is diversified. Raise it."
         if self.conditions_compared:
             yield from confounds(
                 {
@@ -100,7 +107,7 @@ class ListingStep(Step):
                     for name, spec in self.conditions.items()
                 }
             )
-        for spec in self.all_specs(between):
+        for spec in specs:
             recipe = maker.recipe(spec)
             if (share := recipe.metric.has_data.mean()) < 0.5:
                 yield (

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 
 from unalike.errors import a_few, check_choice
 from unalike.reranking.placement import PLACEMENTS, place
-from unalike.study.assignment import crossed, labelled_orders
+from unalike.study.assignment import balanced_orders, crossed, labelled_orders
 from unalike.study.bot import Bot, Fields, Seen
 from unalike.study.lists import Between, ListMaker
 from unalike.study.questions import Single
@@ -99,10 +99,11 @@ class Placement(Step):
 
     def _orders(self) -> dict[str, dict[str, list[str]]]:
         genres = [scenario.genre for scenario in self.scenarios]
-        return {
-            f"{self.id}.placements": labelled_orders(self.placements),
-            f"{self.id}.order": labelled_orders(genres),
+        pairings = {
+            ", ".join(map("{}={}".format, genres, placements)): placements
+            for placements in balanced_orders(self.placements)
         }
+        return {f"{self.id}.placements": pairings, f"{self.id}.order": labelled_orders(genres)}
 
     def factors(self) -> dict[str, list[str]]:
         return {factor: list(levels) for factor, levels in self._orders().items() if self.rotate}

@@ -67,6 +67,10 @@ class Rounds(ListingStep):
     def factors(self) -> dict[str, list[str]]:
         return {f"{self.id}.order": list(labelled_orders(list(self.conditions)))}
 
+    def keys_set(self) -> set[str]:
+        weighted = any(algorithm.weights for algorithm in self.conditions.values())
+        return super().keys_set() | ({"alpha", "novelty"} if weighted else set())
+
     def items_needed(self, k: int) -> int:
         return k * self.rounds
 

@@ -6,6 +6,8 @@
   const inputs = [...strip.querySelectorAll("input")];
   const STEPS = { ArrowRight: 0.02, ArrowUp: 0.02, ArrowLeft: -0.02, ArrowDown: -0.02, PageUp: 0.1, PageDown: -0.1, End: 1, Home: -1, " ": 0, Enter: 0 };
   const SNAP = 0.008; // Without it, a hand could not make an exact tie.
+  const widths = [...strip.querySelectorAll(".chip")].map((chip) => chip.offsetWidth);
+  strip.style.setProperty("--chip", `${Math.max(...widths)}px`);
 
   for (const input of inputs) {
     const lane = input.parentElement;

@@ -1,0 +1,108 @@
+"""Comparisons of two things, corrected as a family. Not significant never means the same."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+from scipy import stats
+
+from unalike.analysis.bootstrap import Estimate, Sampled
+
+LEVEL = 0.05
+DIFFERENT, EQUIVALENT, INCONCLUSIVE = "different", "equivalent", "inconclusive"
+
+
+@dataclass(frozen=True)
+class Contrast:
+    a: str
+    b: str
+    n: int
+    difference: Estimate  # a − b
+    p: float | None
+    p_equivalent: float | None  # That the difference lies within the margin; Holm-adjusted.
+    margin: float
+    test: str = "participant bootstrap"
+    z: float | None = None
+    effect: float | None = None  # Rank-biserial, above 0 where a is higher.
+    p_adjusted: float | None = None  # By Holm.
+    paper_test: str = "Bonferroni"  # The papers' own procedure, and its p.
+    paper_p: float | None = None
+    verdict: str = INCONCLUSIVE
+    higher: str | None = None  # Where they differ.
+
+    @classmethod
+    def of(cls, a: str, b: str, difference: Sampled, margin: float) -> Self:
+        estimate = difference.estimate(chance=0)
+        return cls(
+            a, b, difference.people, estimate, estimate.p, difference.p_within(margin), margin
+        )
+
+
+def holm(values: Sequence[float | None]) -> list[float | None]:
+    """Holm's (1979) step-down correction, over the tests that could be made."""
+    ordered = sorted((p, place) for place, p in enumerate(values) if p is not None)
+    adjusted: list[float | None] = [None] * len(values)
+    floor = 0.0
+    for rank, (p, place) in enumerate(ordered):
+        adjusted[place] = floor = min(1.0, max(floor, (len(ordered) - rank) * p))
+    return adjusted
+
+
+def as_family(contrasts: Sequence[Contrast]) -> list[Contrast]:
+    """Correct for their number, and give each its verdict."""
+    tests = sum(contrast.p is not None for contrast in contrasts)
+    differing = holm([contrast.p for contrast in contrasts])
+    alike = holm([contrast.p_equivalent for contrast in contrasts])
+    family = []
+    for one, p, p_alike in zip(contrasts, differing, alike, strict=True):
+        one = replace(one, p_adjusted=p, p_equivalent=p_alike)
+        if one.paper_test == "Bonferroni" and one.p is not None:
+            one = replace(one, paper_p=min(1.0, one.p * tests))
+        if p is not None and p < LEVEL:
+            lead = one.effect or one.difference.value or 0
+            one = replace(one, verdict=DIFFERENT, higher=one.a if lead > 0 else one.b)
+        elif p_alike is not None and p_alike < LEVEL:
+            one = replace(one, verdict=EQUIVALENT)
+        family.append(one)
+    return family
+
+
+def compare_means(means: Mapping[str, Sampled], margin: float) -> list[Contrast]:
+    pairs = combinations(means, 2)
+    return as_family([Contrast.of(a, b, means[a].minus(means[b]), margin) for a, b in pairs])
+
+
+def compare_correlations(correlations: Mapping[str, Sampled]) -> list[Contrast]:
+    return _beside(correlations, 0.1, "Fisher's z", _fishers_z)
+
+
+def compare_shares(shares: Mapping[str, Sampled]) -> list[Contrast]:
+    return _beside(shares, 0.05, "Fisher's exact", _fishers_exact)
+
+
+def _beside(
+    values: Mapping[str, Sampled],
+    margin: float,
+    name: str,
+    papers_test: Callable[[Sampled, Sampled], float | None],
+) -> list[Contrast]:
+    """The paper's tests are uncorrected, and take every pair of lists as independent."""
+    contrasts = []
+    for one in compare_means(values, margin):
+        p = None if one.difference.value is None else papers_test(values[one.a], values[one.b])
+        contrasts.append(replace(one, paper_test=name, paper_p=p))
+    return contrasts
+
+
+def _fishers_z(a: Sampled, b: Sampled) -> float | None:
+    if min(a.rows, b.rows) <= 3 or max(abs(a.value), abs(b.value)) >= 1:
+        return None
+    error = np.sqrt(1 / (a.rows - 3) + 1 / (b.rows - 3))
+    return float(2 * stats.norm.sf(abs(np.arctanh(a.value) - np.arctanh(b.value)) / error))
+
+
+def _fishers_exact(a: Sampled, b: Sampled) -> float:
+    table = [(hits := round(each.value * each.rows), each.rows - hits) for each in (a, b)]
+    return float(stats.fisher_exact(table).pvalue)

@@ -1,0 +1,107 @@
+"""Ratings of several conditions: the analysis of Ge et al. (2012), and what it lacks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from unalike.analysis import ranks
+from unalike.analysis.bootstrap import LEAST_PEOPLE, Bootstrap, Estimate
+from unalike.analysis.contrasts import Contrast, as_family
+from unalike.runtime.arrays import Array
+
+_MOST_LEVELS = 11
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    n: int
+    mean: Estimate
+    median: float | None
+    mean_rank: float | None  # Among the complete cases.
+    counts: list[int]  # For each level of the scale.
+
+
+@dataclass(frozen=True)
+class Ratings:
+    n: int  # Those in the omnibus test.
+    participants: int
+    scale: list[str]  # Empty where answers are not on a short scale.
+    conditions: list[Condition]
+    omnibus: ranks.Omnibus  # The test that suits the design.
+    friedman: ranks.Omnibus | None  # None unless some people answered in every condition.
+    pairs: list[Contrast]
+
+
+def compare_ratings(
+    answers: Array,
+    names: Sequence[str],
+    bootstrap: Bootstrap,
+    scale: Mapping[float, str] | None = None,
+    margin: float | None = None,
+) -> Ratings:
+    """`answers` has a row for each of the bootstrap's people, and a column for each name.
+
+    The margin of equivalence defaults to an eighth of the scale: half a point of five.
+    """
+    seen = ~np.isnan(answers)
+    scale = scale or _observed_scale(answers[seen])
+    if margin is None:
+        values = list(scale) or answers[seen].tolist() or [0]
+        margin = (max(values) - min(values)) / 8
+    people, complete = np.arange(len(answers)), answers[seen.all(axis=1)]
+    mean_ranks = ranks.within_ranks(complete).mean(axis=0) if complete.size else None
+    bounds = (min(scale), max(scale)) if scale else (-np.inf, np.inf)
+    conditions = [
+        Condition(
+            name,
+            int(seen[:, place].sum()),
+            bootstrap.mean(people, column).estimate(bounds=bounds),
+            float(np.nanmedian(column)) if seen[:, place].any() else None,
+            None if mean_ranks is None else float(mean_ranks[place]),
+            [int((column == level).sum()) for level in scale],
+        )
+        for place, (name, column) in enumerate(zip(names, answers.T, strict=True))
+    ]
+    columns = dict(zip(names, answers.T, strict=True))
+    pairs = [_pair(a, b, columns, bootstrap, margin) for a, b in combinations(names, 2)]
+    omnibus = omnibus_for(answers)
+    friedman = ranks.friedman(answers) if complete.size else None
+    participants, labels = int(seen.any(axis=1).sum()), list(scale.values())
+    return Ratings(omnibus.n, participants, labels, conditions, omnibus, friedman, as_family(pairs))
+
+
+def omnibus_for(answers: Array) -> ranks.Omnibus:
+    """Friedman if most people met every condition, Kruskal–Wallis if one, else Skillings–Mack."""
+    sizes = (~np.isnan(answers)).sum(axis=1)
+    if 2 * np.sum(sizes == answers.shape[1]) >= np.count_nonzero(sizes):
+        return ranks.friedman(answers)
+    if np.sum(sizes > 1) < min(LEAST_PEOPLE, np.sum(sizes == 1)):
+        return ranks.kruskal_wallis([own[~np.isnan(own)] for own in answers[sizes == 1].T])
+    return ranks.skillings_mack(answers)
+
+
+def _pair(
+    a: str, b: str, columns: Mapping[str, Array], bootstrap: Bootstrap, margin: float
+) -> Contrast:
+    """Within the people who met both, or between groups where next to nobody did."""
+    first, second, people = columns[a], columns[b], np.arange(len(columns[a]))
+    both = ~np.isnan(first + second)
+    only_a, only_b = (~np.isnan(column) & ~both for column in (first, second))
+    if both.sum() >= min(LEAST_PEOPLE, only_a.sum(), only_b.sum()):
+        name, n, test = "Wilcoxon", both.sum(), ranks.wilcoxon(first[both], second[both])
+        difference = bootstrap.mean(people, first - second)
+    else:
+        name, n = "Mann–Whitney", only_a.sum() + only_b.sum()
+        test = ranks.mann_whitney(first[only_a], second[only_b])
+        means = bootstrap.mean(people[only_a], first[only_a])
+        difference = means.minus(bootstrap.mean(people[only_b], second[only_b]))
+    return replace(Contrast.of(a, b, difference, margin), test=name, n=int(n), **test._asdict())
+
+
+def _observed_scale(values: Array) -> dict[float, str]:
+    if not len(values) or np.ptp(values) >= _MOST_LEVELS or (values % 1).any():
+        return {}
+    return {level: str(level) for level in range(int(values.min()), int(values.max()) + 1)}
