@@ -1,10 +1,13 @@
 """Study folders for tests."""
 
+from datetime import UTC, datetime
+
 import numpy as np
 
 from unalike.study.bot import Bot
 from unalike.study.folder import Study
 from unalike.study.observer import Observer
+from unalike.study.results import StoredPage, tabulate
 from unalike.study.scaffold import new_study
 from unalike.study.walk import walk
 
@@ -61,7 +64,22 @@ def of_steps(folder, catalog, *steps, head=""):
     return Study(folder)
 
 
-def visits(study, count):
-    observer, taken = Observer(study.maker), []
+def visits(study, count, **weights):
+    observer, taken = Observer(study.maker, weights), []
     bots = (Bot(observer, np.random.default_rng(seed)) for seed in range(count))
     return [walk(study.design, bot, taken) for bot in bots]
+
+
+def results_of(study, count, **weights):
+    """As a rehearsal would give, without a server."""
+    design, now = study.design, datetime.now(UTC)
+    people, pages = [], []
+    for number, visit in enumerate(visits(study, count, **weights)):
+        name = f"{study.design_id}-{number}"
+        status = {"status": "finished", "excluded": False, "design": study.design_id}
+        people.append({"participant": name, "conditions": visit.conditions, **status})
+        for position, ((step, _), page) in enumerate(zip(design.pages, visit.pages, strict=True)):
+            pages.append(StoredPage(name, position, step.type, page, now, now, 0))
+    return tabulate(
+        people, pages, {study.design_id: {"design": design.model_dump(mode="json")}}, True
+    )

@@ -4,12 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from unalike.analysis.collected import analyze_choices as analyze_choices
+    from unalike.analysis.collected import analyze_judgments as analyze_judgments
+    from unalike.analysis.collected import analyze_ratings as analyze_ratings
     from unalike.catalog import Catalog as Catalog
     from unalike.diversity.custom import Distances as Distances
     from unalike.diversity.custom import Vectors as Vectors
     from unalike.diversity.registry import supported_metrics as supported_metrics
     from unalike.errors import UnalikeError as UnalikeError
     from unalike.evaluation.measure import measure as measure
+    from unalike.evaluation.prestudy import prestudy as prestudy
     from unalike.preparation.prepare import prepare as prepare
     from unalike.preparation.sample import sample_catalog as sample_catalog
     from unalike.relevance.ease import EASE as EASE
@@ -31,10 +35,14 @@ _MODULES = {
     "Pool": "relevance.pool",
     "UnalikeError": "errors",
     "Vectors": "diversity.custom",
+    "analyze_choices": "analysis.collected",
+    "analyze_judgments": "analysis.collected",
+    "analyze_ratings": "analysis.collected",
     "diversify": "reranking.batch",
     "measure": "evaluation.measure",
     "place": "reranking.placement",
     "prepare": "preparation.prepare",
+    "prestudy": "evaluation.prestudy",
     "recommend": "reranking.recommend",
     "rerank": "reranking.request",
     "sample_catalog": "preparation.sample",

@@ -80,3 +80,17 @@ def test_the_dashboard_counts(site):
     assert [figures[name] for name in ("valid", "excluded", "active", "declined")] == [1] * 4
     assert [row["reached"] for row in figures["funnel"]] == [4, 3, 3, 2, 2, 2]
     assert figures["checks"] == [("one", 1, 2), ("two", 1, 2)]
+
+
+def test_the_report_on_the_dashboard_and_the_command_line(site, command, tmp_path):
+    researcher = site.researcher()
+    assert "0 of 0 participants" in researcher.get("/researcher/report").text
+    site.arrive("a").finish()
+    site.arrive("b").answer()
+    command("study", "report", site.study.folder, "--out", "r.html", "--files", "paper")
+    for page in (
+        researcher.get("/researcher/report").text,
+        (tmp_path / "r.html").read_text("utf-8"),
+    ):
+        assert "1 of 2 participants are analysed: 1 did not finish." in page
+    assert {file.suffix for file in (tmp_path / "paper").iterdir()} == {".csv", ".tex", ".pdf"}

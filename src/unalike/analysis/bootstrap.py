@@ -13,6 +13,7 @@ RESAMPLES = 2000
 LEAST_PEOPLE = 5
 NO_ANSWERS = "There are no answers to compute it from."
 TOO_FEW = f"An interval or test needs at least {LEAST_PEOPLE} participants."
+UNANIMOUS = "Where everybody has the same value, resampling gives no interval."
 CONSTANT = "It is undefined, as the answers or the lists do not vary."
 
 
@@ -55,8 +56,16 @@ class Sampled(NamedTuple):
             return Estimate(self.value, note=TOO_FEW)
         reach = float(stdtrit(self.people - 1, 0.975)) * error
         p = None if chance is None else min(1, 2 * self._tail(abs(self.value - chance), error))
+        if error < 1e-12:
+            return Estimate(self.value, p=p, note=UNANIMOUS)
         low, high = max(bounds[0], self.value - reach), min(bounds[1], self.value + reach)
         return Estimate(self.value, low, high, p)
+
+    def estimate_r(self) -> Estimate:
+        """For a correlation, which is nearer to normal on Fisher's scale."""
+        z = self._replace(draws=np.arctanh(self.draws.clip(-1 + 1e-9, 1 - 1e-9))).estimate(0)
+        low, high = (None if end is None else float(np.tanh(end)) for end in (z.low, z.high))
+        return Estimate(None if z.value is None else self.value, low, high, z.p, z.note)
 
     def p_within(self, margin: float) -> float | None:
         """The larger p of two one-sided tests that the value lies within ±margin."""

@@ -108,8 +108,8 @@ def agreements(
         Agreement(
             name,
             concordance[name].rows,
-            absolute[name].estimate(0, (-1, 1)),
-            relative[name].estimate(0, (-1, 1)),
+            absolute[name].estimate_r(),
+            relative[name].estimate_r(),
             estimates[name],
             p,
             *shares[name],

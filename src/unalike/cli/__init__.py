@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from unalike import __version__
-from unalike.cli import catalogs, demo, lists, studies
+from unalike.cli import analyses, catalogs, demo, findings, lists, offline, studies
 from unalike.errors import UnalikeError
 
 app = typer.Typer(
@@ -26,9 +26,13 @@ for command in (
     lists.recommend,
     lists.diversify,
     lists.measure,
+    offline.prestudy,
 ):
     app.command()(command)
+for finding in (findings.report,):
+    studies.app.command()(finding)
 app.add_typer(studies.app, name="study")
+app.add_typer(analyses.app, name="analyze")
 
 
 def _print_version(asked: bool) -> None:

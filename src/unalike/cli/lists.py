@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from unalike.cli.options import Column, column_roles
+from unalike.cli.options import Column, Seed, column_roles
 
 _METRICS = "ratings, latent, tags, genres, binomial, text, or the catalog's own vectors"
 
@@ -52,7 +52,6 @@ PersonalWeight = Annotated[
     float,
     Option(metavar="W", help="For binomial: how much a user's own genre shares count, 0 to 1."),
 ]
-Seed = Annotated[int, Option(metavar="N", help="For whatever is random.")]
 
 
 def recommend(

@@ -14,14 +14,25 @@ Column = Annotated[
         "tags, text or image. It may repeat. Usual spellings need none.",
     ),
 ]
+Seed = Annotated[int, Option(metavar="N", help="For whatever is random.")]
+UseRehearsal = Annotated[
+    bool, Option("--rehearsal", help="Use the latest rehearsal's simulated data, not the real.")
+]
+
+
+def assignments(option: str, given: list[str] | None, form: str) -> list[tuple[str, str]]:
+    pairs = []
+    for text in given or ():
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not value:
+            raise UnalikeError(f"{option} {text}: write it as {form}.")
+        pairs.append((name, value))
+    return pairs
 
 
 def column_roles(options: list[str] | None) -> dict[str, list[str]]:
     roles: dict[str, list[str]] = {}
-    for option in options or ():
-        role, _, header = (part.strip() for part in option.partition("="))
-        if not header:
-            raise UnalikeError(f"--column {option}: write it as ROLE=HEADER, such as item_id=isbn.")
+    for role, header in assignments("--column", options, "ROLE=HEADER, such as item_id=isbn"):
         roles.setdefault(role, []).append(header)
     return roles
 

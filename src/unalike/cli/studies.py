@@ -9,15 +9,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from unalike.cli.options import UseRehearsal
+from unalike.cli.reports import AsJson
 from unalike.errors import UnalikeError, a_few, counted
 
-app = typer.Typer(no_args_is_help=True, help="Make, run and export a user study.")
+app = typer.Typer(no_args_is_help=True, help="Make, run and analyse a user study.")
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The study's folder.")]
-UseRehearsal = Annotated[
-    bool, Option("--rehearsal", help="Use the latest rehearsal's simulated data, not the real.")
-]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 @app.command()
@@ -181,7 +179,7 @@ def rehearse(
         )
         for error, times in outcome["error_messages"].items():
             print(f"  {times} × {error}")
-        print(f"Their data: unalike study export {folder} --rehearsal --out simulated")
+        print(f"Their report: unalike study report {folder} --rehearsal --out simulated.html")
     if outcome["gave_up"]:
         raise typer.Exit(1)
 

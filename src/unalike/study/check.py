@@ -20,7 +20,21 @@ from unalike.study.steps.listing import confounds
 from unalike.study.walk import walk
 
 PLACEHOLDER = "CHANGE-ME"
-_FILLED_IN = {*["number", "count", "min", "max", "width", "height", "genre", "block", "blocks", "round", "rounds"]}
+_FILLED_IN = {
+    *[
+        "number",
+        "count",
+        "min",
+        "max",
+        "width",
+        "height",
+        "genre",
+        "block",
+        "blocks",
+        "round",
+        "rounds",
+    ]
+}
 
 
 class Findings(NamedTuple):

@@ -1,9 +1,11 @@
 """A study's stored pages as tidy tables."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -21,6 +23,7 @@ class StoredPage(NamedTuple):
     active_seconds: float | None
 
 
+_BATCH = 2000
 _TIME = pl.Datetime("ms", "UTC")
 _WHO = {"participant": (pl.String, "A random id. It is not the recruitment id")}
 _LIST = {"list_id": (pl.String, "The list: participant, page of the study, place on the page")}
@@ -143,32 +146,35 @@ def tabulate(
     pages: Iterable[StoredPage],
     designs: dict[str, dict[str, Any]],
     simulated: bool,
+    with_items: bool = True,
 ) -> Results:
     """`people` have the columns of `participants`, and their levels under `conditions`."""
-    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in COLUMNS}
-    rows["participants"] = [
-        _with_further("participants", person, person["conditions"]) for person in people
-    ]
-    factors = {
-        name: pl.String
-        for person in people
-        for name in _with_further("participants", {}, person["conditions"])
-    }
-    metrics: dict[str, Any] = {}
-    for stored in pages:
-        for table, row in _rows_of(stored):
+    everyone = [_with_further("participants", person, person["conditions"]) for person in people]
+    factors = {name: None for person in people for name in person["conditions"]}
+    parts = {name: [_frame(name, [])] for name in COLUMNS}
+    parts["participants"] = [_frame("participants", everyone, factors, pl.String)]
+    remaining = iter(pages)
+    while batch := list(islice(remaining, _BATCH)):  # Rows take far more memory than frames.
+        rows = defaultdict(list)
+        for table, row in (pair for stored in batch for pair in _rows_of(stored, with_items)):
             rows[table].append(row)
-        for shown in stored.page.lists:
-            metrics |= dict.fromkeys(_with_further("lists", {}, shown.metrics), pl.Float64)
-    further = {"participants": factors, "lists": metrics}
-    frames = {
-        table: pl.DataFrame(
-            rows[table],
-            {name: kind for name, (kind, _) in columns.items()} | further.get(table, {}),
-        )
-        for table, columns in COLUMNS.items()
-    }
+        metrics = {
+            n: None for stored in batch for shown in stored.page.lists for n in shown.metrics
+        }
+        for table, own in rows.items():
+            parts[table].append(_frame(table, own, metrics if table == "lists" else None))
+    frames = {name: pl.concat(own, how="diagonal", rechunk=True) for name, own in parts.items()}
     return Results(**frames, designs=designs, simulated=simulated)
+
+
+def _frame(
+    table: str,
+    rows: list[dict[str, Any]],
+    further: Iterable[str] | None = None,
+    kind: Any = pl.Float64,
+) -> pl.DataFrame:
+    schema = {name: own for name, (own, _) in COLUMNS[table].items()}
+    return pl.DataFrame(rows, _with_further(table, schema, dict.fromkeys(further or (), kind)))
 
 
 def _with_further(table: str, row: dict[str, Any], further: dict[str, Any]) -> dict[str, Any]:
@@ -178,7 +184,7 @@ def _with_further(table: str, row: dict[str, Any], further: dict[str, Any]) -> d
     }
 
 
-def _rows_of(stored: StoredPage) -> Iterator[tuple[str, dict[str, Any]]]:
+def _rows_of(stored: StoredPage, with_items: bool) -> Iterator[tuple[str, dict[str, Any]]]:
     page, who = stored.page, {"participant": stored.participant}
     where = who | {"step": page.step, "step_type": stored.step_type, "page": page.number + 1}
     where |= {name: page.content.get(name) for name in ("block", "condition")}
@@ -209,7 +215,7 @@ def _rows_of(stored: StoredPage) -> Iterator[tuple[str, dict[str, Any]]]:
             "score": shown.scores,
             "source": shown.sources,
         }
-        for place in range(len(shown.items)):
+        for place in range(len(shown.items) if with_items else 0):
             cells = {name: values[place] for name, values in parts.items() if values}
             yield "list_items", who | which | cells | {"rank": place + 1}
     if stored.answered_at:

@@ -30,7 +30,7 @@ def cohort_for(rehearsal: bool) -> str:
     return latest.cohort if latest else REHEARSAL
 
 
-def read_results(rehearsal: bool = False) -> Results:
+def read_results(rehearsal: bool = False, with_items: bool = True) -> Results:
     cohort = cohort_for(rehearsal)
     # People first: whoever has finished by now has all their pages in the next query.
     people = {
@@ -64,7 +64,11 @@ def read_results(rehearsal: bool = False) -> Results:
                 )
 
     return tabulate(
-        [_row(person, rehearsal) for person in people.values()], pages(), designs, rehearsal
+        [_row(person, rehearsal) for person in people.values()],
+        pages(),
+        designs,
+        rehearsal,
+        with_items,
     )
 
 

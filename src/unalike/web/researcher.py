@@ -13,6 +13,10 @@ from django.shortcuts import render
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from unalike.errors import UnalikeError
+from unalike.report.output import as_html
+from unalike.report.study import study_report
+from unalike.study.analyses import analyse_studies
 from unalike.study.bot import Bot
 from unalike.study.export import approval_list, export_files
 from unalike.study.observer import Observer
@@ -114,6 +118,20 @@ def export(request: HttpRequest) -> HttpResponseBase:
         packed,
         as_attachment=True,
         filename="simulated-results.zip" if results.simulated else "results.zip",
+    )
+
+
+@_logged_in
+@require_GET
+def report(request: HttpRequest) -> HttpResponse:
+    results = read_results("rehearsal" in request.GET, with_items=False)
+    try:
+        analysis = analyse_studies({Site.current.study.folder.name: results})
+    except UnalikeError as error:
+        return HttpResponse(str(error), "text/plain; charset=utf-8", status=409)
+    policy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+    return HttpResponse(
+        as_html(study_report(analysis)), headers={"Content-Security-Policy": policy}
     )
 
 

@@ -12,6 +12,7 @@ urlpatterns = [
     path("researcher/login", researcher.log_in),
     path("researcher/logout", researcher.log_out),
     path("researcher/control", researcher.control),
+    path("researcher/report", researcher.report),
     path("researcher/export.zip", researcher.export),
     path("researcher/approvals.txt", researcher.approvals),
     path("researcher/start-preview", researcher.start_preview),

@@ -1,0 +1,198 @@
+"""The commands that analyse answers collected elsewhere."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from unalike.cli.options import Seed, assignments
+from unalike.cli.reports import AsJson, Delivery, Files, Html, Resamples
+
+app = typer.Typer(no_args_is_help=True, help="Analyse answers collected elsewhere.")
+
+Answers = Annotated[
+    Path, Argument(metavar="FILE", help="A table, such as an export of Qualtrics or Google Forms.")
+]
+Participant = Annotated[
+    str | None, Option(metavar="COL", help="Who answered. [default: each row is a person]")
+]
+Condition = Annotated[
+    str | None, Option(metavar="COL", help="What was rated, where each row is one answer.")
+]
+Answer = Annotated[
+    list[str],
+    Option(
+        metavar="COL",
+        help="The answer. Where each row is a person, repeat it for each condition, or name a "
+        "grid question.",
+    ),
+]
+Order = Annotated[
+    list[str] | None,
+    Option(
+        metavar="LABELS",
+        help="Text answers from lowest to highest: joined by commas, or one each time.",
+    ),
+]
+Missing = Annotated[
+    list[str] | None, Option(metavar="LABEL", help="A value that means no answer. It may repeat.")
+]
+Where = Annotated[
+    list[str] | None, Option(metavar="COL=VALUE", help="Use only these rows. It may repeat.")
+]
+Metrics = Annotated[
+    list[str] | None,
+    Option(
+        "--metric", metavar="COL", help="A list's value that rises with diversity. It may repeat."
+    ),
+]
+Similarities = Annotated[
+    list[str] | None,
+    Option("--similarity", metavar="COL", help="A list's value that falls with it. It may repeat."),
+]
+Page = Annotated[
+    str | None,
+    Option(metavar="COL", help="Compare only the lists that share this, within a person."),
+]
+Lists = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE", help="A table of the lists' values, whose first column names each list."
+    ),
+]
+Chosen = Annotated[bool, Option("--chosen", help="The answer is 1 for the chosen list, else 0.")]
+
+
+@app.command()
+def ratings(
+    answers: Answers,
+    answer: Answer,
+    participant: Participant = None,
+    condition: Condition = None,
+    order: Order = None,
+    missing: Missing = None,
+    where: Where = None,
+    margin: Annotated[
+        float | None,
+        Option(
+            metavar="POINTS",
+            help="The largest difference that counts as none. [default: an eighth of the scale]",
+        ),
+    ] = None,
+    resamples: Resamples = 2000,
+    seed: Seed = 0,
+    out: Html = None,
+    files: Files = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare conditions by their ratings: Friedman, Wilcoxon, effect sizes and equivalence.
+
+    \b
+      unalike analyze ratings long.tsv --participant id --condition treatment --answer diversity
+      unalike analyze ratings forms.csv --answer "How diverse?" --order "Not,Somewhat,Very"
+    """
+    options, deliver = library_options(locals()), Delivery(out, files, as_json)
+    from unalike.analysis.collected import analyze_ratings
+
+    def report(numbers: Any) -> Any:
+        from unalike.report.ratings import ratings_section
+
+        name = answer[0] if len(answer) == 1 else "the answers"
+        return _report(ratings_section(name, {"": {name: numbers}}), options)
+
+    deliver(analyze_ratings(**options), report)
+
+
+@app.command()
+def choices(
+    answers: Answers,
+    choice: Annotated[
+        list[str],
+        Option(metavar="COL", help="What was chosen. Repeat it for a person's further choices."),
+    ],
+    participant: Participant = None,
+    options: Annotated[
+        list[str] | None,
+        Option(metavar="LABELS", help="All that were offered: joined by commas, or one each time."),
+    ] = None,
+    missing: Missing = None,
+    where: Where = None,
+    resamples: Resamples = 2000,
+    seed: Seed = 0,
+    out: Html = None,
+    files: Files = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare how often options were chosen: χ², then exact binomial tests.
+
+    \b
+      unalike analyze choices choices.csv --participant id --choice most_diverse
+    """
+    given, deliver = library_options(locals()), Delivery(out, files, as_json)
+    from unalike.analysis.collected import analyze_choices
+
+    def report(numbers: Any) -> Any:
+        from unalike.report.judgments import choices_section
+
+        return _report(choices_section(", ".join(choice), {"": numbers}), given)
+
+    deliver(analyze_choices(**given), report)
+
+
+@app.command()
+def judgments(
+    answers: Answers,
+    answer: Answer,
+    participant: Participant = None,
+    metrics: Metrics = None,
+    similarities: Similarities = None,
+    condition: Condition = None,
+    page: Page = None,
+    lists: Lists = None,
+    chosen: Chosen = False,
+    order: Order = None,
+    missing: Missing = None,
+    where: Where = None,
+    resamples: Resamples = 2000,
+    seed: Seed = 0,
+    out: Html = None,
+    files: Files = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set lists' metric values against how diverse people found them.
+
+    \b
+      unalike analyze judgments answers.tsv --participant id --answer diversity --similarity ILS
+    """
+    options, deliver = library_options(locals()), Delivery(out, files, as_json)
+    from unalike.analysis.collected import analyze_judgments
+
+    def report(numbers: Any) -> Any:
+        from unalike.report.judgments import metrics_section
+
+        return _report(metrics_section(", ".join(answer), {"": numbers}), options)
+
+    deliver(analyze_judgments(**options), report)
+
+
+def library_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A command's arguments, as the library's function takes them."""
+    delivery = ("out", "files", "as_json")
+    options = {
+        k: value for k, value in arguments.items() if value is not None and k not in delivery
+    }
+    for name in options.keys() & {"order", "options"}:
+        if len(options[name]) == 1:
+            options[name] = [label.strip() for label in options[name][0].split(",")]
+    if "where" in options:
+        options["where"] = dict(assignments("--where", options["where"], "COL=VALUE"))
+    return options
+
+
+def _report(section: Any, options: dict[str, Any]) -> Any:
+    from unalike.report.document import Document
+    from unalike.report.study import method_section
+
+    method = method_section(options["resamples"], options["seed"])
+    return Document(f"Analysis of {options['answers'].name}", [section, method])

@@ -1,0 +1,85 @@
+"""Delivers a report: as HTML, as files for a paper, as JSON, or in the terminal."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from unalike.errors import UnalikeError, counted
+
+if TYPE_CHECKING:
+    from unalike.report.document import Document
+
+Html = Annotated[
+    Path | None, Option("--out", "-o", metavar="FILE", help="The HTML report to write.")
+]
+Files = Annotated[
+    Path | None,
+    Option(metavar="FOLDER", help="Also write the tables as CSV and LaTeX, and figures as PDF."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print every number as JSON.")]
+Resamples = Annotated[int, Option(metavar="N", help="Bootstrap resamples of the participants.")]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Made before the work starts, so that a bad destination is refused at once."""
+
+    out: Path | None
+    files: Path | None
+    as_json: bool
+
+    def __post_init__(self) -> None:
+        if self.out and (self.out.suffix.lower() not in (".html", ".htm") or self.out.is_dir()):
+            raise UnalikeError(f"--out {self.out}: name a file that ends in .html.")
+
+    def __call__(self, numbers: Any, make_report: Callable[[Any], "Document"]) -> None:
+        from unalike.runtime.progress import notices, task
+
+        if self.as_json:
+            print(json.dumps(asdict(numbers), indent=2, allow_nan=False))
+            if not self.out and not self.files:
+                return
+        from unalike.report.output import as_html, paper_files
+        from unalike.runtime.files import staged, write_together
+
+        document = make_report(numbers)
+        if not self.as_json:
+            _show(document, with_tables=self.out is None)
+        if self.out:
+            with task("Drawing"), staged(self.out) as draft:
+                draft.write_text(as_html(document), "utf-8")
+            notices.info("Wrote %s.", self.out)
+        if self.files:
+            with task("Drawing for print"):
+                write_together(self.files, files := paper_files(document))
+            notices.info("Wrote %s to %s.", counted(len(files), "file"), self.files)
+
+
+def _show(document: "Document", with_tables: bool) -> None:
+    import textwrap
+
+    from rich.console import Console
+
+    from unalike.cli.output import make_table
+    from unalike.cli.terminal import printable
+    from unalike.report.document import Table
+
+    console = Console()
+    width = min(100, console.width)
+    if not console.is_terminal:
+        console.width = 200
+    if document.banner:
+        print(printable(document.banner))
+    for finding in map(printable, document.findings()):
+        print(textwrap.fill(finding, width, initial_indent="- ", subsequent_indent="  "))
+    for _, _, table in document.numbered(Table) if with_tables else ():
+        if not table.folded:
+            right = [place for place, numeric in enumerate(table.numeric()) if numeric]
+            print(f"\n{printable(table.caption)}")
+            console.print(make_table(table.columns, table.written(), right))
+            if notes := table.notes():
+                print(textwrap.fill(printable(" ".join(notes)), width))

@@ -1,0 +1,156 @@
+"""The kinds of figure. Each draws on an empty matplotlib figure, at the width of a printed page."""
+
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from unalike.analysis.bootstrap import Estimate
+from unalike.analysis.ratings import Ratings
+from unalike.runtime.arrays import Array
+
+Series = Mapping[str, Sequence[tuple[float, Estimate]]]
+
+WIDTH = 7.0
+# Okabe and Ito's colours. The markers tell series apart in grey, too.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#999933")
+_MARKERS = "osD^vPX"
+
+
+def styles() -> Iterable[dict[str, Any]]:
+    pairs = zip(cycle(COLOURS), cycle(_MARKERS))
+    return ({"color": c, "marker": m, "markersize": 3.5, "linewidth": 1.1} for c, m in pairs)
+
+
+def wrapped(text: str, width: int = 28) -> str:
+    return textwrap.fill(text, width, max_lines=3, placeholder="…")
+
+
+def ends(estimates: Iterable[Estimate]) -> Array:
+    """Rows of values, lows and highs, with NaN for a gap."""
+    return (
+        np.array([(each.value, each.low, each.high) for each in estimates], float).reshape(-1, 3).T
+    )
+
+
+def panels(figure: Any, count: int, columns: int, height: float, extra: float = 0.3) -> list[Any]:
+    rows = -(-count // (columns := min(columns, count)))
+    figure.set_size_inches(WIDTH, rows * height + extra)
+    return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def legend(figure: Any, handles: Mapping[str, Any], columns: int = 5) -> None:
+    labels = [wrapped(label, 22) for label in handles]
+    figure.legend(list(handles.values()), labels, loc="outside lower center", ncols=columns)
+
+
+def intervals(
+    figure: Any, parts: Mapping[str, tuple[Mapping[str, Mapping[str, Estimate]], float | None]]
+) -> None:
+    """A panel for each axis label: every group's estimates by name, and a line at chance."""
+    groups = next(iter(parts.values()))[0]
+    sizes = [len({name for own in each.values() for name in own}) for each, _ in parts.values()]
+    height = 0.6 + max(sizes) * (0.17 + 0.06 * len(groups))
+    handles = {}
+    for axes, (label, (groups, chance)) in zip(
+        panels(figure, len(parts), 2, height), parts.items(), strict=True
+    ):
+        names = list(dict.fromkeys(name for own in groups.values() for name in own))
+        for place, ((group, own), style) in enumerate(zip(groups.items(), styles(), strict=False)):
+            value, low, high = ends(own.get(name, Estimate()) for name in names)
+            y = np.arange(len(names)) + 0.7 * ((place + 0.5) / len(groups) - 0.5)
+            axes.hlines(y, low, high, color=style["color"], linewidth=1.2)
+            [handles[group]] = axes.plot(value, y, linestyle="", **style)
+        if chance is not None:
+            axes.axvline(chance, color="#777", linestyle="--", linewidth=0.8)
+        axes.set_yticks(range(len(names)), list(map(wrapped, names)))
+        axes.set(xlabel=label, ylim=(max(1, len(names)) - 0.5, -0.5))
+        axes.grid(axis="x")
+    if len(handles) > 1:
+        legend(figure, handles, 3)
+
+
+def likert(figure: Any, questions: Mapping[str, Ratings]) -> None:
+    """Diverging bars: the scale's middle is centred on 0."""
+    from matplotlib import colormaps
+
+    height = 0.45 + 0.25 * max(len(ratings.conditions) for ratings in questions.values())
+    one_scale = len({tuple(ratings.scale) for ratings in questions.values()}) == 1
+    grid = panels(figure, len(questions), 1, height, 0.6)
+    for axes, (title, ratings) in zip(grid, questions.items(), strict=True):
+        counts = np.array([condition.counts for condition in ratings.conditions])
+        shares, size = (
+            100 * counts / np.maximum(1, counts.sum(axis=1, keepdims=True)),
+            counts.shape[1],
+        )
+        centre = shares[:, : size // 2].sum(axis=1) + size % 2 * shares[:, size // 2] / 2
+        lefts, handles = shares.cumsum(axis=1) - shares - centre[:, np.newaxis], {}
+        for level, label in enumerate(ratings.scale):
+            tone = (level + 0.5) / size
+            colour = "#d9d9d9" if tone == 0.5 else colormaps["RdBu"](tone)
+            bars = axes.barh(
+                range(len(shares)), shares[:, level], 0.75, lefts[:, level], color=colour
+            )
+            texts = [f"{share:.0f}" if share >= 6 else "" for share in shares[:, level]]
+            ink = "white" if abs(tone - 0.5) > 0.3 else "black"
+            axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=7)
+            handles[label if one_scale else str(level + 1)] = bars
+        axes.set_yticks(range(len(shares)), [wrapped(c.name, 34) for c in ratings.conditions])
+        axes.set_xticks(ticks := range(-100, 101, 50), [f"{abs(tick)}%" for tick in ticks])
+        axes.axvline(0, color="#555", linewidth=0.6, zorder=0)
+        axes.invert_yaxis()
+        scale = "" if one_scale else f" (1 = {ratings.scale[0]}, {size} = {ratings.scale[-1]})"
+        axes.set_title(wrapped(title + scale, 105), loc="left", fontsize=8.5)
+    legend(figure, handles, 6)
+
+
+def curves(
+    figure: Any,
+    parts: Mapping[str, Series],
+    x_label: str,
+    evenly: bool = False,
+    level: float | None = None,
+) -> None:
+    """A panel for each title, with a line and its band for each series."""
+    columns = 3 if len(parts) > 4 else 2 if len(parts) > 1 else 1
+    grid, handles = panels(figure, len(parts), columns, 2.9 - 0.4 * columns), {}
+    names = dict.fromkeys(name for series in parts.values() for name in series)
+    looks = dict(zip(names, styles(), strict=False))
+    for axes, (title, series) in zip(grid, parts.items(), strict=True):
+        ticks = sorted({x for points in series.values() for x, _ in points})
+        for name, points in series.items():
+            x = [ticks.index(at) if evenly else at for at, _ in points]
+            value, low, high = ends(estimate for _, estimate in points)
+            axes.fill_between(x, low, high, color=looks[name]["color"], alpha=0.15, linewidth=0)
+            [handles[name]] = axes.plot(x, value, **looks[name])
+        if evenly:
+            labels = [f"{tick:g}".replace("0.", ".") for tick in ticks]
+            axes.set_xticks(range(len(ticks)), labels, fontsize=8.5 - columns / 2 - (columns > 2))
+        if level is not None:
+            axes.axhline(level, color="#777", linestyle="--", linewidth=0.8)
+        axes.set(title=wrapped(title, 100 // columns), xlabel=x_label)
+        axes.locator_params(axis="y", nbins=4)
+        axes.grid(axis="y")
+    legend(figure, handles, 3 if max(map(len, handles), default=0) > 14 else 5)
+
+
+def heat_map(figure: Any, values: Mapping[str, Mapping[str, float | None]]) -> None:
+    from matplotlib import colormaps
+
+    names = list(values)
+    matrix = np.array([list(row.values()) for row in values.values()], float)
+    [axes] = panels(figure, 1, 1, 0.4 * len(names) + 0.5)
+    mesh = axes.pcolormesh(matrix, cmap=colormaps["RdBu"], vmin=-1, vmax=1, edgecolor="white")
+    for (row, column), r in np.ndenumerate(matrix):
+        text, ink = "–" if np.isnan(r) else f"{r:z.2f}", "white" if abs(r) > 0.6 else "black"
+        axes.text(
+            column + 0.5, row + 0.5, text.replace("-", "−"), ha="center", va="center", color=ink
+        )
+    middles = np.arange(len(names)) + 0.5
+    axes.set(xticks=middles, yticks=middles, xticklabels=names, yticklabels=names)
+    axes.invert_yaxis()
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    figure.colorbar(mesh, label="Pearson's r", ticks=[-1, 0, 1]).solids.set_rasterized(False)

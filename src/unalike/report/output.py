@@ -1,0 +1,139 @@
+"""Writes a report as one HTML file, and its tables and figures as files for a paper."""
+
+import html
+import io
+import re
+from base64 import b64encode
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import polars as pl
+
+from unalike import __version__
+from unalike.analysis.bootstrap import Estimate
+from unalike.report.document import Document, Figure, Table
+from unalike.tables.spreadsheets import spreadsheet_csv
+
+_STYLE: Any = {
+    "font.size": 8.5,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#555",
+    "grid.color": "#e4e4e4",
+    "legend.frameon": False,
+    "text.parse_math": False,  # A $ in a title is no formula.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "unalike",
+    "pdf.fonttype": 42,
+}
+_LATEX = {sign: rf"\{sign}" for sign in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "–": "--",
+    "\n": " ",
+    "\r": " ",
+    **{
+        sign: f"${formula}$"
+        for sign, formula in zip(
+            "<>−±²χεΔ",
+            ["<", ">", "-", r"\pm", "^2", r"\chi", r"\varepsilon", r"\Delta"],
+            strict=True,
+        )
+    },
+}
+_drawing = Lock()  # matplotlib's settings are global.
+
+
+def as_html(document: Document) -> str:
+    blocks: dict[int, dict[str, Any]] = {}
+    for number, stem, table in document.numbered(Table):
+        files = {"csv": as_csv(table), "tex": as_latex(table).encode()}
+        links = {f"{stem}.{kind}": b64encode(content).decode() for kind, content in files.items()}
+        blocks[id(table)] = {"table": table, "number": number, "links": links}
+    for number, _, figure in document.numbered(Figure):
+        svg = drawn(figure, "svg").decode()
+        label = f'<svg role="img" aria-label="{html.escape(figure.caption)}" '
+        blocks[id(figure)] = {
+            "figure": figure,
+            "number": number,
+            "svg": label + svg.partition("<svg ")[2],
+        }
+    page: str = _template().render(
+        document=document, look_up=lambda block: blocks.get(id(block), {}), version=__version__
+    )
+    return page
+
+
+def paper_files(document: Document) -> dict[str, bytes]:
+    files = {f"{stem}.pdf": drawn(figure, "pdf") for _, stem, figure in document.numbered(Figure)}
+    for _, stem, table in document.numbered(Table):
+        files |= {f"{stem}.csv": as_csv(table), f"{stem}.tex": as_latex(table).encode()}
+    return files
+
+
+def as_csv(table: Table) -> bytes:
+    """At full precision, with an interval's ends in columns of their own."""
+    columns: dict[str, list[Any]] = {}
+    for place, header in enumerate(table.columns):
+        cells = [row[place] for row in table.rows]
+        while header in columns:
+            header += "_"
+        if any(isinstance(cell, Estimate) for cell in cells):
+            for part, suffix in {"value": "", "low": " low", "high": " high"}.items():
+                columns[header + suffix] = [getattr(cell, part, None) for cell in cells]
+        else:
+            columns[header] = cells
+    return spreadsheet_csv(pl.DataFrame(columns, strict=False))
+
+
+def as_latex(table: Table) -> str:
+    """It needs the package booktabs."""
+
+    def text(value: str) -> str:
+        return re.sub("(?s).", lambda sign: _LATEX.get(sign[0], sign[0]), value)
+
+    header, *rows = (
+        " & ".join(map(text, row)) + r" \\" for row in [table.columns, *table.written()]
+    )
+    alignment = "".join("r" if numeric else "l" for numeric in table.numeric())
+    caption = text(" ".join([table.caption, *table.notes()]))
+    opening = [r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}"]
+    body = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows]
+    return "\n".join([*opening, *body, r"\bottomrule", r"\end{tabular}", r"\end{table*}", ""])
+
+
+def drawn(figure: Figure, file_format: str) -> bytes:
+    import warnings
+
+    import matplotlib
+    import matplotlib.figure
+
+    undated = (
+        {"CreationDate": None}
+        if file_format == "pdf"
+        else dict.fromkeys(["Date", "Creator", "Format", "Type"])
+    )
+    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        if file_format == "svg":  # The browser has its own fonts.
+            warnings.filterwarnings("ignore", "Glyph")
+        figure.draw(canvas := matplotlib.figure.Figure(layout="constrained"))
+        canvas.savefig(file := io.BytesIO(), format=file_format, metadata=undated)
+    return file.getvalue()
+
+
+@cache
+def _template() -> Any:
+    from jinja2 import Environment
+
+    source = Path(__file__).with_name("page.html").read_text("utf-8")
+    return Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)

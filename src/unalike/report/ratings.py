@@ -1,0 +1,153 @@
+"""The sections on ratings, and on recommendation rounds."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+from unalike.analysis.ratings import Ratings
+from unalike.report import figures
+from unalike.report.document import Figure, Row, Section, by_group, last, mapped, percent, written
+from unalike.report.significance import (
+    OMNIBUS_COLUMNS,
+    contrast_table,
+    contrasts_said,
+    omnibus_row,
+    omnibus_said,
+)
+from unalike.study.step_analyses import RatingAnalysis, RoundsAnalysis
+from unalike.study.steps.rounds import OBJECTIVES
+
+
+def ratings_section(
+    name: str,
+    groups: Mapping[str, Mapping[str, Ratings]],
+    wording: Mapping[str, str] | None = None,
+    above: str = "was rated higher than",
+) -> Section:
+    """Each group has the ratings for one or more questions."""
+    overall, section = last(groups), Section("Ratings")
+    if not overall:
+        section.blocks.append(
+            "No question here is on a scale, so its answers are in the export only."
+        )
+        return section
+    for question, ratings in overall.items():
+        said = contrasts_said(ratings.pairs, above)
+        section.findings.append(
+            f"{question[:1].upper()}{question[1:]}. {said} {omnibus_said(ratings.omnibus)}"
+        )
+    on_scales = {
+        (wording or {}).get(question, question): ratings
+        for question, ratings in overall.items()
+        if ratings.scale and all(sum(each.counts) == each.n for each in ratings.conditions)
+    }
+    if on_scales:
+        caption = "The share of people who gave each answer, in percent."
+        section.blocks.append(Figure(name, caption, partial(figures.likert, questions=on_scales)))
+    else:
+        means = {
+            f"Mean {question}": (
+                {
+                    g: {c.name: c.mean for c in own[question].conditions}
+                    for g, own in groups.items()
+                    if question in own
+                },
+                None,
+            )
+            for question in overall
+        }
+        section.blocks.append(
+            Figure(name, "Means with 95% intervals.", partial(figures.intervals, parts=means))
+        )
+
+    def summaries(questions: Mapping[str, Ratings]) -> Iterable[Row]:
+        for question, ratings in questions.items():
+            for each in ratings.conditions:
+                yield question, each.name, each.n, each.mean, each.median, each.mean_rank
+
+    def tests(questions: Mapping[str, Ratings]) -> Iterable[Row]:
+        for question, ratings in questions.items():
+            for test in dict.fromkeys(filter(None, [ratings.omnibus, ratings.friedman])):
+                yield question, *omnibus_row(test)
+
+    columns = ["Question", "Condition", "N", "Mean", "Median", "Mean rank"]
+    note = "Mean ranks are over those who answered in every condition."
+    pairs = mapped(groups, lambda own: {question: r.pairs for question, r in own.items()})
+    section.blocks += [
+        by_group(f"{name} means", "Answers by condition.", columns, groups, summaries, note=note),
+        by_group(
+            f"{name} tests",
+            "Whether any condition differs.",
+            ["Question", *OMNIBUS_COLUMNS],
+            groups,
+            tests,
+            digits=3,
+        ),
+        contrast_table(f"{name} pairs", "Each pair of conditions.", pairs),
+    ]
+    return section
+
+
+def rating_step_section(step: str, groups: Mapping[str, RatingAnalysis]) -> Section:
+    overall = last(groups)
+    section = ratings_section(step, mapped(groups, lambda each: each.questions), overall.wording)
+    if overall.averaged:
+        section.blocks.insert(
+            0, "People rated several lists of one condition. Each person's mean is analysed."
+        )
+
+    def rows(analysis: RatingAnalysis) -> Iterable[Row]:
+        for each in analysis.hypotheses:
+            evidence = (
+                f"{pair.higher} above {pair.b if pair.higher == pair.a else pair.a}"
+                if pair.higher
+                else f"{pair.a} and {pair.b} {pair.verdict}"
+                for pair in each.evidence
+            )
+            yield f"{each.name}: {each.claim}", each.verdict, "; ".join(evidence)
+
+    if overall.hypotheses:
+        section.findings += [f"{h.name} is {h.verdict}: “{h.claim}.”" for h in overall.hypotheses]
+        columns = ["Hypothesis", "Verdict", "Each block against dispersed"]
+        note = (
+            "H3 claims sameness, so only equivalence supports it. Equivalence counts "
+            "against H1 and H2."
+        )
+        section.blocks.append(
+            by_group("hypotheses", "The hypotheses of Ge et al.", columns, groups, rows, note=note)
+        )
+    return section
+
+
+def rounds_section(step: str, groups: Mapping[str, RoundsAnalysis]) -> Section:
+    picks = mapped(groups, lambda each: {"picks in a round": each.picks})
+    section = ratings_section(f"{step} picks", picks, above="drew more picks than")
+    section.title = "Recommendation rounds"
+
+    def rows(analysis: RoundsAnalysis) -> Iterable[Row]:
+        return ((use.condition, use.moved, *use.last.values()) for use in analysis.sliders)
+
+    for use in last(groups).sliders:
+        if use.moved.value is not None:
+            weights = ", ".join(f"{name} {written(own.value)}" for name, own in use.last.items())
+            section.findings.append(
+                f"In “{use.condition}”, {percent(use.moved)} of people moved a slider. They left "
+                f"them at {weights} on average."
+            )
+    if last(groups).sliders:
+        columns = ["Condition", "Share who moved one", *(f"Last {name}" for name in OBJECTIVES)]
+        section.blocks.append(
+            by_group(f"{step} sliders", "The use of the sliders.", columns, groups, rows)
+        )
+    if last(groups).questionnaire.questions:
+        asked = rating_step_section(step, mapped(groups, lambda each: each.questionnaire))
+        section.blocks += asked.blocks
+        questions = last(groups).questionnaire.questions
+        open_only = [key for key, own in questions.items() if not any(p.higher for p in own.pairs)]
+        said = zip(questions, asked.findings, strict=False)
+        section.findings += [finding for key, finding in said if key not in open_only]
+        if open_only:
+            section.findings.append(
+                f"No difference between the recommenders was shown on {', '.join(open_only)}. The "
+                "tables say where they are equivalent."
+            )
+    return section

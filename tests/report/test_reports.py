@@ -1,0 +1,153 @@
+import csv
+import io
+import json
+import re
+from collections import Counter
+from dataclasses import asdict, replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+import unalike
+from tests import literal
+from tests.builders import refused
+from tests.studies import from_template, results_of
+from unalike.report.document import Document
+from unalike.report.output import as_html, paper_files
+from unalike.report.prestudy import prestudy_report
+from unalike.report.ratings import ratings_section
+from unalike.report.study import study_report
+from unalike.study.analyses import analyse_studies
+
+
+@pytest.fixture(scope="module")
+def studies(sample, tmp_path_factory):
+    return {
+        name: results_of(from_template(tmp_path_factory.mktemp("s"), name, sample), 45, genres=1)
+        for name in ("perception", "placement")
+    }
+
+
+def rendered(analysis):
+    json.dumps(asdict(analysis), allow_nan=False)
+    text = re.sub("<[^>]*>", " ", as_html(study_report(analysis)))
+    assert not re.search(r"\b(nan|NaN|inf|None)\b", text)
+    return text
+
+
+def test_the_perception_report_matches_the_answers(studies):
+    results = studies["perception"]
+    analysis = analyse_studies({"films": results})
+    steps = {name: step.groups["Overall"] for name, step in analysis.steps.items()}
+    chosen = Counter(results.answers.filter(question="chosen")["text"])
+    assert {option.name: option.count for option in steps["choice"].choices.options} == chosen
+    assert steps["choice"].against_metrics.metrics.rows[0].pairs == 2 * 45
+    placed = results.answers.filter(question="position").join(results.lists, on="list_id")
+    [overall] = steps["magnitude"].overall.rows
+    assert overall.absolute.value == pytest.approx(
+        np.corrcoef(placed["value"], placed["alpha"])[0, 1]
+    )
+    assert steps["magnitude"].against_metrics.metrics.best("relative").name == "genres"
+    picks = results.answers.filter(question="picked", condition="fixed")["value"].sum()
+    assert steps["rounds"].picks.conditions[1].mean.value == pytest.approx(picks / 45 / 6)
+    assert "Simulated" in rendered(analysis)
+
+
+def test_the_placement_report_finds_the_plain_list_least_diverse(studies):
+    analysis = analyse_studies({"films": studies["placement"]})
+    pairs = analysis.steps["rating"].groups["Overall"].questions["diversity"].pairs
+    assert [pair.higher for pair in pairs if pair.b == "without"] == [
+        "bottom",
+        "middle",
+        "dispersed",
+    ]
+    assert "H3 is" in rendered(analysis)
+
+
+def test_studies_and_answers_split_the_results(studies):
+    both = analyse_studies(studies)
+    assert {name: flow.analysed for name, flow in both.flow.items()} == {
+        "perception": 45,
+        "placement": 45,
+        "Overall": 90,
+    }
+    assert "pool them" in rendered(both)
+    split = analyse_studies({"s": studies["perception"]}, split="domain_familiarity")
+    given = Counter(studies["perception"].answers.filter(question="domain_familiarity")["value"])
+    assert [flow.analysed for flow in split.flow.values()] == [
+        *(given[n] for n in sorted(given)),
+        45,
+    ]
+    assert "Between groups" in rendered(split)
+    with refused("Did you mean 'domain_familiarity'"):
+        analyse_studies(studies, split="domain_familiar")
+
+
+def test_two_designs_are_never_pooled_silently(studies):
+    results = studies["placement"]
+    [(name, frozen)] = results.designs.items()
+    people = results.participants.with_columns(design=pl.Series([name] * 40 + ["later"] * 5))
+    edited = replace(results, participants=people, designs={name: frozen, "later": frozen})
+    groups = analyse_studies({"s": edited}).steps["rating"].groups
+    assert [group.questions["diversity"].n for group in groups.values()] == [40, 5, 45]
+
+
+def test_one_genre_tastes_can_be_left_out(studies):
+    results = studies["placement"]
+    narrow = pl.col("participant") == results.participants["participant"][0]
+    ticked = pl.when(narrow).then(pl.col("page") == 1).otherwise(True).cast(float)
+    answers = results.answers.with_columns(
+        value=pl.when(question="liked").then(ticked).otherwise("value")
+    )
+    flow = analyse_studies({"s": replace(results, answers=answers)}, exclude_one_genre=True).flow
+    assert flow["Overall"].left_out == {"one_genre": 1}
+
+
+@pytest.mark.parametrize("template", ["perception", "placement"])
+@pytest.mark.parametrize(
+    ("people", "constant", "reason"),
+    [
+        (0, False, "Nothing can be computed"),
+        (1, False, "needs"),
+        (3, False, "at least 5"),
+        (9, True, "one answer in all"),
+    ],
+)
+def test_too_little_data_gets_a_reason(studies, template, people, constant, reason):
+    results = studies[template]
+    answers = results.answers.with_columns(value=pl.lit(1.0)) if constant else results.answers
+    few = replace(results, participants=results.participants[:people], answers=answers)
+    assert reason in rendered(analyse_studies({"s": few}))
+
+
+def test_markup_stays_text_in_html_latex_and_csv():
+    names = ["<script>$x^$", r"=A1\input{a}_%"]
+    frame = pl.DataFrame(dict(zip(names, ([1, 2], [3, 3]), strict=True)))
+    ratings = unalike.analyze_ratings(frame, answer=names)
+    document = Document(names[0], [ratings_section("../q", {"": {"q": ratings}})])
+    page, files = as_html(document), paper_files(document)
+    assert ("<script" in page, "&lt;script&gt;$x^$" in page) == (False, True)
+    assert not re.search(r'(src|href)="(?!#|data:)', page)
+    assert rb"=A1\textbackslash{}input\{a\}\_\%" in files["table-01-q-means.tex"]
+    rows = list(csv.DictReader(io.StringIO(files["table-01-q-means.csv"].decode())))
+    assert (rows[1]["Condition"], float(rows[1]["Mean"])) == (f"'{names[1]}", 3)
+    assert files["figure-01-q.pdf"].startswith(b"%PDF")
+
+
+def test_the_prestudy_follows_the_definitions(sample):
+    study = unalike.prestudy(sample, ["The Matrix"], users=sample.info.n_users)
+    users = sample.user_ids.values[np.diff(sample.likes().indptr) > 0]
+    top = unalike.recommend(sample, users=users, k=10, alpha=0, pool=unalike.Pool(10, 0))
+    values = unalike.measure(top, sample)
+    expected = np.corrcoef(values["genres"], values["text"])[0, 1]
+    assert study.correlations["genres"]["text"] == pytest.approx(expected)
+
+    ild, item = literal.Ild(sample.ratings.T.toarray()), sample.titles.resolve("The Matrix")
+    others = (n for n in range(len(sample)) if n != item and ild.has_data(n))
+    nearest = sorted(others, key=lambda other: ild.distance(item, other))
+    [found] = study.neighbours.values()
+    assert [each.title for each in found["ratings"]] == [
+        sample.titles.label(nearest[n]) for n in (0, 9, 99)
+    ]
+    assert "The neighbours of" in as_html(prestudy_report(study))
