@@ -7,7 +7,17 @@ from importlib import import_module
 
 from unalike.runtime.threads import thread_count
 
-PARTS = ["ease", "preparation", "lists", "measure", "million", "commands", "server", "reports"]
+PARTS = [
+    "ease",
+    "preparation",
+    "lists",
+    "methods",
+    "measure",
+    "million",
+    "commands",
+    "server",
+    "reports",
+]
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"Unknown parts {sorted(unknown)}. Choose from: {' '.join(PARTS)}")

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from unalike.preparation.sample import sample_catalog as sample_catalog
     from unalike.relevance.ease import EASE as EASE
     from unalike.relevance.pool import Pool as Pool
+    from unalike.reranking.arrays import rerank as rerank
     from unalike.reranking.batch import diversify as diversify
     from unalike.reranking.placement import place as place
     from unalike.reranking.recommend import recommend as recommend
     from unalike.reranking.request import Diversifier as Diversifier
-    from unalike.reranking.request import rerank as rerank
 
 __version__ = "0.1.0"
 
@@ -44,7 +44,7 @@ _MODULES = {
     "prepare": "preparation.prepare",
     "prestudy": "evaluation.prestudy",
     "recommend": "reranking.recommend",
-    "rerank": "reranking.request",
+    "rerank": "reranking.arrays",
     "sample_catalog": "preparation.sample",
     "supported_metrics": "diversity.registry",
 }

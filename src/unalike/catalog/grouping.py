@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,8 +10,9 @@ import polars as pl
 from unalike.catalog.catalog import Catalog
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.runtime.arrays import Array
-from unalike.runtime.progress import notices
 from unalike.tables import Table
+
+PADDING = -1  # The id and the position of no item, with which implicit fills up short rows.
 
 
 @dataclass(frozen=True)
@@ -29,30 +29,14 @@ class UserRows:
     def arranged(self, column: Array) -> Array:
         return column if self.table_rows is None else column[self.table_rows]
 
-    def histories(self, start: int, stop: int) -> Any:
-        return self.catalog.histories(self._known_users[start:stop])
-
-    @cached_property
-    def _known_users(self) -> Array:
-        known = self.catalog.user_ids.find_column(self.users)
-        if strangers := np.count_nonzero(known < 0):
-            notices.warning(
-                f"{strangers:,} of {len(known):,} users have no history in the catalog, so nothing "
-                "is personal for them."
-            )
-        return known
-
     def chunk_size(self, rows: int) -> int:
         """How many users have about this many rows."""
         return max(1, rows * len(self.users) // max(1, len(self.items)))
 
 
-def group_by_user(table: Table, catalog: Catalog) -> UserRows:
+def group_by_user(table: Table, catalog: Catalog, padded: bool = False) -> UserRows:
     item_ids = table.ids("item_id")
-    items = catalog.item_ids.find_column(item_ids)
-    if items.min(initial=0) < 0:
-        first = int(np.argmax(items < 0))
-        refuse_unknown(item_ids.filter(items < 0).unique(maintain_order=True), table.where(first))
+    items = item_positions(table, catalog, padded, item_ids)
     users = table.ids("user_id")
     ids = pl.DataFrame([users, item_ids])
     starts = users.ne_missing(users.shift()).arg_true()
@@ -67,7 +51,36 @@ def group_by_user(table: Table, catalog: Catalog) -> UserRows:
     return UserRows(catalog, ids, groups["user_id"], offsets, items[rows], rows)
 
 
-def refuse_unknown(ids: Iterable[Any], where: str) -> NoReturn:
+def item_positions(
+    table: Table, catalog: Catalog, padded: bool = False, ids: pl.Series | None = None
+) -> Array:
+    """If `padded`, an id of −1 that the catalog lacks is at `PADDING`, and no error."""
+    ids = table.ids("item_id") if ids is None else ids
+    items = catalog.item_ids.find_column(ids)
+    if items.min(initial=0) < 0:
+        unknown = (items < 0) & ~((ids.cast(pl.String) == "-1").to_numpy() & padded)
+        if unknown.any():
+            where = table.where(int(unknown.argmax()))
+            _refuse_unknown(ids.filter(unknown).unique(maintain_order=True), where)
+    return items
+
+
+def find_items(
+    catalog: Catalog, ids: list[Any] | Array, argument: str, padded: bool = False
+) -> Array:
+    """As `item_positions`, for one request."""
+    try:
+        items = catalog.item_ids.find(ids)
+    except TypeError as error:
+        raise UnalikeError(f"{argument} must be a flat list of ids.") from error
+    if len(items) and items[items.argmin()] < 0:
+        lacking = dict.fromkeys(ids[row] for row in np.flatnonzero(items < 0))
+        if unknown := [each for each in lacking if not (padded and each == -1)]:
+            _refuse_unknown(unknown, argument)
+    return items
+
+
+def _refuse_unknown(ids: Iterable[Any], where: str) -> NoReturn:
     unknown = list(ids)
     raise UnalikeError(
         f"{where}: the catalog lacks {counted(len(unknown), 'item')}: {a_few(unknown)}. Prepare it "

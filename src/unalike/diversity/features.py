@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from unalike.catalog import Catalog
-from unalike.diversity.spaces import KINDS, DenseSpace, Space, SparseSpace, StoredSpace
+from unalike.diversity.spaces import KINDS, DenseSpace, Space, SparseSpace, StoredSpace, dot
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.jit import kernel
 
 _BLOCK = 8192
 
@@ -28,10 +29,22 @@ class Features(NamedTuple):
         return cls(arrays["rows"], kind(*(arrays[field] for field in kind._fields)))
 
     @classmethod
+    def of_rows(cls, vectors: Any) -> Self:
+        """From an unchecked vector for each item. Ordinary ones are read once, not copied."""
+        if type(vectors) is np.ndarray and vectors.ndim == 2 and vectors.dtype.char in "fd":
+            space = DenseSpace(frozen(vectors), np.empty(len(vectors)))
+            if _fill_scale(*space):
+                return cls(np.arange(len(vectors), dtype=np.int32), space)
+        matrix = checked_matrix(vectors, "vectors")
+        return cls.of_vectors(matrix, np.arange(matrix.shape[0]), matrix.shape[0])
+
+    @classmethod
     def of_vectors(cls, vectors: Any, items: Array, n_items: int) -> Self:
         """From checked vectors, one for each of `items`. A zero vector is no data."""
         if issparse(vectors):
-            matrix = csr_array(vectors, dtype=np.float32)
+            matrix = csr_array(vectors, dtype=np.float32, copy=True)
+            matrix.sum_duplicates()
+            matrix.eliminate_zeros()
             lengths = np.sqrt(matrix.astype(np.float64).power(2).sum(axis=1))
             kept = np.flatnonzero(lengths)
             return cls(rows_for(items[kept], n_items), sparse_space(matrix[kept], lengths[kept]))
@@ -42,6 +55,17 @@ class Features(NamedTuple):
             block = vectors[kept[start : start + _BLOCK]].astype(np.float64)
             units[start : start + _BLOCK] = block / np.abs(block).max(axis=1, keepdims=True)
         return cls(rows_for(items[kept], n_items), dense_space(units))
+
+
+@kernel
+def _fill_scale(vectors: Array, scale: Array) -> bool:
+    """False if a vector is zero, not finite, or of a length that float32 could not work with."""
+    for row in range(len(vectors)):
+        square = dot(vectors, row, row)
+        if not 1e-30 < square < 1e30:
+            return False
+        scale[row] = 1 / np.sqrt(np.float64(square))
+    return True
 
 
 def rows_for(items: Array, n_items: int) -> Array:

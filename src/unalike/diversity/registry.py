@@ -47,11 +47,6 @@ def require_metrics(catalog: Catalog) -> list[str]:
     return supported
 
 
-def default_metric(catalog: Catalog, preferred: str) -> str:
-    supported = require_metrics(catalog)
-    return preferred if preferred in supported else supported[0]
-
-
 def build_metrics(
     choices: Iterable[MetricChoice], catalog: Catalog, personal_weight: float = 0
 ) -> list[Metric]:

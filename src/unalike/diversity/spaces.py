@@ -1,7 +1,9 @@
 """Four ways to hold the cosine distances between items.
 
-Each has `add_distances(row, others, sums)`, which adds the distance from `row` to each of
-`others`, and `pair_sum(rows)`, the total over all pairs. `scale` is one over each vector's length.
+Each has `distance(row, other)`; `add_distances(row, others, sums)`, which adds the distance from
+`row` to each of `others`; and `pair_sum(rows)`, the total over all pairs. `scale` is one over each
+vector's length. `distance_block(rows, others, out)` fills a matrix, and is quickest for
+`block_size()` rows at a time.
 """
 
 from typing import Any, NamedTuple
@@ -9,14 +11,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, method, summing_helper
+from unalike.runtime.jit import helper, inner_helper, method, summing_helper
 
+distance = method("distance", inner=True)
+distance_block = method("distance_block", inner=True)
+block_size = method("block_size", inner=True)
 add_distances = method("add_distances")
 pair_sum = method("pair_sum")
 
 
 class StoredSpace(NamedTuple):
     distances: Array
+
+    def block_size(self) -> int:
+        return 1
+
+    def distance_block(self, rows: Array, others: Array, out: Array) -> None:
+        _block_one_by_one(self, rows, others, out)
+
+    def distance(self, row: int, other: int) -> float:
+        return np.float64(self.distances[np.uint32(row), np.uint32(other)])
 
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
         distances = self.distances[row]
@@ -31,11 +45,23 @@ class DenseSpace(NamedTuple):
     vectors: Array
     scale: Array
 
+    def distance(self, row: int, other: int) -> float:
+        first, second = np.uint32(row), np.uint32(other)
+        return float(1 - dot(self.vectors, first, second) * self.scale[first] * self.scale[second])
+
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
-        for place in range(len(others)):
-            other = others[place]
-            product = _dot(self.vectors, row, other)
-            sums[place] += 1 - product * self.scale[row] * self.scale[other]
+        _add_one_by_one(self, row, others, sums)
+
+    def block_size(self) -> int:
+        return 4
+
+    def distance_block(self, rows: Array, others: Array, out: Array) -> None:
+        if len(rows) == 4:
+            _four_by_two(self, rows, others, out)
+        elif len(others) == 4:
+            _one_by_four(self, rows, others, out)
+        else:
+            _block_one_by_one(self, rows, others, out)
 
     def pair_sum(self, rows: Array) -> float:
         total = np.zeros(self.vectors.shape[1])
@@ -52,6 +78,21 @@ class SparseSpace(NamedTuple):
     values: Array
     scale: Array
     width: Array  # One number: how many axes there are.
+
+    def block_size(self) -> int:
+        return 1
+
+    def distance_block(self, rows: Array, others: Array, out: Array) -> None:
+        _block_one_by_one(self, rows, others, out)
+
+    def distance(self, row: int, other: int) -> float:
+        """Each row's axes are in order."""
+        first, second, product = self.starts[row], self.starts[other], 0.0
+        while first < self.starts[row + 1] and second < self.starts[other + 1]:
+            left, right = self.axes[first], self.axes[second]
+            product += (left == right) * np.float64(self.values[first]) * self.values[second]
+            first, second = first + (left <= right), second + (right <= left)
+        return float(1 - product * self.scale[row] * self.scale[other])
 
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
         unit = np.zeros(self.width[0])
@@ -83,14 +124,19 @@ class FactoredSpace(NamedTuple):
     values: Array
     scale: Array
 
+    def block_size(self) -> int:
+        return 1
+
+    def distance_block(self, rows: Array, others: Array, out: Array) -> None:
+        _block_one_by_one(self, rows, others, out)
+
+    def distance(self, row: int, other: int) -> float:
+        own = (self.own[row] + self.own[other]) * _sparse_dot(self, other, self.factor[row])
+        product = _sparse_dot(self, other, self.mixed[row]) - own
+        return float(1 - product * self.scale[row] * self.scale[other]) if other != row else 0.0
+
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
-        factor, mixed = self.factor[row], self.mixed[row]
-        for place in range(len(others)):
-            other = others[place]
-            if other != row:
-                own = self.own[row] + self.own[other]
-                product = _sparse_dot(self, other, mixed) - own * _sparse_dot(self, other, factor)
-                sums[place] += 1 - product * self.scale[row] * self.scale[other]
+        _add_one_by_one(self, row, others, sums)
 
     def pair_sum(self, rows: Array) -> float:
         return _sum_pair_by_pair(self, rows)
@@ -99,6 +145,19 @@ class FactoredSpace(NamedTuple):
 Space = StoredSpace | DenseSpace | SparseSpace | FactoredSpace
 # The names under which a catalog records how it holds a metric's vectors.
 KINDS: dict[str, Any] = {"dense": DenseSpace, "sparse": SparseSpace, "factored": FactoredSpace}
+
+
+@inner_helper
+def _block_one_by_one(space: Space, rows: Array, others: Array, out: Array) -> None:
+    for line in range(len(rows)):
+        for place in range(len(others)):
+            out[line, place] = distance(space, rows[line], others[place])
+
+
+@inner_helper
+def _add_one_by_one(space: Space, row: int, others: Array, sums: Array) -> None:
+    for place in range(len(others)):
+        sums[place] += distance(space, row, others[place])
 
 
 @helper
@@ -122,11 +181,51 @@ def _sum_from_total(total: Array, count: int) -> float:
 
 
 @summing_helper
-def _dot(vectors: Array, first: int, second: int) -> float:
+def dot(vectors: Array, first: Any, second: Any) -> float:
     total = vectors.dtype.type(0)
     for axis in range(vectors.shape[1]):
         total += vectors[first, axis] * vectors[second, axis]
     return total  # type: ignore[no-any-return]
+
+
+@summing_helper
+def _one_by_four(space: DenseSpace, rows: Array, others: Array, out: Array) -> None:
+    vectors, scale = space
+    p, q, r, s = (
+        np.uint32(others[0]),
+        np.uint32(others[1]),
+        np.uint32(others[2]),
+        np.uint32(others[3]),
+    )
+    for line in range(len(rows)):
+        row = np.uint32(rows[line])
+        a = b = c = d = vectors.dtype.type(0)
+        for axis in range(vectors.shape[1]):
+            x = vectors[row, axis]
+            a, b = a + x * vectors[p, axis], b + x * vectors[q, axis]
+            c, d = c + x * vectors[r, axis], d + x * vectors[s, axis]
+        for place, product in enumerate((a, b, c, d)):
+            out[line, place] = 1 - product * scale[row] * scale[np.uint32(others[place])]
+
+
+@summing_helper
+def _four_by_two(space: DenseSpace, rows: Array, others: Array, out: Array) -> None:
+    """Eight products at once load a third as many numbers as they would apart."""
+    vectors, scale = space
+    p, q, r, s = np.uint32(rows[0]), np.uint32(rows[1]), np.uint32(rows[2]), np.uint32(rows[3])
+    for left in range(0, len(others), 2):
+        right = min(left + 1, len(others) - 1)
+        first, second = np.uint32(others[left]), np.uint32(others[right])
+        ax = bx = cx = dx = ay = by = cy = dy = vectors.dtype.type(0)
+        for axis in range(vectors.shape[1]):
+            a, b, c, d = vectors[p, axis], vectors[q, axis], vectors[r, axis], vectors[s, axis]
+            x, y = vectors[first, axis], vectors[second, axis]
+            ax, bx, cx, dx = ax + a * x, bx + b * x, cx + c * x, dx + d * x
+            ay, by, cy, dy = ay + a * y, by + b * y, cy + c * y, dy + d * y
+        for line, (with_first, with_second) in enumerate(((ax, ay), (bx, by), (cx, cy), (dx, dy))):
+            own = scale[np.uint32(rows[line])]
+            out[line, left] = 1 - with_first * own * scale[first]
+            out[line, right] = 1 - with_second * own * scale[second]
 
 
 @summing_helper

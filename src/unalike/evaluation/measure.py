@@ -68,7 +68,13 @@ def list_values(metric: Metric, offsets: Array, items: Array, histories: Any = N
 
 def _measure_all(metric: Metric, grouped: UserRows) -> Array:
     def run(start: int, stop: int) -> Array:
-        histories = grouped.histories(start, stop) if metric.personal else None
+        histories = (
+            grouped.catalog.histories(
+                grouped.catalog.user_ids.find_column(grouped.users[start:stop])
+            )
+            if metric.personal
+            else None
+        )
         return list_values(metric, grouped.offsets[start : stop + 1], grouped.items, histories)
 
     size, description = grouped.chunk_size(_CHUNK_ROWS), f"Measuring {metric.name}"

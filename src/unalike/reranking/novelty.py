@@ -1,7 +1,5 @@
 """Novelty as a third objective of Greedy_Div."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from unalike.reranking.recipe import Recipe
@@ -16,7 +14,7 @@ def with_novelty(
     F_n is the eCDF of novelty among the candidates, which rises as popularity falls.
     """
     blended = (1 - share) * _ecdf(scores) + share * _ecdf(-popularity)
-    return replace(recipe, scaled_scores=True), blended
+    return recipe.changed(raw_scores=True), blended
 
 
 def _ecdf(values: Array) -> Array:

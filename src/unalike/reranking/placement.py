@@ -32,26 +32,26 @@ def place(
     if any(not isinstance(flag, Real | np.bool_) or flag not in (0, 1) for flag in flags):
         raise UnalikeError("The mask must hold True or False for each item.")
     ranks = np.arange(1, len(listed) + 1)
-    order = placed_order(ranks, ranks, np.array(flags, bool), placement, seed)
+    order = placed_order(ranks, 0 * ranks, np.array(flags, bool), placement, seed)
     return [listed[position] for position in order]
 
 
-def placed_order(items: Array, ranks: Array, diverse: Array, placement: str, seed: int) -> Array:
+def placed_order(items: Array, lists: Array, diverse: Array, placement: str, seed: int) -> Array:
     """The new order of lists laid end to end. `random` depends on the seed and a list's items."""
     order = np.arange(len(items))
     if placement != "none":
         kind, state = PLACEMENTS.index(placement), np.uint64(int(seed) % 2**64)
-        _arrange(frozen(items, np.int32), ranks, diverse, kind, state, order)
+        _arrange(frozen(items, np.int32), lists, diverse, kind, state, order)
     return order
 
 
 @kernel
 def _arrange(
-    items: Array, ranks: Array, diverse: Array, kind: int, seed: np.uint64, order: Array
+    items: Array, lists: Array, diverse: Array, kind: int, seed: np.uint64, order: Array
 ) -> None:
     first = 0
-    for stop in range(1, len(ranks) + 1):
-        if stop < len(ranks) and ranks[stop] > 1:
+    for stop in range(1, len(lists) + 1):
+        if stop < len(lists) and lists[stop] == lists[first]:
             continue
         size, count, state = stop - first, 0, seed
         for row in range(first, stop):

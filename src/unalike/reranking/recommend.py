@@ -12,11 +12,13 @@ from unalike.errors import UnalikeError, a_few, counted
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
 from unalike.reranking.batch import report_lacking
+from unalike.reranking.extras import Extras, is_table
 from unalike.reranking.recipe import ListOptions, make_recipe
 from unalike.runtime.arrays import Array
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
+from unalike.tables import Columns, TableSource
 
 NEW_USER = "you"
 _CHUNK_USERS = 64
@@ -28,14 +30,17 @@ def recommend(
     *,
     users: Iterable[Any] | None = None,
     pool: Pool | None = None,
+    shown: TableSource = None,
     **options: Unpack[ListOptions],
 ) -> pl.DataFrame:
     """Lists by EASE: for one person who `liked` these titles or ids, for `users`, or for all.
 
-    The columns are user_id, item_id, score, rank and diverse. For the options, see `Diversifier`.
+    The columns are user_id, item_id, score, rank and diverse. `shown` holds the earlier pages, in
+    that form. For the other options, see `Diversifier`.
     """
     catalog = as_catalog(catalog)
     recommender = Recommender(catalog, pool or Pool())
+    own_pins = options.pop("pinned") if is_table(options.get("pinned")) else None
     recipe = make_recipe(catalog, options)
     if liked is not None and users is not None:
         raise UnalikeError("Give liked titles or users, not both.")
@@ -46,6 +51,7 @@ def recommend(
     else:
         user_ids = pl.Series("user_id", [NEW_USER])
         likes = histories = _find_liked(catalog, liked)
+    extras = Extras(catalog, recipe, Columns(), shown, own_pins).for_users(user_ids)
     notices.info("Using %s.", recipe)
     if unknown := recommender.count_unknown_tastes(likes):
         notices.warning(
@@ -55,12 +61,15 @@ def recommend(
 
     def run(start: int, stop: int) -> tuple[pl.DataFrame, int, int]:
         ids, seen = user_ids[start:stop], histories[start:stop]
-        offsets, items, scores = recommender.pools(likes[start:stop], seen, ids, recipe.seed)
-        picks = recipe.run(offsets, items, scores, seen if recipe.metric.personal else None)
+        offsets, items, scores = recommender.pools(
+            likes[start:stop], seen, ids, recipe.procedure.seed
+        )
+        given = extras.between(start, stop)[1]
+        picks = recipe.run(offsets, items, scores, seen if recipe.metric.personal else None, given)
         lists = {
-            "user_id": ids[np.searchsorted(offsets, picks.rows, side="right") - 1],
-            "item_id": catalog.item_ids.series[items[picks.rows]],
-            "score": scores[picks.rows],
+            "user_id": ids[picks.lists],
+            "item_id": catalog.item_ids.series[picks.items],
+            "score": pl.Series(np.append(scores, np.float32("nan"))[picks.rows], nan_to_null=True),
             "rank": picks.rank,
             "diverse": picks.diverse,
         }

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from unalike.catalog import Catalog, as_catalog
-from unalike.catalog.grouping import refuse_unknown
-from unalike.diversity.features import Features, checked_matrix
-from unalike.diversity.ild import Ild
+from unalike.catalog.grouping import PADDING, find_items
+from unalike.diversity.calibration import Taste
 from unalike.errors import UnalikeError
-from unalike.reranking.recipe import ListOptions, Recipe, make_recipe
+from unalike.reranking.arrays import checked_scores
+from unalike.reranking.given import Pinned, given_for_one, make_pins
+from unalike.reranking.recipe import ListOptions, make_recipe
 from unalike.runtime.arrays import Array
 from unalike.runtime.files import PathLike
 
@@ -23,14 +24,18 @@ class Diversifier:
 
     Args:
         k: The length of a list (8).
-        metric: A name, `Vectors`, `Distances`, or a function of a list of ids. By default
-            `binomial`, or else the first that the catalog supports.
-        alpha: From 0, relevance only, to 1, diversity only. By default 55/(55 + candidates).
-        method: `ecdf`, which is Greedy_Div.
+        metric: A name, a perception model's file, `Vectors`, `Distances`, or a function of a list
+            of ids. By default `binomial`, or else the first that method and catalog support.
+        alpha: From 0, relevance only, to 1, diversity only. By default 55/(55 + candidates) for
+            `ecdf`, and 0.5 for the other methods.
+        method: `ecdf` (Greedy_Div), `mmr`, `msd`, `dpp`, `ssd`, `cover`, `xquad` or `calibrated`.
         placement: Where the diverse items go; see `place`.
         diverse_items: Keep the k − M most relevant items and pick M from outside the top k.
             The defaults are then `genres`, alpha 0.5 and `dispersed`.
         personal_weight: For `binomial`, how much the user's own genre shares count, from 0 to 1.
+        window: For `ssd`, how many of the latest picks count. By default all.
+        max_per: The most items with one value of an item column, such as `{"author": 1}`.
+        pinned: Ids for the first ranks, or a rank for each id.
         seed: For whatever is random.
     """
 
@@ -58,47 +63,46 @@ class Diversifier:
         *,
         user_id: Any = None,
         history: Iterable[Any] | None = None,
+        shown: Iterable[Any] | None = None,
+        pinned: Pinned | None = None,
     ) -> list[Any]:
         """The ids to show, in order.
 
-        A personal weight needs the `user_id` of a user in the catalog, or the ids in `history`.
+        A personal weight, `xquad` and `calibrated` go by the `user_id` of a user in the catalog,
+        or the ids in `history`. `shown` are the ids on earlier pages, which this one goes on from.
+        `pinned` takes the place of the diversifier's own.
         """
-        ids = _as_sequence(candidate_ids)
-        items = self._find(ids, "candidate_ids")
-        scores = _checked_scores(candidate_scores, len(items))
-        histories = self._histories(user_id, history) if self._recipe.metric.personal else None
-        rows = self._recipe.run(np.array([0, len(items)]), items, scores, histories).rows
-        return (
-            ids[rows].tolist() if isinstance(ids, np.ndarray) else [ids[n] for n in rows.tolist()]
-        )
+        recipe, ids = self._recipe, _as_sequence(candidate_ids)
+        items = find_items(self.catalog, ids, "candidate_ids", padded=True)
+        scores = checked_scores(candidate_scores, len(items))
+        if len(items) and items[items.argmin()] == PADDING:
+            scores, items = np.where(items < 0, -np.inf, scores), np.maximum(items, 0)
+        histories = self._histories(user_id, history) if recipe.metric.personal else None
+        pins, given = recipe.pins, None
+        if pinned is not None:
+            pins = make_pins(pinned, partial(self._find, argument="pinned"), recipe.procedure.k)
+        if shown is not None or pins is not None:
+            given = given_for_one(self._find(() if shown is None else shown, "shown"), pins)
+        picks = recipe.run(np.array([0, len(items)]), items, scores, histories, given)
+        if pins is None and isinstance(ids, np.ndarray):
+            return ids[picks.rows].tolist()  # type: ignore[no-any-return]
+        listed = ids.tolist() if isinstance(ids, np.ndarray) else ids
+        as_pinned = dict(zip(pins.items.tolist(), pins.ids, strict=True)) if pins else {}
+        entries = zip(picks.rows.tolist(), picks.items.tolist(), strict=True)
+        return [listed[row] if row >= 0 else as_pinned[item] for row, item in entries]
 
-    def _find(self, ids: list[Any] | Array, argument: str) -> Array:
-        try:
-            items = self.catalog.item_ids.find(ids)
-        except TypeError as error:
-            raise UnalikeError(f"{argument} must be a flat list of ids.") from error
-        if items.min(initial=0) < 0:
-            refuse_unknown(dict.fromkeys(ids[row] for row in np.flatnonzero(items < 0)), argument)
-        return items
+    def _find(self, ids: Iterable[Any], argument: str) -> Array:
+        return find_items(self.catalog, _as_sequence(ids), argument)
 
-    def _histories(self, user_id: Any, history: Iterable[Any] | None) -> csr_array:
+    def _histories(self, user_id: Any, history: Iterable[Any] | None) -> csr_array | None:
         if history is not None:
-            items = np.unique(self._find(_as_sequence(history), "history"))
+            items = np.unique(self._find(history, "history"))
             return csr_array((np.ones(len(items)), items, [0, len(items)]), (1, len(self.catalog)))
-        if user_id is None:
+        if user_id is not None:
+            return self.catalog.histories(self.catalog.user_ids.find([user_id]))
+        if not isinstance(self._recipe.metric, Taste):
             raise UnalikeError("With a personal weight, pass user_id or history with each request.")
-        return self.catalog.histories(self.catalog.user_ids.find([user_id]))
-
-
-def rerank(
-    scores: ArrayLike, vectors: Any, k: int = 10, alpha: float | None = None, method: str = "ecdf"
-) -> Array:
-    """The positions of k items, given a score and a vector for each. It needs no catalog."""
-    matrix = checked_matrix(vectors, "vectors")
-    size = matrix.shape[0]
-    items = np.arange(size)
-    recipe = Recipe(Ild("vectors", Features.of_vectors(matrix, items, size)), k, alpha, method)
-    return recipe.run(np.array([0, size]), items, _checked_scores(scores, size)).rows
+        return None
 
 
 def _as_sequence(ids: Any) -> list[Any] | Array:
@@ -109,15 +113,3 @@ def _as_sequence(ids: Any) -> list[Any] | Array:
     elif not isinstance(ids, str) and isinstance(ids, Iterable):
         return list(ids)
     raise UnalikeError("Ids must come as a flat list or array.")
-
-
-def _checked_scores(values: ArrayLike, size: int) -> Array:
-    try:
-        scores = np.asarray(values, np.float64)
-    except (TypeError, ValueError) as error:
-        raise UnalikeError(f"The scores must be numbers: {error}.") from error
-    if scores.shape != (size,):
-        raise UnalikeError(f"There are {size:,} candidates but scores of shape {scores.shape}.")
-    if np.isnan(scores.min(initial=0)):
-        raise UnalikeError(f"The score at row {np.isnan(scores).argmax()} is NaN.")
-    return scores

@@ -16,6 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Serial and without the GIL: numba's own thread pool survives neither threads nor a fork.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = _OPTIONS | {"_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -36,16 +37,22 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
+def inner_helper(function: Function) -> Function:
+    """A helper that allocates nothing, and so can leave out the counting of references."""
+    return cast(Function, register_jitable(**_INNER)(function))
+
+
 def summing_helper(function: Function) -> Function:
-    """A helper whose sums may be reordered, so that they use vector instructions."""
-    return cast(Function, register_jitable(fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
+    """An inner helper whose sums may be reordered, so that they use vector instructions."""
+    return cast(Function, register_jitable(fastmath={"reassoc", "contract"}, **_INNER)(function))
 
 
-def method(name: str) -> Callable[..., Any]:
+def method(name: str, inner: bool = False) -> Callable[..., Any]:
     """A function that calls the method `name` of its first argument, in Python or in a kernel.
 
     Numba passes named tuples but cannot call their methods. With this, a named tuple is an object,
-    and one loop is compiled for each combination of objects that it is given.
+    and one loop is compiled for each combination of objects that it is given. An `inner`
+    method allocates nothing, and is inlined.
     """
 
     def call(self: Any, *arguments: Any) -> Any:
@@ -54,7 +61,8 @@ def method(name: str) -> Callable[..., Any]:
     def implementation(self: Any, *arguments: Any) -> Any:
         return getattr(self.instance_class, name)
 
-    overload(call, jit_options=_OPTIONS, strict=False)(implementation)
+    options = _INNER | {"forceinline": True} if inner else _OPTIONS
+    overload(call, jit_options=options, strict=False)(implementation)
     return call
 
 
@@ -67,10 +75,10 @@ def interpreted(compiled: Function) -> Function:
 def _kernel_folder() -> Path | None:
     """A folder for this exact source, since numba misses changes to a callee in another file."""
     digest = hashlib.sha256(numba.__version__.encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if __name__.encode() in (source := path.read_bytes()):
-            digest.update(source)
-    digest.update(Path(__file__).read_bytes())
+    sources = {path: path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))}
+    compiled = {path.parent for path, source in sources.items() if __name__.encode() in source}
+    for path, source in sources.items():
+        digest.update(source if path.parent in compiled else b"")
     folder = cache_folder() / "kernels" / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)

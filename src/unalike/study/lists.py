@@ -1,8 +1,9 @@
 """Makes and describes the lists that participants see, with the library's own code."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, Self, cast
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -33,6 +34,9 @@ class ListSpec(Settings):
     placement: str | None = None
     diverse_items: Amount | None = None
     personal_weight: Share | None = None
+    window: Annotated[int, Field(ge=1)] | None = None
+    max_per: dict[str, int] | None = None
+    pinned: list[str | int] | dict[str, int] | None = None
     novelty: Share | None = None  # The share of relevance's weight that goes to novelty.
     pool_top: Amount | None = None
     pool_random: Amount | None = None
@@ -86,9 +90,7 @@ class ListMaker:
         self.catalog = catalog
         self.metrics = build_metrics(supported_metrics(catalog), catalog)
         self.recommender = lru_cache(32)(lambda pool: Recommender(catalog, pool))
-        self._recipe = lru_cache(256)(
-            lambda options: make_recipe(catalog, cast(ListOptions, dict(options)))
-        )
+        self._recipe = lru_cache(256)(lambda options: make_recipe(catalog, json.loads(options)))
 
     @cached_property
     def sampler(self) -> Sampler:
@@ -103,14 +105,14 @@ class ListMaker:
     def recipe(self, spec: ListSpec) -> Recipe:
         options = spec.given().items()
         return self._recipe(
-            tuple(pair for pair in options if pair[0] in ListOptions.__annotations__)
+            json.dumps({n: v for n, v in options if n in ListOptions.__annotations__})
         )
 
     def make(
         self, spec: ListSpec, profile: Profile, seed: int, without: Sequence[str] = ()
     ) -> ShownList:
         """A list from a pool of its own, which has neither the liked items nor `without`."""
-        recipe = self.recipe(spec).seeded(seed)
+        recipe = self.recipe(spec).changed(seed=seed)
         seen = np.union1d(profile.liked, self.positions(without))
         pool = self.recommender(spec.pool()).drawer.draw(profile.scores, seen, seed, "")
         scores = ranked_by = profile.scores[pool]
@@ -120,10 +122,10 @@ class ListMaker:
             )
         history = profile.row if recipe.metric.personal else None
         picks = recipe.run(np.array([0, len(pool)]), pool, ranked_by, history)
-        shown = self.describe(pool[picks.rows])
+        shown = self.describe(picks.items)
         shown.seed, shown.options = seed, spec.given() | recipe.settings(len(pool))
-        shown.diverse, shown.scores = picks.diverse.tolist(), scores[picks.rows].tolist()
-        shown.relevance = profile.relevance(pool[picks.rows]) if shown.items else None
+        shown.diverse, shown.scores = picks.diverse.tolist(), profile.scores[picks.items].tolist()
+        shown.relevance = profile.relevance(picks.items) if shown.items else None
         return shown
 
     def describe(self, items: Array) -> ShownList:

@@ -19,24 +19,36 @@ _DELIMITERS = ",;\t|"
 
 def decode(raw: bytes, name: str) -> str:
     """The text of a file, with LF line ends."""
+    text = str(decoded(raw, name))
+    return re.sub("\r+\n|\r", "\n", text) if "\r" in text else text
+
+
+def decoded(raw: bytes, name: str) -> charset_normalizer.CharsetMatch:
     # The threshold is off: a table of ids looks like noise, and must still be decoded.
     match = charset_normalizer.from_bytes(
         raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
     ).best()
-    if match is None or "\0" in (text := str(match)):
+    if match is None or "\0" in str(match):
         raise UnalikeError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
         )
-    return re.sub("\r+\n|\r", "\n", text) if "\r" in text else text
+    return match
 
 
-def read_delimited(text: str, name: str, is_header: IsHeader) -> tuple[pl.DataFrame, int]:
+def cells_of(line: str) -> list[str]:
+    """Roughly, for finding the header before the delimiter is known."""
+    return re.split(f"[{_DELIMITERS}]", line)
+
+
+def read_delimited(
+    text: str, name: str, is_header: IsHeader, rows_before: int = 0
+) -> tuple[pl.DataFrame, int]:
     """The rows from the header on, and the header's row number."""
     lines = [line[0] for line in islice(re.finditer(".*\n?", text), HEADER_SEARCH_ROWS)]
     filled = [number for number, line in enumerate(lines) if line.strip()]
     if not filled:
         raise UnalikeError(f"{name} is empty.")
-    headers = (n for n in filled if is_header(re.split(f"[{_DELIMITERS}]", lines[n])))
+    headers = (n for n in filled if is_header(cells_of(lines[n])))
     skipped = next(headers, filled[0])
     try:
         dialect = csv.Sniffer().sniff(lines[skipped], _DELIMITERS)
@@ -52,7 +64,7 @@ def read_delimited(text: str, name: str, is_header: IsHeader) -> tuple[pl.DataFr
             pass
         else:
             return grid, skipped + 1
-    return _read_row_by_row(text, name, dialect.delimiter, skipped + 1), skipped + 1
+    return _read_row_by_row(text, name, dialect.delimiter, rows_before + skipped + 1), skipped + 1
 
 
 def _read_row_by_row(text: str, name: str, delimiter: str, header_row: int) -> pl.DataFrame:

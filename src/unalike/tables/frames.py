@@ -10,6 +10,8 @@ from unalike.errors import UnalikeError
 
 
 def as_frame(native: Any, name: str) -> nw.DataFrame[Any]:
+    if hasattr(type(native), "to_df"):  # LensKit's lists.
+        native = native.to_df()
     try:
         frame = nw.from_native(native)
     except (TypeError, ValueError) as error:
@@ -23,6 +25,23 @@ def as_frame(native: Any, name: str) -> nw.DataFrame[Any]:
         if levels:  # Ids are often kept in the index.
             eager = nw.from_native(native.reset_index(levels), eager_only=True)
     return eager
+
+
+def from_matrices(*parts: Any) -> pl.DataFrame:
+    """Candidates from ([user ids,] ids, scores). Without user ids, users are numbered from 0."""
+    *users, ids, scores = (
+        [np.asarray(part) for part in parts] if len(parts) > 1 else [np.zeros(0)] * 2
+    )
+    who = users[0] if users else np.arange(len(np.atleast_1d(ids)))
+    if len(users) > 1 or ids.ndim != 2 or scores.shape != ids.shape or who.shape != ids.shape[:1]:
+        raise UnalikeError(
+            "A tuple of candidates is ([user ids,] ids, scores), with a row for each user."
+        )
+    columns = {"user_id": who.repeat(ids.shape[1]), "item_id": ids.ravel(), "score": scores.ravel()}
+    return pl.DataFrame(
+        {n: own.tolist() if own.dtype == object else own for n, own in columns.items()},
+        strict=False,
+    )
 
 
 def to_polars(column: nw.Series[Any]) -> pl.Series:

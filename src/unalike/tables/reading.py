@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -21,9 +21,19 @@ from unalike.tables.table import Table
 File = Path | zipfile.Path
 TableSource = Any  # A path, a member of a zip, or a frame.
 
-_DELIMITED = (".csv", ".tsv", ".txt", ".tab", "")
+DELIMITED = (".csv", ".tsv", ".txt", ".tab", "")
 _JSON = (".jsonl", ".ndjson", ".json")
-_PARQUET = (".parquet", ".pq")
+PARQUET = (".parquet", ".pq")
+
+
+class Grid(NamedTuple):
+    """A file's cells, or some of them."""
+
+    name: str
+    cells: pl.DataFrame
+    header_row: int | None  # Given where they are all text, and start with the header.
+    rows_before: int = 0
+    is_text: bool = False
 
 
 def read_table(
@@ -37,11 +47,6 @@ def read_table(
 ) -> Table:
     """A table whose columns are named by role. `what` names it in messages if it is no file."""
     columns = columns or Columns()
-    wanted = [columns.spellings(role) for role in required]
-
-    def is_header(cells: Sequence[object]) -> bool:
-        spelt = {spelling(cell) for cell in cells}
-        return all(spelt & spellings for spellings in wanted)
 
     def choose(headers: list[str], name: str) -> dict[str, int]:
         places = columns.assign(headers, [*required, *optional], name)
@@ -58,7 +63,7 @@ def read_table(
                 places.setdefault(header, place)
         return places
 
-    return open_table(source, what, is_header, choose)
+    return open_table(source, what, columns.header_test(required), choose)
 
 
 def open_table(
@@ -68,12 +73,13 @@ def open_table(
     choose: Callable[[list[str], str], dict[str, int]],
 ) -> Table:
     """`choose` takes the headers and the table's name, and names the columns to keep."""
-    original, header_row = None, None
+    original = None
     if isinstance(source, str | os.PathLike | zipfile.Path):
         file = source if isinstance(source, zipfile.Path) else Path(source)
-        name = str(file)
         with task(f"Reading {file.name}"):
-            grid, header_row = _read_file(file, is_header)
+            source = Grid(str(file), *_read_file(file, is_header))
+    if isinstance(source, Grid):
+        name, grid, header_row, rows_before, _ = source
         headers = grid.columns
         if header_row is not None:
             headers, grid = [(cell or "").strip() for cell in grid.row(0)], grid[1:]
@@ -90,8 +96,8 @@ def open_table(
         return Table(name, frame, named, first_row=0, original=original, native_types=types)
     frame = pl.DataFrame({role: grid.to_series(place) for role, place in places.items()})
     if header_row is None:
-        return Table(name, frame, named)
-    return Table.of_text(name, frame, named, first_row=header_row + 1)
+        return Table(name, frame, named, first_row=rows_before + 1)
+    return Table.of_text(name, frame, named, first_row=rows_before + header_row + 1)
 
 
 def read_bytes(file: File) -> bytes:
@@ -103,19 +109,27 @@ def read_bytes(file: File) -> bytes:
         raise UnalikeError(f"Cannot read {file}: {reason}.") from error
 
 
+def format_of(file: File) -> str:
+    return PurePath(file.name.lower().removesuffix(".gz")).suffix
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    return sorted(folder.rglob("[!._]*.parquet"))
+
+
 def _read_file(file: File, is_header: IsHeader) -> tuple[pl.DataFrame, int | None]:
     """The file's cells. Where they are all text, they start with the header, at the row given."""
     if isinstance(file, Path) and file.is_dir():
-        return _read_parquet(sorted(file.rglob("[!._]*.parquet")), file), None
-    suffix = PurePath(file.name.lower().removesuffix(".gz")).suffix
-    if suffix not in (*_DELIMITED, *_JSON, *_PARQUET, ".xlsx"):
+        return _read_parquet(parquet_parts(file), file), None
+    suffix = format_of(file)
+    if suffix not in (*DELIMITED, *_JSON, *PARQUET, ".xlsx"):
         raise UnalikeError(
             f"{file}: cannot read {suffix} files. Use .csv, .tsv, .parquet, .jsonl or .xlsx."
         )
-    if suffix in _DELIMITED:
+    if suffix in DELIMITED:
         return read_delimited(decode(read_bytes(file), str(file)), str(file), is_header)
     if suffix in _JSON:
-        return _read_json(decode(read_bytes(file), str(file)), str(file)), None
+        return read_json(decode(read_bytes(file), str(file)), str(file)), None
     if suffix == ".xlsx":
         return _read_workbook(read_bytes(file), str(file), is_header)
     return _read_parquet(read_bytes(file), file), None
@@ -131,7 +145,7 @@ def _read_parquet(content: bytes | list[Path], file: File) -> pl.DataFrame:
         raise UnalikeError(f"{file} is not a whole Parquet file.") from error
 
 
-def _read_json(text: str, name: str) -> pl.DataFrame:
+def read_json(text: str, name: str, rows_before: int = 0) -> pl.DataFrame:
     text = text.strip()
     if not text:
         raise UnalikeError(f"{name} is empty.")
@@ -139,7 +153,9 @@ def _read_json(text: str, name: str) -> pl.DataFrame:
     try:
         return read(text.encode(), infer_schema_length=None)
     except pl.exceptions.PolarsError as error:
-        for number, line in enumerate(text.split("\n") if text[0] != "[" else (), start=1):
+        for number, line in enumerate(
+            text.split("\n") if text[0] != "[" else (), start=rows_before + 1
+        ):
             try:
                 json.loads(line.strip() or "{}", parse_constant=int)
             except ValueError:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from unalike.errors import UnalikeError, a_few, check_choice
 
@@ -20,6 +20,7 @@ ROLES: dict[str, Sequence[Sequence[str]]] = {
     ],
     "timestamp": [["timestamp"], ["time", "datetime", "date", "ratedat"]],
     "score": [["score"], ["prediction", "pred", "predicted", "relevance", "scores"], ["rating"]],
+    "rank": [["rank"], ["position"]],
     "title": [["title"], [f"{thing}title" for thing in _THINGS], ["name"]],
     "year": [["year"], ["releaseyear", "publicationyear", "originalpublicationyear"]],
     "genres": [["genres"], ["genre"], ["categories", "category"]],
@@ -49,6 +50,11 @@ class Columns:
     def spellings(self, role: str) -> set[str]:
         usual = (name for group in ROLES[role] for name in group)
         return {*usual, *map(spelling, self._given.get(role, ()))}
+
+    def header_test(self, required: Iterable[str]) -> Callable[[Sequence[object]], bool]:
+        """Whether a row of cells names every required role."""
+        wanted = [self.spellings(role) for role in required]
+        return lambda cells: all(spellings & set(map(spelling, cells)) for spellings in wanted)
 
     def assign(self, headers: Sequence[str], roles: Iterable[str], table: str) -> dict[str, int]:
         """The position of each role's column, for the roles that the table has."""

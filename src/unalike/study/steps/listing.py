@@ -76,7 +76,7 @@ class ListingStep(Step):
         for spec in self.all_specs(between):
             try:
                 maker.recommender(pool := spec.pool())
-                k = maker.recipe(spec).k
+                k = maker.recipe(spec).procedure.k
             except UnalikeError as error:
                 yield str(error)
                 continue
@@ -114,9 +114,9 @@ class ListingStep(Step):
                     f"Only {share:.0%} of items have data for the metric {recipe.metric.name!r}. "
                     "Use another."
                 )
-            if self.fits_window and recipe.k > 8:
+            if self.fits_window and recipe.procedure.k > 8:
                 yield (
-                    f"Lists of {recipe.k} are cramped in a small window. Keep k to 8, or "
+                    f"Lists of {recipe.procedure.k} are cramped in a small window. Keep k to 8, or "
                     "raise `window`."
                 )
 
@@ -128,7 +128,7 @@ def confounds(levels: Mapping[str, ListSpec]) -> Iterator[str]:
         if given[first] == given[second]:
             yield f"The conditions {first!r} and {second!r} are the same. Change or drop one."
     values = {
-        key: [options.get(key) for options in given.values()]
+        key: [repr(options.get(key)) for options in given.values()]
         for key in sorted(_keys(levels.values()))
     }
     for first, second in combinations(values, 2):

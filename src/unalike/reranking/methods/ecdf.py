@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.diversity.metric import add, gains, track
+from unalike.reranking.methods.tradeoff import Settings
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, kernel
 
@@ -16,15 +17,13 @@ GAIN_TOLERANCE = 1e-6
 TOTAL_TOLERANCE = 1e-12
 
 
-class Ecdf(NamedTuple):
-    scorer: Any
-    alpha: float  # NaN for the default.
-    scaled_scores: bool  # They lie within 0 to 1, and stand for F_r as they are.
+class Ecdf(Settings):
+    """Raw scores must lie within 0 to 1, and stand for F_r."""
 
     def start(self, index: int, items: Array, scores: Array) -> "EcdfPicker":
-        alpha = default_alpha(len(items)) if np.isnan(self.alpha) else self.alpha
+        alpha = default_alpha(len(scores)) if np.isnan(self.alpha) else self.alpha
         tracker = track(self.scorer, index, items)
-        relevance = scores if self.scaled_scores else _falling_ecdf(scores)
+        relevance = scores if self.raw_scores else _falling_ecdf(scores)
         return EcdfPicker(tracker, alpha, relevance, np.empty(len(items)))
 
 

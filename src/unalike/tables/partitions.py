@@ -1,0 +1,146 @@
+"""Reads a file that may be larger than memory, in parts that each hold whole users."""
+
+import gzip
+import io
+import math
+import os
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import polars as pl
+
+from unalike.errors import UnalikeError
+from unalike.runtime.progress import task
+from unalike.tables import reading
+from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader, cells_of, decoded, read_delimited
+from unalike.tables.reading import Grid, TableSource, read_table
+from unalike.tables.roles import Columns
+from unalike.tables.table import Table
+
+ROW_NUMBER = "row number"
+BATCH_ROWS, BATCH_CHARACTERS = 5_000_000, 48_000_000
+_PACKING = 5  # About how many times smaller gzip makes a table.
+
+Batches = Iterator[tuple[Grid, float]]  # Each with the share of the file that has been read.
+
+
+def read_by_user(
+    source: TableSource,
+    what: str,
+    required: Sequence[str],
+    columns: Columns,
+    checked: Callable[[Table], dict[str, pl.Series]],
+) -> Iterator[Table]:
+    """The table itself if it is small. Else parts, which also have each row's `ROW_NUMBER`.
+
+    `checked` gives a batch's columns besides user_id, while errors can still name their rows.
+    """
+    batches = (
+        _batches(Path(source), columns.header_test(required))
+        if isinstance(source, str | os.PathLike)
+        else None
+    )
+    if batches is None:
+        yield read_table(source, what, required, columns=columns)
+        return
+    with tempfile.TemporaryDirectory(prefix="unalike-") as scratch:
+        n_parts, rows, done, schemas = 0, 0, 0, []
+        with task(f"Sorting {Path(source).name} by user", 1000) as advance:
+            for number, (grid, share) in enumerate(batches):
+                table = read_table(grid, what, required, columns=columns)
+                batch = pl.DataFrame({"user_id": table.ids("user_id"), **checked(table)})
+                n_parts = n_parts or math.ceil(len(batch) / share / (BATCH_ROWS / 2)) or 1
+                # Text is hashed, since one batch may have as an integer what another has as text.
+                users = pl.col("user_id").cast(pl.String) if grid.is_text else pl.col("user_id")
+                batch = batch.with_columns(
+                    pl.int_range(rows, rows + len(batch)).alias(ROW_NUMBER),
+                    part=users.hash() % n_parts,
+                )
+                for (part,), own in batch.partition_by(
+                    "part", as_dict=True, include_key=False
+                ).items():
+                    own.write_ipc(Path(scratch, f"{part}-{number:09}"), compression="lz4")
+                schemas.append(batch.drop("part").clear())
+                advance(round(1000 * share) - done)
+                rows, done = rows + len(batch), round(1000 * share)
+        empty, name, headers = pl.concat(schemas, how="vertical_relaxed"), table.name, table.headers
+        del grid, table, batch
+        with task("Working through the users", n_parts) as advance:
+            for part in range(n_parts):
+                files = sorted(Path(scratch).glob(f"{part}-*"))
+                frames = (pl.read_ipc(file.read_bytes()).cast(empty.schema) for file in files)
+                yield Table(name, pl.concat([empty, *frames], rechunk=True), headers)
+                advance(1)
+
+
+def _batches(path: Path, is_header: IsHeader) -> Batches | None:
+    """None for a file that is best read at once, or that has a fault which reading will name."""
+    suffix, packed = reading.format_of(path), path.name.lower().endswith(".gz")
+    if path.is_dir() or (suffix in reading.PARQUET and not packed):
+        files = reading.parquet_parts(path) if path.is_dir() else [path]
+        try:
+            scan = pl.scan_parquet(files, glob=False, hive_partitioning=path.is_dir())
+            rows = scan.select(pl.len()).collect().item()
+        except (OSError, pl.exceptions.PolarsError):
+            return None
+        return _parquet_batches(scan, rows, str(path)) if rows > BATCH_ROWS else None
+    large = path.is_file() and path.stat().st_size * (_PACKING if packed else 1) > BATCH_CHARACTERS
+    if large and suffix in (*reading.DELIMITED, ".jsonl", ".ndjson"):
+        return _text_batches(path, packed, is_header if suffix in reading.DELIMITED else None)
+    return None
+
+
+def _parquet_batches(scan: pl.LazyFrame, rows: int, name: str) -> Batches:
+    for start in range(0, rows, size := BATCH_ROWS // 2):
+        try:
+            frame = scan.slice(start, size).collect()
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise UnalikeError(f"{name} is not a whole Parquet file.") from error
+        yield Grid(name, frame, None, start), (start + len(frame)) / rows
+
+
+def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batches:
+    name, size, rows = str(path), path.stat().st_size, 0
+    try:
+        with path.open("rb") as raw:
+            binary = gzip.GzipFile(fileobj=raw) if packed else raw
+            encoding = decoded(_whole_lines(binary.read(2**20)), name).encoding
+            binary.seek(0)
+            text = io.TextIOWrapper(
+                binary, "utf-8-sig" if encoding in ("utf_8", "ascii") else encoding
+            )
+            head, opening = [], list(islice(text, HEADER_SEARCH_ROWS))
+            if is_header:  # Every batch gets the lines down to the header.
+                found = (n for n, line in enumerate(opening) if is_header(cells_of(line)))
+                head = opening[: next(found, 0) + 1]
+            pieces = iter(lambda: text.read(BATCH_CHARACTERS) + text.readline(), "")
+            first = "".join(opening[len(head) :]) + next(pieces, "")
+            for piece in chain([first], pieces):
+                quotes = piece.count('"') if is_header else 0
+                for line in islice(text, 10_000 * (quotes % 2)):  # A quoted line break.
+                    piece, quotes = piece + line, quotes + line.count('"')
+                    if quotes % 2 == 0:
+                        break
+                if is_header:
+                    frame, header_row = read_delimited(
+                        "".join([*head, piece]), name, is_header, rows
+                    )
+                    grid = Grid(name, frame, header_row, rows)
+                else:
+                    grid = Grid(name, reading.read_json(piece, name, rows), None, rows)
+                rows += len(grid.cells) - bool(is_header)
+                yield grid._replace(is_text=True), raw.tell() / size
+    except UnicodeError as error:
+        raise UnalikeError(
+            f"{name} changes its encoding after row {rows:,}. Save it as UTF-8."
+        ) from error
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise UnalikeError(f"Cannot read {name}: {error}.") from error
+
+
+def _whole_lines(start: bytes) -> bytes:
+    """Not cut within a character. UTF-16, which has zero bytes, was cut at an even place."""
+    return start if b"\0" in start else start[: start.rfind(b"\n") + 1] or start
