@@ -3,13 +3,13 @@ EXTRAS ?= dev
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench rectools
 
 demo: .venv/installed
 	@$(BIN)/unalike demo
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -18,7 +18,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 # ONLY="lists ease" runs just those parts.
-bench: $(INSTALLED) benchmarks/.work/rectools/installed
+bench: $(INSTALLED) rectools
 	$(BIN)/python -m benchmarks $(ONLY)
 
 $(BIN)/python:
@@ -33,7 +33,9 @@ $(INSTALLED): pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e '.[$(EXTRAS)]'
 	@touch $@ .venv/installed
 
-# RecTools needs an older NumPy than unalike does.
+# RecTools needs an older NumPy than unalike does, so it has an environment of its own.
+rectools: benchmarks/.work/rectools/installed
+
 benchmarks/.work/rectools/installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet rectools

@@ -48,6 +48,15 @@ def stored_books(books, tmp_path_factory):
     return unalike.Catalog.load(folder)
 
 
+@pytest.fixture
+def in_rectools(tmp_path):
+    """Run a script in RecTools' own environment."""
+    python = Path(__file__).parents[1] / "benchmarks/.work/rectools/bin/python"
+    if not (python.parents[1] / "installed").exists():
+        pytest.skip("RecTools is not installed: run `make rectools`")
+    return lambda script: subprocess.run([python, "-c", script], cwd=tmp_path, check=True)
+
+
 @pytest.fixture(scope="module")
 def chromium():
     if not (path := shutil.which("chromium")):

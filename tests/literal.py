@@ -115,3 +115,77 @@ def greedy_div(rows, metric, k, alpha=None, diverse_items=None):
         least = max(totals) - 1e-12
         picked.append(remaining.pop(next(n for n, total in enumerate(totals) if total >= least)))
     return [(item, item not in ranked[:k]) for item in picked]
+
+
+def genre_spread(genres, items):
+    shares = Counter()
+    for item in (known := [item for item in items if genres[item]]):
+        shares.update(dict.fromkeys(genres[item], 1 / len(genres[item]) / len(known)))
+    return shares
+
+
+def miscalibration(wanted, listed):
+    return sum(w * math.log(w / (0.99 * listed[g] + 0.01 * w)) for g, w in wanted.items())
+
+
+def method_totals(method, scores, vectors, picked, alpha, scale=True, history=(), window=None):
+    """What each candidate is worth as the next pick. `scores` maps item to score."""
+    every = np.array(list(scores.values()), float)
+    z = {i: (r - every.mean()) / (every.std() or 1) for i, r in scores.items()}
+    if scale:
+        scores = {
+            i: (r - every.min()) / np.ptp(every) if np.ptp(every) else 1 for i, r in scores.items()
+        }
+    units = {i: np.array(v, float) / np.linalg.norm(v) for i, v in enumerate(vectors) if np.any(v)}
+    genres = [set(np.flatnonzero(vector)) for vector in vectors]
+    wanted = genre_spread(genres, history) or genre_spread(genres, scores)
+    candidates = [item for item in scores if item in units]
+
+    def likeness(a, b):
+        return min(1, max(0, round(units[a] @ units[b], 12)))
+
+    def residual(vector, earlier, extend):
+        """After Gram–Schmidt, against the last `window` directions."""
+        directions = []
+        for own in [*(extend(units[item]) for item in earlier), extend(vector)]:
+            left = own - sum((own @ d) * d for d in directions[-(window or len(earlier) + 1) :])
+            directions.append(left / np.linalg.norm(left) if left @ left > 1e-5 else 0 * left)
+        return left @ left if left @ left > 1e-5 else 0
+
+    def probability(item, genre):
+        mass = {i: r - min(0, *scores.values()) for i, r in scores.items()}
+        total = sum(mass[other] for other in candidates if genre in genres[other])
+        return mass[item] / total if total and genre in genres[item] else 0
+
+    def gain(item, earlier):
+        if method == "mmr":
+            return -max((likeness(item, other) for other in earlier), default=0)
+        if method == "msd":
+            return sum(1 - units[item] @ units[other] for other in earlier)
+        if method == "dpp":
+            return math.log(left) if (left := residual(units[item], earlier, lambda v: v)) else -1e4
+        if method == "ssd":
+            return math.sqrt(residual(units[item], earlier, lambda v: np.append(v, 1)))
+        if method == "cover":
+            covered = {j: sum(likeness(j, other) for other in earlier) for j in candidates}
+            return sum(math.sqrt(c + likeness(item, j)) - math.sqrt(c) for j, c in covered.items())
+        if method == "xquad":
+            unmet = {
+                g: w * math.prod(1 - probability(j, g) for j in earlier) for g, w in wanted.items()
+            }
+            return sum(w * probability(item, genre) for genre, w in unmet.items())
+        return -miscalibration(wanted, genre_spread(genres, [*earlier, item]))
+
+    earlier = [item for item in picked if item in units]
+    gains = {item: gain(item, earlier) for item in candidates if item not in picked}
+    middle, weight = np.median(list(gains.values()) or [0]), alpha
+    if method == "xquad" or (method == "cover" and scale):
+        weight /= max((gain(item, []) for item in candidates), default=0) or 1
+    if method == "dpp":
+        scores, weight = {item: 2 * value for item, value in z.items()}, alpha > 0
+    relevance = z if method == "ssd" else scores
+    return {
+        item: (1 - alpha) * relevance[item] + weight * gains.get(item, middle)
+        for item in scores
+        if item not in picked
+    }

@@ -64,8 +64,8 @@ def of_steps(folder, catalog, *steps, head=""):
     return Study(folder)
 
 
-def visits(study, count, **weights):
-    observer, taken = Observer(study.maker, weights), []
+def visits(study, count, noise=0.5, **weights):
+    observer, taken = Observer(study.maker, weights, noise), []
     bots = (Bot(observer, np.random.default_rng(seed)) for seed in range(count))
     return [walk(study.design, bot, taken) for bot in bots]
 

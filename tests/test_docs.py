@@ -11,8 +11,13 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if examples(page) and page.name not in ("recipes.md", "scale.md")],
+    ids=lambda page: page.name,
+)
 def test_the_examples_run(page, tmp_path, monkeypatch):
+    """Those that need other libraries have tests of their own."""
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(examples(page)), names)

@@ -61,7 +61,7 @@ def test_it_can_be_sent_to_another_process(sample, requests):
         ([1, 2], [1, math.nan], "score at row 1 is NaN"),
         ([1, 2], ["a", "b"], "must be numbers"),
         ([1, "01"], [1, 2], "lacks 1 item: '01'"),
-        (np.array([1, -1, -5, 10**15]), [1, 2, 3, 4], "lacks 3 items"),
+        (np.array([1, -1, -5, 10**15]), [1, 2, 3, 4], "lacks 2 items"),
         (np.ones((2, 2), int), [1, 2], "flat list"),
         ([[1, 2]], [1], "flat list"),
     ],

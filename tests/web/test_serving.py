@@ -49,6 +49,7 @@ def test_in_a_terminal_the_demo_serves_both_studies():
             said = b""
             while b"Ctrl-C" not in said:
                 said += os.read(ours, 4096)
+            assert b"Explore the methods:  http" in said
             links = re.findall(r"study: +(http\S+)", said.decode())
             assert [Browser(link).open("").attribute("step") for link in links] == ["consent"] * 2
         finally:

@@ -10,9 +10,11 @@ from unalike.analysis.bootstrap import RESAMPLES, Bootstrap
 from unalike.analysis.choices import Choices, compare_choices
 from unalike.analysis.judgments import Judgments, MetricsCompared, compare_metrics
 from unalike.analysis.ratings import Ratings, compare_ratings
+from unalike.diversity.registry import METRICS
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.runtime.arrays import Array
 from unalike.tables import TableSource
+from unalike.tables.roles import spelling
 from unalike.tables.surveys import Survey
 
 Names = str | Sequence[str]
@@ -100,20 +102,19 @@ def read_judgments(
     page: str | None = None,
     lists: TableSource = None,
     chosen: bool = False,
+    further: Names = (),
     order: Sequence[str] = (),
     missing: Sequence[str] = (),
     where: Mapping[str, str] | None = None,
 ) -> Judgments:
     """A row for each list that a person judged, in displayed order, or a column for each list.
 
-    `metrics` name columns that rise with diversity, and `similarities` those that fall. They may
-    be in a table of `lists`, whose first column names each list as `condition`, or the header of
-    its answer, does. Lists are compared within a person and `page`. If answers only mark the
-    `chosen` list, the others are not compared with each other.
+    `metrics` name columns that rise with diversity, by default those named as ours are, and
+    `similarities` those that fall. They may be in a table of `lists`, whose first column names each
+    list as `condition`, or the header of its answer, does. Lists are compared within a person and
+    `page`. If answers only mark the `chosen` list, the others are not compared with each other.
     """
     signs = dict.fromkeys(_several(metrics), 1) | dict.fromkeys(_several(similarities), -1)
-    if not signs:
-        raise UnalikeError("Name the columns of the lists' values with --metric or --similarity.")
     rows = _read(
         answers, answer, participant, condition, order, missing, where, page, wide=lists is not None
     )
@@ -123,6 +124,10 @@ def read_judgments(
     if lists is not None:
         holder = Survey(lists, list(signs))
         places = _places(holder, rows.frame["condition"])
+    headers = {spelling(header) for header in holder.table.headers.values()}
+    if not (signs := signs or {name: 1 for name in METRICS if name in headers}):
+        raise UnalikeError("Name the columns of the lists' values with --metric or --similarity.")
+    signs |= dict.fromkeys(_several(further), 1)
     values = {
         name: sign * holder.answers(holder.column(name, "--metric")).to_numpy()[places]
         for name, sign in signs.items()

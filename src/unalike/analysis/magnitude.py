@@ -14,6 +14,7 @@ from unalike.analysis.judgments import (
     agreements,
     compare_metrics,
 )
+from unalike.analysis.noticing import SHARE, Noticing, analyse_noticing
 from unalike.runtime.arrays import Array
 
 # The paper's clusters are {0, .01, .1}, {.25, .5, .75} and {.9, .99, 1}.
@@ -45,6 +46,7 @@ class Magnitude:
     by_page: Agreements
     against_metrics: MetricsCompared
     curves: list[Point]
+    noticing: dict[str, Noticing]
 
 
 def analyse_magnitude(
@@ -55,6 +57,7 @@ def analyse_magnitude(
     item_sets: Array,
     plotted: Mapping[str, Array],
     bootstrap: Bootstrap,
+    share: float = SHARE,
 ) -> Magnitude:
     """Each array has a value for each judged list. `got_choice` holds yes, no or nothing."""
     pairs = judgments.pairs()
@@ -91,4 +94,9 @@ def analyse_magnitude(
         compared({"simultaneous": Case(alpha, pairs), "sequential": Case(alpha, apart)}),
         compare_metrics(judgments, bootstrap, item_sets),
         curves,
+        {
+            name: analyse_noticing(judgments, own, alpha, plotted["relevance"], share, bootstrap)
+            for name, own in conditions.items()
+            if "relevance" in plotted
+        },
     )

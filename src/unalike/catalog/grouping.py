@@ -29,10 +29,6 @@ class UserRows:
     def arranged(self, column: Array) -> Array:
         return column if self.table_rows is None else column[self.table_rows]
 
-    def chunk_size(self, rows: int) -> int:
-        """How many users have about this many rows."""
-        return max(1, rows * len(self.users) // max(1, len(self.items)))
-
 
 def group_by_user(table: Table, catalog: Catalog, padded: bool = False) -> UserRows:
     item_ids = table.ids("item_id")

@@ -26,10 +26,12 @@ for command in (
     lists.recommend,
     lists.diversify,
     lists.measure,
+    offline.sweep,
+    offline.explore,
     offline.prestudy,
 ):
     app.command()(command)
-for finding in (findings.report,):
+for finding in (findings.report, findings.learn, findings.power):
     studies.app.command()(finding)
 app.add_typer(studies.app, name="study")
 app.add_typer(analyses.app, name="analyze")

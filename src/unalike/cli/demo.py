@@ -17,7 +17,10 @@ _K, _DIVERSE_ITEMS = 12, 4
 
 def demo(
     serve: Annotated[
-        bool, Option(help="In a terminal, go on to serve both user studies until Ctrl-C.")
+        bool,
+        Option(
+            help="In a terminal, go on to serve both user studies and the explorer until Ctrl-C."
+        ),
     ] = True,
 ) -> None:
     """See one list before and after on a built-in sample of films, then try both studies."""
@@ -30,6 +33,7 @@ def demo(
 def _serve(catalog: "Catalog", scratch: Path) -> None:
     from unalike.study.folder import Study
     from unalike.study.scaffold import TEMPLATES, new_study
+    from unalike.web.running import spawned
     from unalike.web.server import served
 
     catalog.save(scratch / "films.catalog")
@@ -41,6 +45,8 @@ def _serve(catalog: "Catalog", scratch: Path) -> None:
             url, process = running.enter_context(served(study))
             print(f"Take the {template} study:  {url}")
             print(f"  Its dashboard: {url}researcher/  Password: {study.secret('password')}")
+        url, process = running.enter_context(spawned(["explore", str(scratch / "films.catalog")]))
+        print(f"Explore the methods:  {url}")
         print("Ctrl-C stops the demo and deletes its answers.", flush=True)
         process.wait()
 

@@ -1,11 +1,11 @@
 """The commands that evaluate metrics and methods without people."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from unalike.cli.options import Seed
+from unalike.cli.options import Column, Host, Port, Seed, Test, column_roles, numbers
 from unalike.cli.reports import AsJson, Delivery, Files, Html
 
 CatalogArgument = Annotated[Path, Argument(metavar="CATALOG", help="Made by `unalike prepare`.")]
@@ -32,3 +32,78 @@ def prestudy(
     from unalike.report.prestudy import prestudy_report
 
     deliver(unalike.prestudy(catalog, item or (), users, seed), prestudy_report)
+
+
+def sweep(
+    catalog: CatalogArgument,
+    candidates: Annotated[
+        Path | None, Option(metavar="FILE", help="Your recommender's scores. [default: EASE's]")
+    ] = None,
+    test: Test = None,
+    method: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="It may repeat. [default: ecdf, mmr, dpp, calibrated]"),
+    ] = None,
+    metric: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="To diversify and measure by. It may repeat. [default: binomial, ratings, text]",
+        ),
+    ] = None,
+    alpha: Annotated[
+        list[str] | None,
+        Option(
+            metavar="A,A",
+            help="The alphas to try. [default: the paper's nine, and three near the allowed loss]",
+        ),
+    ] = None,
+    k: Annotated[int, Option("-k", "--k", metavar="N", help="Items in each list.")] = 10,
+    max_loss: Annotated[
+        float, Option(metavar="SHARE", help="How much accuracy you can spare.")
+    ] = 0.05,
+    holdout: Annotated[
+        float, Option(metavar="SHARE", help="Of each user's likes, without --test.")
+    ] = 0.2,
+    users: Annotated[int, Option(metavar="N", help="The most users to try it on.")] = 20_000,
+    column: Column = None,
+    seed: Seed = 0,
+    out: Html = None,
+    files: Files = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find what diversity costs in accuracy, and the most diverse setting that you can afford.
+
+    \b
+      unalike sweep movies.catalog --out report.html
+      unalike sweep movies.catalog --candidates scores.parquet --test test.csv --max-loss 0.02
+    """
+    deliver = Delivery(out, files, as_json)
+    import unalike
+    from unalike.report.sweep import sweep_report
+
+    options: Any = {"k": k, "max_loss": max_loss, "holdout": holdout, "users": users, "seed": seed}
+    for name, given in {"methods": method, "metrics": metric}.items():
+        options |= {name: ",".join(given).split(",")} if given else {}
+    options |= {"alphas": numbers("--alpha", alpha)} if alpha else {}
+    deliver(
+        unalike.sweep(catalog, candidates, test, columns=column_roles(column), **options),
+        sweep_report,
+    )
+
+
+def explore(
+    catalog: CatalogArgument,
+    metric: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="A perception model to offer too. It may repeat."),
+    ] = None,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+) -> None:
+    """Try every method, metric and placement in a browser, until Ctrl-C."""
+    from unalike.web import explorer
+
+    explorer.serve(
+        catalog, tuple(metric or ()), host, port, lambda url: print(f"Explore at {url}", flush=True)
+    )

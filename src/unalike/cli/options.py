@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -15,6 +16,18 @@ Column = Annotated[
     ),
 ]
 Seed = Annotated[int, Option(metavar="N", help="For whatever is random.")]
+Test = Annotated[
+    Path | None, Option(metavar="FILE", help="Held-out user_id, item_id, and perhaps rating.")
+]
+Host = Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")]
+Port = Annotated[int, Option(metavar="N", help="0 takes any that is free.")]
+ObserverWeights = Annotated[
+    list[str] | None,
+    Option(
+        metavar="METRIC=WEIGHT",
+        help="What the bots judge diversity by. It may repeat. [default: every metric alike]",
+    ),
+]
 UseRehearsal = Annotated[
     bool, Option("--rehearsal", help="Use the latest rehearsal's simulated data, not the real.")
 ]
@@ -37,14 +50,15 @@ def column_roles(options: list[str] | None) -> dict[str, list[str]]:
     return roles
 
 
-def observer_weights(options: list[str] | None) -> dict[str, float]:
-    weights = {}
-    for option in (part for given in options or () for part in given.split(",")):
-        name, _, weight = option.partition("=")
-        try:
-            weights[name.strip()] = float(weight)
-        except ValueError:
-            raise UnalikeError(
-                f"--observer {option}: write it as METRIC=WEIGHT, such as genres=1."
-            ) from None
-    return weights
+def numbers(option: str, given: list[str]) -> list[float]:
+    """From an option that may repeat, or hold several joined by commas."""
+    try:
+        return [float(part) for text in given for part in text.split(",")]
+    except ValueError:
+        raise UnalikeError(f"{option} {' '.join(given)}: give numbers, joined by commas.") from None
+
+
+def named_numbers(option: str, given: list[str] | None) -> dict[str, float]:
+    parts = [part for text in given or () for part in text.split(",")]
+    pairs = assignments(option, parts, "NAME=NUMBER, such as genres=1")
+    return {name: numbers(option, [value])[0] for name, value in pairs}

@@ -25,8 +25,8 @@ def deliver(frame: pl.DataFrame, out: Path | None) -> bool:
     """Write to the file or the pipe. False means that a person is waiting for a table."""
     if out is not None:
         write_table(frame, out)
-        users = counted(frame["user_id"].n_unique(), "user")
-        notices.info("Wrote %s for %s to %s.", counted(len(frame), "row"), users, out)
+        users = f" for {counted(frame['user_id'].n_unique(), 'user')}" if "user_id" in frame else ""
+        notices.info("Wrote %s%s to %s.", counted(len(frame), "row"), users, out)
     elif not sys.stdout.isatty():
         for part, rows in enumerate(frame.iter_slices(100_000) if len(frame) else [frame]):
             sys.stdout.buffer.write(rows.write_csv(include_header=part == 0).encode())
@@ -70,7 +70,13 @@ def show_lists(lists: pl.DataFrame, catalog: Catalog) -> None:
         own = lists.filter(pl.col("user_id") == user)
         cells = zip(own.iter_rows(named=True), item_cells(catalog, own), strict=True)
         rows = [
-            (row["rank"], title, genres, f"{row['score']:.4g}", row["item_id"])
+            (
+                row["rank"],
+                title,
+                genres,
+                "pinned" if row["score"] is None else f"{row['score']:.4g}",
+                row["item_id"],
+            )
             for row, (title, genres) in cells
         ]
         heading = "  For you" if user == "you" else f"  For user {user}"
@@ -85,7 +91,7 @@ def show_lists(lists: pl.DataFrame, catalog: Catalog) -> None:
 def show_measures(measures: pl.DataFrame) -> None:
     console = Console()
     shown = measures.head(_SHOWN_ROWS).rows()
-    if len(measures) > 1:
+    if len(measures) > 1 and "user_id" in measures:
         shown.append(
             (Text(f"mean of {len(measures):,}", "bold"), *measures.drop("user_id").mean().row(0))
         )

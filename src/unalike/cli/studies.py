@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from unalike.cli.options import UseRehearsal
+from unalike.cli.options import Host, ObserverWeights, Port, UseRehearsal, named_numbers
 from unalike.cli.reports import AsJson
 from unalike.errors import UnalikeError, a_few, counted
 
@@ -86,10 +86,8 @@ def covers(folder: Folder) -> None:
 @app.command()
 def serve(
     folder: Folder,
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", help="0 takes any that is free.")] = 8000,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
     public_url: Annotated[
         str, Option(metavar="URL", help="The address that participants use, behind an HTTPS proxy.")
     ] = "",
@@ -138,19 +136,12 @@ def rehearse(
     replace: Annotated[
         bool, Option("--replace", help="Recruit another for each that leaves or is excluded.")
     ] = False,
-    observer: Annotated[
-        list[str] | None,
-        Option(
-            metavar="METRIC=WEIGHT",
-            help="What the bots judge diversity by. It may repeat. [default: every metric alike]",
-        ),
-    ] = None,
+    observer: ObserverWeights = None,
     noise: Annotated[float, Option(metavar="SD", help="The noise in their judgments.")] = 0.5,
     seed: Annotated[int, Option(metavar="N", help="For the bots' tastes and answers.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Let bots take the real study over HTTP. Their data is kept apart."""
-    from unalike.cli.options import observer_weights
     from unalike.study.folder import Study
     from unalike.study.observer import Observer
     from unalike.study.rehearsal import Plan, Rehearsal
@@ -158,7 +149,7 @@ def rehearse(
 
     study = Study(folder)
     plan = Plan(participants, concurrency, think_time, dropout, inattention, replace, seed)
-    judge = Observer(study.maker, observer_weights(observer), noise)
+    judge = Observer(study.maker, named_numbers("--observer", observer), noise)
     with ExitStack() as stack:
         outcome = Rehearsal(study, url or stack.enter_context(served(study)).url, plan, judge).run()
     if as_json:

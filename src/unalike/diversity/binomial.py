@@ -123,6 +123,11 @@ class BinomialTracker(NamedTuple):
             coverage = (absent - self.new_cover[place]) * (size / n_genres)
             out[place] = coverage + out[place] / (present + self.new_genres[place])
 
+    def true_gains(self, out: Array) -> None:
+        gains(self, out)
+        for place in range(len(out)):
+            out[place] = math.exp(out[place])
+
     def add(self, candidate: int) -> None:
         if np.isnan(self.new_cover[candidate]):
             return

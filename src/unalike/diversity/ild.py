@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.diversity.features import Features
-from unalike.diversity.metric import Metric
+from unalike.diversity.metric import Metric, gains
 from unalike.diversity.spaces import Space, add_distances, pair_sum
 from unalike.runtime.arrays import Array
 
@@ -59,6 +59,9 @@ class IldTracker(NamedTuple):
         per_pair = 2 / (size * (size + 1)) if size > 0 else 0.0
         for place in range(len(out)):
             out[place] = (total + self.sums[place]) * per_pair - before
+
+    def true_gains(self, out: Array) -> None:
+        gains(self, out)
 
     def add(self, candidate: int) -> None:
         if not np.isnan(self.sums[candidate]):

@@ -8,6 +8,7 @@ taking the list's index in the batch and items as catalog positions:
 
 A tracker has `add(candidate)`, called after each pick, and `gains(out)`, which writes a number for
 each candidate that rises with d(S + i) − d(S), or NaN where the candidate has no data.
+`true_gains(out)` writes d(S + i) − d(S) itself, but for an amount that all candidates share.
 """
 
 from abc import ABC, abstractmethod
@@ -21,6 +22,7 @@ from unalike.runtime.jit import kernel, method
 value = method("value")
 track = method("track")
 gains = method("gains")
+true_gains = method("true_gains")
 add = method("add")
 
 

@@ -1,17 +1,23 @@
 """The metrics by name, and which of them a catalog supports."""
 
+import os
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from unalike.catalog import Catalog
 from unalike.diversity.binomial import Binomial
+from unalike.diversity.blend import Blend
+from unalike.diversity.calibration import Taste
 from unalike.diversity.custom import Distances, FunctionMetric, ListFunction, Vectors
 from unalike.diversity.features import Features
 from unalike.diversity.ild import Ild
 from unalike.diversity.metric import Metric
+from unalike.diversity.perception import PerceptionModel
 from unalike.errors import UnalikeError, check_choice, check_share
+from unalike.runtime.files import PathLike
+from unalike.runtime.progress import notices
 
-MetricChoice = str | Vectors | Distances | ListFunction
+MetricChoice = PathLike | PerceptionModel | Vectors | Distances | ListFunction
 
 
 class Entry(NamedTuple):
@@ -47,24 +53,57 @@ def require_metrics(catalog: Catalog) -> list[str]:
     return supported
 
 
+def names_a_model(choice: object) -> bool:
+    return isinstance(choice, os.PathLike) or (
+        isinstance(choice, str) and choice.lower().endswith(".json")
+    )
+
+
+def loaded(choice: Any) -> Any:
+    """The choice, with a perception model's file read."""
+    return PerceptionModel.load(choice) if names_a_model(choice) else choice
+
+
+def features_of(choice: MetricChoice) -> set[str]:
+    """The names of the catalog's vectors that a metric may use."""
+    choice = loaded(choice)
+    names = (
+        list(choice.weights)
+        if isinstance(choice, PerceptionModel)
+        else [choice]
+        if isinstance(choice, str)
+        else []
+    )
+    plain = (name.removesuffix("_discounted") for name in names)
+    return {*names, *(METRICS[name].features if name in METRICS else name for name in plain)}
+
+
+def taste_of(catalog: Catalog) -> Taste:
+    _build("genres", catalog, 0)
+    return Taste("genres", Features.load(catalog, "genres", stored=False))
+
+
 def build_metrics(
     choices: Iterable[MetricChoice], catalog: Catalog, personal_weight: float = 0
 ) -> list[Metric]:
     check_share("The personal weight", personal_weight)
-    metrics = [_build(choice, catalog, personal_weight) for choice in choices]
+    metrics = [_build(loaded(choice), catalog, personal_weight) for choice in choices]
     if personal_weight and not any(metric.personal for metric in metrics):
         raise UnalikeError("A personal weight applies only to the metric 'binomial'.")
     return metrics
 
 
 def _build(choice: MetricChoice, catalog: Catalog, personal_weight: float) -> Metric:
+    if isinstance(choice, PerceptionModel):
+        return _blend(choice, catalog)
     if isinstance(choice, Vectors | Distances):
         return choice.metric(catalog)
     if callable(choice):
         return FunctionMetric(choice, catalog)
     if not isinstance(choice, str):
         raise UnalikeError(
-            "A metric is a name, unalike.Vectors(...), unalike.Distances(...) or a function of a "
+            "A metric is a name, a perception model, unalike.Vectors(...), unalike.Distances(...) "
+            "or a function of a "
             f"list of ids, not a bare {type(choice).__name__}."
         )
     supported = supported_metrics(catalog)
@@ -77,3 +116,21 @@ def _build(choice: MetricChoice, catalog: Catalog, personal_weight: float) -> Me
     if choice in METRICS and (build := METRICS[choice].build):
         return build(catalog, personal_weight)
     return Ild(choice, Features.load(catalog, choice))
+
+
+def _blend(model: PerceptionModel, catalog: Catalog) -> Metric:
+    weights = {name: weight for name, weight in model.weights.items() if weight}
+    if lacking := [name for name in weights if name not in supported_metrics(catalog)]:
+        raise UnalikeError(
+            f"The model {model.name!r} needs the metrics {', '.join(lacking)}, which "
+            f"{catalog.label} lacks."
+        )
+    if model.simulated:
+        notices.warning(
+            f"The model {model.name!r} was learnt from simulated answers, not from people."
+        )
+    terms = [
+        (weights[name] / model.deviations[name], _build(name, catalog, 0))
+        for name in sorted(weights)
+    ]
+    return Blend(model.name, terms)

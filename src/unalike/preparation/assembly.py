@@ -26,22 +26,8 @@ def assemble(
 ) -> Catalog:
     items, n_items = dataset.items, len(dataset.items)
     ratings = _ratings_matrix(interactions, n_items)
-    popularity = np.bincount(ratings.indices, minlength=n_items)
-    # Popular items are candidates most often. Side by side, their distances share cache lines.
-    order = np.argsort(-popularity, kind="stable")
-    arrays: dict[str, Array] = {
-        "popularity": popularity,
-        "history.starts": ratings.indptr,
-        "history.items": ratings.indices,
-        "history.ratings": ratings.data,
-    }
-    features: dict[str, Features] = {}
-    if ratings.nnz and model is not None:
-        model.fit(liked_only(ratings, interactions.min_rating))
-        arrays |= {f"ease.{name}": array for name, array in model.arrays.items()}
-        features["latent"] = latent_features(model)
-    if ratings.nnz:
-        features["ratings"] = Features.of_vectors(ratings.T.tocsr()[order], order, n_items)
+    arrays, features = learnt_from(ratings, interactions.min_rating, model)
+    order = _by_popularity(arrays["popularity"])
     features["genres"], genres = label_features(items["genres"], order)
     if "tags" not in dataset.vectors:
         features["tags"] = label_features(items["tags"], order)[0]
@@ -54,13 +40,7 @@ def assemble(
         rows = Ids(ids).find_column(items["item_id"])[order]
         features[name] = Features.of_vectors(matrix[rows[rows >= 0]], order[rows >= 0], n_items)
 
-    spaces = {}
-    for name, (rows, space) in features.items():
-        if (rows >= 0).any():
-            spaces[name] = next(kind for kind, holder in KINDS.items() if isinstance(space, holder))
-            arrays |= {
-                f"{name}.{part}": array for part, array in {"rows": rows, **space._asdict()}.items()
-            }
+    arrays, spaces = with_features(arrays, features)
     info = Info(
         n_items=n_items,
         n_users=len(interactions.user_ids),
@@ -79,7 +59,48 @@ def assemble(
     }
     shown = set(items["image"].drop_nulls()) if dataset.image_files else set()
     image_files = {name: file for name, file in dataset.image_files.items() if name in shown}
-    return Catalog(info, {name: frozen(a) for name, a in arrays.items()}, tables, None, image_files)
+    return Catalog(info, arrays, tables, None, image_files)
+
+
+def learnt_from(
+    ratings: csr_array, min_rating: float | None, model: EASE | None
+) -> tuple[dict[str, Array], dict[str, Features]]:
+    """Everything in a catalog that depends on its ratings."""
+    n_items = ratings.shape[1]
+    arrays: dict[str, Array] = {
+        "popularity": np.bincount(ratings.indices, minlength=n_items),
+        "history.starts": ratings.indptr,
+        "history.items": ratings.indices,
+        "history.ratings": ratings.data,
+    }
+    features: dict[str, Features] = {}
+    if ratings.nnz and model is not None:
+        model.fit(liked_only(ratings, min_rating))
+        arrays |= {f"ease.{name}": array for name, array in model.arrays.items()}
+        features["latent"] = latent_features(model)
+    if ratings.nnz:
+        order = _by_popularity(arrays["popularity"])
+        features["ratings"] = Features.of_vectors(ratings.T.tocsr()[order], order, n_items)
+    return arrays, features
+
+
+def with_features(
+    arrays: dict[str, Array], features: dict[str, Features]
+) -> tuple[dict[str, Array], dict[str, str]]:
+    """The arrays with those of the features that have any data, and how each of these is held."""
+    spaces = {}
+    for name, (rows, space) in features.items():
+        if (rows >= 0).any():
+            spaces[name] = next(kind for kind, holder in KINDS.items() if isinstance(space, holder))
+            arrays = arrays | {
+                f"{name}.{part}": own for part, own in {"rows": rows, **space._asdict()}.items()
+            }
+    return {name: frozen(own) for name, own in arrays.items()}, spaces
+
+
+def _by_popularity(popularity: Array) -> Array:
+    """Popular items are candidates most often. Side by side, their distances share cache lines."""
+    return np.argsort(-popularity, kind="stable")
 
 
 def _ratings_matrix(interactions: Interactions, n_items: int) -> csr_array:

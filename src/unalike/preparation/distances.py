@@ -1,6 +1,8 @@
 """Works out all distances beforehand, which makes a list many times quicker."""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Collection, Iterator
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,6 +12,7 @@ from unalike.diversity.features import Features, sparse_matrix
 from unalike.diversity.spaces import FactoredSpace, SparseSpace
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.gram import mirror_upper, upper_gram
+from unalike.runtime.memory import available_bytes
 from unalike.runtime.progress import task
 from unalike.runtime.threads import in_chunks
 
@@ -18,17 +21,35 @@ _BLOCK = 1024
 _PRIORITY = {"latent": 0, "ratings": 1, "tags": 2, "text": 3, "genres": 5}
 
 
-def choose_stored(catalog: Catalog, budget: float, largest: float) -> list[str]:
+def with_distances(
+    catalog: Catalog, budget: float, out: Path | None = None, among: Collection[str] | None = None
+) -> Catalog:
+    """They only add speed, so they never take more than half of what memory or disk has left."""
+    memory = available_bytes() / 2
+    if out is None:
+        names = _choose_stored(catalog, among, min(budget, memory), memory)
+        catalog.arrays = {**catalog.arrays, **dict(_distance_matrices(catalog, names))}
+        return catalog
+    disk = shutil.disk_usage(next(path for path in out.resolve().parents if path.exists())).free
+    disk -= sum(array.nbytes for array in catalog.arrays.values())
+    names = _choose_stored(catalog, among, min(budget, disk / 2), memory)
+    catalog.save(out, _distance_matrices(catalog, names))
+    return Catalog.load(out)
+
+
+def _choose_stored(
+    catalog: Catalog, among: Collection[str] | None, budget: float, largest: float
+) -> list[str]:
     """The spaces whose matrices together fit the budget, and each alone `largest`, in bytes."""
     chosen: dict[str, int] = {}
     for name in sorted(catalog.info.spaces, key=lambda name: _PRIORITY.get(name, 4)):
         size = 4 * len(catalog.arrays[f"{name}.scale"]) ** 2
-        if size <= min(largest, budget - sum(chosen.values())):
+        if (among is None or name in among) and size <= min(largest, budget - sum(chosen.values())):
             chosen[name] = size
     return list(chosen)
 
 
-def distance_matrices(catalog: Catalog, names: list[str]) -> Iterator[tuple[str, Array]]:
+def _distance_matrices(catalog: Catalog, names: list[str]) -> Iterator[tuple[str, Array]]:
     for name in names:
         yield f"{name}.distances", distance_matrix(catalog, name)
 

@@ -1,7 +1,6 @@
 """From a data set or tables to a catalog."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from unalike.catalog.titles import title_year
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.preparation.assembly import assemble
 from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_ids
-from unalike.preparation.distances import choose_stored, distance_matrices
+from unalike.preparation.distances import with_distances
 from unalike.preparation.features import tidy_labels
 from unalike.preparation.filters import apply_filters, make_filters
 from unalike.preparation.interactions import add_rated_items, index_ratings, read_ratings
@@ -24,7 +23,6 @@ from unalike.preparation.text import TFIDF, text_encoder
 from unalike.preparation.vectors import add_vectors
 from unalike.relevance.ease import EASE
 from unalike.runtime.files import PathLike
-from unalike.runtime.memory import available_bytes
 from unalike.tables import Columns, TableSource
 
 
@@ -99,7 +97,7 @@ def prepare(
     interactions = index_ratings(dataset, min_rating, with_times=filters.active_since > 0)
     interactions = apply_filters(dataset, interactions, filters)
     catalog = assemble(dataset, interactions, ease, encoder, text_model or TFIDF)
-    return _with_distances(catalog, distances_gb * 1e9, None if out is None else Path(out))
+    return with_distances(catalog, distances_gb * 1e9, None if out is None else Path(out))
 
 
 def _read(
@@ -142,17 +140,3 @@ def _completed(items: pl.DataFrame) -> pl.DataFrame:
         tidy_labels(items["genres"]),
         tidy_labels(items["tags"]),
     )
-
-
-def _with_distances(catalog: Catalog, budget: float, out: Path | None) -> Catalog:
-    """They only add speed, so they never take more than half of what memory or disk has left."""
-    memory = available_bytes() / 2
-    if out is None:
-        names = choose_stored(catalog, min(budget, memory), memory)
-        catalog.arrays = {**catalog.arrays, **dict(distance_matrices(catalog, names))}
-        return catalog
-    disk = shutil.disk_usage(next(path for path in out.resolve().parents if path.exists())).free
-    disk -= sum(array.nbytes for array in catalog.arrays.values())
-    names = choose_stored(catalog, min(budget, disk / 2), memory)
-    catalog.save(out, distance_matrices(catalog, names))
-    return Catalog.load(out)

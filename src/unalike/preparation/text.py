@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from unalike.errors import UnalikeError
+from unalike.errors import UnalikeError, missing_extra
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 
@@ -23,9 +23,7 @@ def text_encoder(model: str | None) -> Encoder:
     if model is None:
         return _tfidf
     if find_spec("sentence_transformers") is None:
-        raise UnalikeError(
-            "--text-model needs the `text` extra. In unalike's folder, run: pip install '.[text]'"
-        )
+        raise UnalikeError(missing_extra("--text-model", "text"))
     try:
         with task(f"Loading {model}"):
             encode = _load(model)

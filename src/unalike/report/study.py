@@ -21,12 +21,12 @@ from unalike.report.judgments import (
     magnitude_section,
     metrics_section,
 )
+from unalike.report.learning import SIMULATED, noticing_section
 from unalike.report.ratings import rating_step_section, rounds_section
 from unalike.report.significance import OMNIBUS_COLUMNS, omnibus_row
 from unalike.study.analyses import Flow, StudyAnalysis
 from unalike.study.step_analyses import Tally
 
-SIMULATED = "Simulated: these answers come from bots, and say nothing about people."
 _REASONS = {
     "no_consent": "did not consent",
     "unfit_device": "had too small a screen",
@@ -54,7 +54,11 @@ def study_report(analysis: StudyAnalysis) -> Document:
             metrics.blocks += [
                 alpha_figure(name, label, own) for label, own in drawn.items() if own.curves
             ]
-            sections += [magnitude_section(name, groups), metrics]
+            sections += [
+                magnitude_section(name, groups),
+                noticing_section(name, mapped(groups, lambda each: each.noticing)),
+                metrics,
+            ]
         elif step.type == "rating":
             sections.append(rating_step_section(name, groups))
         elif step.type == "rounds":

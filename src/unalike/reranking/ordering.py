@@ -6,7 +6,7 @@ from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, kernel
 
 # Besides −inf, the lowest float32, which is how implicit marks an item as filtered out.
-_MASKED = float(np.finfo(np.float32).min)
+MASKED = float(np.finfo(np.float32).min)
 
 
 @kernel
@@ -19,7 +19,7 @@ def by_relevance(items: Array, scores: Array) -> tuple[Array, Array, Array]:
         slots *= 2
     seen = np.zeros(slots, np.int32)  # A hash set of item + 1.
     for row in rows:
-        if scores[row] <= _MASKED:
+        if scores[row] <= MASKED:
             break
         item = items[row]
         slot = (item * 0x9E3779B1 >> 12) & (slots - 1)

@@ -8,11 +8,15 @@ import numpy as np
 
 from unalike.catalog import Catalog
 from unalike.catalog.grouping import find_items
-from unalike.diversity.calibration import Taste
-from unalike.diversity.features import Features
 from unalike.diversity.ild import Ild
 from unalike.diversity.metric import Metric
-from unalike.diversity.registry import METRICS, MetricChoice, build_metrics, require_metrics
+from unalike.diversity.registry import (
+    METRICS,
+    MetricChoice,
+    build_metrics,
+    require_metrics,
+    taste_of,
+)
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 from unalike.reranking import greedy
 from unalike.reranking.caps import Caps, catalog_caps
@@ -218,7 +222,7 @@ def _metric_for(catalog: Catalog, method: str, options: ListOptions, preferred: 
         choice = preferred if preferred in usable else usable[0]
     [metric] = build_metrics([choice], catalog, options.get("personal_weight", 0))
     if needs == "genres" and choice == "genres":
-        return Taste("genres", Features.load(catalog, "genres", stored=False))
+        return taste_of(catalog)
     if needs == "gains" or (needs == "distances" and isinstance(metric, Ild)):
         return metric
     own = ", or your own Vectors or Distances" if needs == "distances" else ""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from unalike.analysis.bootstrap import RESAMPLES, Bootstrap
 from unalike.analysis.choices import homogeneity
 from unalike.analysis.contrasts import holm
 from unalike.analysis.judgments import credit
+from unalike.analysis.noticing import SHARE
 from unalike.analysis.ranks import Omnibus, kruskal_wallis
 from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.study.cohort import LEFT_OUT, STUDY, Cohort
 from unalike.study.results import COLUMNS, Results
-from unalike.study.step_analyses import ANALYSES
+from unalike.study.step_analyses import ANALYSES, analyse_strip
 from unalike.study.steps.magnitude import POSITION
 
 OVERALL = "Overall"
@@ -67,11 +69,17 @@ def analyse_studies(
     exclude_one_genre: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
+    share: float = SHARE,
 ) -> StudyAnalysis:
     """Each study, design and group is analysed apart, and then all of them as `Overall`.
 
     `split` is a question's id or a factor; by default, the factors that vary between people.
     """
+    if not 0.5 < share < 1:
+        raise UnalikeError(
+            f"--share must lie above 0.5, which is chance, and below 1, not at {share}."
+        )
+    analyses: dict[str, Any] = ANALYSES | {"magnitude": partial(analyse_strip, share=share)}
     whole = Cohort.of(studies, exclude_one_genre)
     apart = _groups(whole, split)
     groups = apart | {OVERALL: whole}
@@ -86,7 +94,7 @@ def analyse_studies(
                         f"The step {name!r} is of two types. Report the studies apart."
                     )
                 if kind in ANALYSES:
-                    step.groups[label] = ANALYSES[kind](cohort, name, bootstrap)
+                    step.groups[label] = analyses[kind](cohort, name, bootstrap)
             advance(1)
     steps = {name: step for name, step in steps.items() if step.groups}
     return StudyAnalysis(

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -74,3 +74,13 @@ class Design(Settings):
 def digest(*parts: Any) -> str:
     """A short name for some JSON. It begins with a letter, which spreadsheets leave alone."""
     return "d" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:11]
+
+
+def models_in(settings: Any) -> Iterator[dict[str, Any]]:
+    """The perception models that a design, as JSON, makes lists by."""
+    if isinstance(settings, dict):
+        if isinstance(model := settings.get("metric"), dict) and "deviations" in model:
+            yield model
+        settings = list(settings.values())
+    for part in settings if isinstance(settings, list) else ():
+        yield from models_in(part)

@@ -12,9 +12,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from unalike.catalog import Catalog
+from unalike.diversity.perception import PerceptionModel
+from unalike.diversity.registry import METRICS
 from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.files import PathLike
-from unalike.study.design import Design, digest
+from unalike.study.design import Design, digest, models_in
 from unalike.study.lists import ListMaker
 from unalike.study.recruitment import Recruitment
 from unalike.study.settings import Settings, explain, read_toml
@@ -105,7 +107,11 @@ class Study:
 
     @cached_property
     def maker(self) -> ListMaker:
-        return ListMaker(self.catalog)
+        """It also measures every list by the design's perception models."""
+        stored = {own["name"]: own for own in models_in(self.design.model_dump(mode="json"))}
+        if taken := stored.keys() & {*METRICS, *self.catalog.info.spaces}:
+            raise UnalikeError(f"{min(taken)}.json is named as a metric is. Rename it.")
+        return ListMaker(self.catalog, [PerceptionModel(**own) for own in stored.values()])
 
     def secret(self, name: str) -> str:
         """A random value that is made once and kept in `data/`, which only its owner can read."""

@@ -1,16 +1,16 @@
 """Makes and describes the lists that participants see, with the library's own code."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field, ValidationInfo
 from scipy.sparse import csr_array
 
 from unalike.catalog import Catalog
-from unalike.diversity.registry import build_metrics, supported_metrics
+from unalike.diversity.perception import PerceptionModel
+from unalike.diversity.registry import MetricChoice, build_metrics, names_a_model, supported_metrics
 from unalike.evaluation.measure import list_values
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
@@ -24,11 +24,20 @@ from unalike.study.settings import Settings, Share
 Amount = Annotated[int, Field(ge=0)]
 
 
+def _with_its_model(metric: Any, info: ValidationInfo) -> Any:
+    """A model's file becomes part of the design, so that it is frozen with the rest."""
+    return (
+        PerceptionModel.load(info.context["folder"] / metric)
+        if info.context and names_a_model(metric)
+        else metric
+    )
+
+
 class ListSpec(Settings):
     """The library's list options. One that is left out keeps the value that it had."""
 
     k: Annotated[int, Field(ge=1, le=100)] | None = None
-    metric: str | None = None
+    metric: Annotated[str | PerceptionModel | None, BeforeValidator(_with_its_model)] = None
     alpha: Share | None = None
     method: str | None = None
     placement: str | None = None
@@ -86,11 +95,11 @@ class Profile:
 class ListMaker:
     """One for each catalog, shared by all threads."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, further: Iterable[MetricChoice] = ()) -> None:
         self.catalog = catalog
-        self.metrics = build_metrics(supported_metrics(catalog), catalog)
+        self.metrics = build_metrics([*supported_metrics(catalog), *further], catalog)
         self.recommender = lru_cache(32)(lambda pool: Recommender(catalog, pool))
-        self._recipe = lru_cache(256)(lambda options: make_recipe(catalog, json.loads(options)))
+        self._recipes: dict[str, Recipe] = {}
 
     @cached_property
     def sampler(self) -> Sampler:
@@ -103,10 +112,12 @@ class ListMaker:
         return [str(self.catalog.item_ids.values[item]) for item in items]
 
     def recipe(self, spec: ListSpec) -> Recipe:
-        options = spec.given().items()
-        return self._recipe(
-            json.dumps({n: v for n, v in options if n in ListOptions.__annotations__})
-        )
+        """Alpha is set last, since sliders give it any value."""
+        options: Any = {n: v for n, v in spec.given().items() if n in ListOptions.__annotations__}
+        alpha = options.pop("alpha", None)
+        if (key := repr(options)) not in self._recipes:
+            self._recipes[key] = make_recipe(self.catalog, options)
+        return self._recipes[key] if alpha is None else self._recipes[key].changed(alpha=alpha)
 
     def make(
         self, spec: ListSpec, profile: Profile, seed: int, without: Sequence[str] = ()

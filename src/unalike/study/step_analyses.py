@@ -13,6 +13,7 @@ from unalike.analysis.contrasts import Contrast, compare_means
 from unalike.analysis.hypotheses import Hypothesis, judge_hypotheses
 from unalike.analysis.judgments import MetricsCompared, compare_metrics
 from unalike.analysis.magnitude import Magnitude, analyse_magnitude
+from unalike.analysis.noticing import SHARE
 from unalike.analysis.ratings import Ratings, compare_ratings
 from unalike.study.cohort import Cohort, item_sets
 from unalike.study.steps.choice import CHOSEN
@@ -75,7 +76,9 @@ def analyse_choice(cohort: Cohort, step: str, bootstrap: Bootstrap) -> ChoiceAna
     )
 
 
-def analyse_strip(cohort: Cohort, step: str, bootstrap: Bootstrap) -> Magnitude:
+def analyse_strip(
+    cohort: Cohort, step: str, bootstrap: Bootstrap, share: float = SHARE
+) -> Magnitude:
     lists = cohort.judged(step, POSITION)
     got_choice = cohort.people.get_column(f"{step}.got_choice", default=None)
     plotted = [name for name in (*cohort.metrics, "relevance") if lists[name].count()]
@@ -87,6 +90,7 @@ def analyse_strip(cohort: Cohort, step: str, bootstrap: Bootstrap) -> Magnitude:
         item_sets(lists),
         {name: lists[name].to_numpy() for name in plotted},
         bootstrap,
+        share,
     )
 
 

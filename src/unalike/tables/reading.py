@@ -49,14 +49,7 @@ def read_table(
     columns = columns or Columns()
 
     def choose(headers: list[str], name: str) -> dict[str, int]:
-        places = columns.assign(headers, [*required, *optional], name)
-        for role in required:
-            if role not in places:
-                raise UnalikeError(
-                    f"{name} has no {role} column. Its headers are "
-                    f"{a_few(headers, 12) or 'missing'}. Name the right one with --column "
-                    f"{role}=HEADER."
-                )
+        places = columns.assign_all(headers, required, optional, name)
         for place, header in enumerate(headers if keep_others else ()):
             is_index = spelling(header) in ("", "unnamed0", "index", "level0", "indexlevel0")
             if place not in places.values() and not is_index:

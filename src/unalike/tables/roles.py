@@ -89,6 +89,19 @@ class Columns:
                     take(role, sorted(place for place in free if spelt[place] in group))
         return found
 
+    def assign_all(
+        self, headers: Sequence[str], required: Sequence[str], optional: Sequence[str], table: str
+    ) -> dict[str, int]:
+        places = self.assign(headers, [*required, *optional], table)
+        for role in required:
+            if role not in places:
+                raise UnalikeError(
+                    f"{table} has no {role} column. Its headers are "
+                    f"{a_few(headers, 12) or 'missing'}. Name the right one with --column "
+                    f"{role}=HEADER."
+                )
+        return places
+
     def check_used(self) -> None:
         for role, headers in self._given.items():
             for header in headers:

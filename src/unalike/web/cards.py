@@ -1,23 +1,23 @@
 """An item as a participant sees it."""
 
 import zlib
+from collections.abc import Mapping
 from functools import lru_cache
 
 import polars as pl
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from unalike.catalog import Catalog
 from unalike.catalog.titles import natural_title
-from unalike.study.covers import cover_files
-from unalike.study.folder import Study
 
 _PALETTES = 12
 _LONGEST_PLOT = 520
 
 
 class Cards:
-    def __init__(self, study: Study) -> None:
-        items = study.catalog.items
+    def __init__(self, catalog: Catalog, covers: Mapping[int, str]) -> None:
+        items = catalog.items
         credits = [
             pl.col(name).str.split(", ").list.first()
             for name, kind in items.schema.items()
@@ -29,8 +29,8 @@ class Cards:
             genres=pl.col("genres").list.join(" · "),
             plot=pl.col("text").fill_null(""),
         )
-        self._find = study.catalog.item_ids.find
-        self._covers = cover_files(study)
+        self._find = catalog.item_ids.find
+        self._covers = covers
         self.html = lru_cache(20_000)(self._html)
 
     def _html(self, item_id: str) -> SafeString:

@@ -1,18 +1,9 @@
-"""Starts a study's server, here or as a process of its own."""
+"""Checks a study, and starts its server."""
 
-import multiprocessing
-import socket
-import subprocess
-import sys
-import tempfile
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
 from django.db import connection
 from django.template import TemplateSyntaxError
@@ -20,14 +11,12 @@ from django.utils import timezone
 
 from unalike.errors import UnalikeError, counted
 from unalike.runtime.progress import notices, task
-from unalike.study.browser import Browser, RequestFailedError
 from unalike.study.check import Findings, check_study
 from unalike.study.covers import make_covers
 from unalike.study.folder import Study
+from unalike.web import running
 from unalike.web.setup import open_database
 from unalike.web.wsgi import application
-
-_START_SECONDS = 300
 
 
 def check(study: Study) -> Findings:
@@ -56,11 +45,7 @@ def serve(
     on_ready: Callable[[str], None],
 ) -> None:
     """Serve until stopped. `on_ready` gets the local address once the first page can be had."""
-    from granian import Granian
-    from granian.constants import Interfaces
-    from granian.log import LogLevels
-
-    address, port = _free_address(host, port)
+    address, port = running.free_address(host, port)
     open_database(study, host, public_url)
     faults, flaws = check(study)
     if faults:
@@ -74,92 +59,14 @@ def serve(
         study.secret(secret)
     connection.close()
 
-    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-    url = f"http://[{reachable}]:{port}/" if ":" in reachable else f"http://{reachable}:{port}/"
-
-    def announce() -> None:
-        if _answers(url, alive=lambda: True):
-            on_ready(url)
-
-    threading.Thread(target=announce, daemon=True).start()
-    multiprocessing.set_start_method("spawn", force=True)  # Polars does not survive a fork.
-    server = Granian(
-        "unalike.web.wsgi:application",
-        address,
-        port,
-        interface=Interfaces.WSGI,
-        websockets=False,
-        # More threads would only queue for the GIL. More connections let a crowd wait its turn.
-        blocking_threads=4,
-        backlog=2048,
-        backpressure=2048,
-        workers_kill_timeout=5,
-        log_level=LogLevels.error,
-    )
-    server.serve(target_loader=partial(application, str(study.folder), host, public_url))
+    running.run(partial(application, str(study.folder), host, public_url), address, port, on_ready)
 
 
-class Served(NamedTuple):
-    url: str
-    process: subprocess.Popen[bytes]
-
-
-@contextmanager
-def served(study: Study, port: int = 0, options: tuple[str, ...] = ()) -> Iterator[Served]:
+def served(
+    study: Study, port: int = 0, options: tuple[str, ...] = ()
+) -> AbstractContextManager[running.Served]:
     """Run the study on loopback in another process."""
-    port = _free_address("127.0.0.1", port)[1]
-    url = f"http://127.0.0.1:{port}/"
-    command = [
-        sys.executable,
-        "-m",
-        "unalike",
-        "study",
-        "serve",
-        str(study.folder),
-        "--port",
-        str(port),
-        *options,
-    ]
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        (log := Path(scratch, "log")).open("wb") as errors,
-        subprocess.Popen(command, stdout=errors, stderr=errors) as process,
-    ):
-        try:
-            with task("Starting the server"):
-                started = _answers(url, lambda: process.poll() is None)
-            if not started:
-                said = log.read_text("utf-8").rpartition("Error: ")[2].strip()
-                raise UnalikeError(said or "The server did not start.")
-            yield Served(url, process)
-            if failures := log.read_text("utf-8").partition("Traceback")[2]:
-                notices.warning("The server reported: %s", failures[-2000:])
-        finally:
-            process.terminate()
-
-
-def _answers(url: str, alive: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _START_SECONDS
-    while alive() and time.monotonic() < deadline:
-        with suppress(RequestFailedError):
-            return Browser(url, patience=0).open("health").source == "ok"
-        time.sleep(0.1)
-    return False
-
-
-def _free_address(host: str, port: int) -> tuple[str, int]:
-    """Granian would share a port with another server, and split the participants between them."""
-    try:
-        family, _, _, _, address = socket.getaddrinfo(
-            "127.0.0.1" if host == "localhost" else host, port
-        )[0]
-        with socket.create_server(address[:2], family=family) as probe:
-            return probe.getsockname()[0], probe.getsockname()[1]
-    except (OSError, OverflowError) as error:
-        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
-        raise UnalikeError(
-            f"Cannot listen on {host}, port {port}: {reason}. Choose another with --port or --host."
-        ) from error
+    return running.spawned(["study", "serve", str(study.folder), *options], port)
 
 
 def _check_earlier_participants(study: Study, new_catalog: bool) -> None:

@@ -26,7 +26,7 @@ def open_database(study: Study, host: str = "127.0.0.1", public_url: str = "") -
         settings.configure(
             SECRET_KEY=secret_key,
             **_settings(study, secret_key),
-            **_address_settings(host, public_url),
+            **address_settings(host, public_url),
         )
         django.setup()
     try:
@@ -49,12 +49,14 @@ def _migrate(study: Study) -> None:
         executor.migrate(targets)
 
 
-def _settings(study: Study, secret_key: str) -> dict[str, Any]:
-    # Cookies ignore the port, so two studies on one host need names of their own.
-    cookie = f"unalike_{hashlib.sha256(secret_key.encode()).hexdigest()[:8]}"
+def page_settings(*filters: str) -> dict[str, Any]:
+    """What the study and the explorer share."""
+    templates = {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [Path(__file__).with_name("templates")],
+        "OPTIONS": {"builtins": ["unalike.web.assets", *filters]},
+    }
     return {
-        "INSTALLED_APPS": ["django.contrib.sessions", "unalike.web"],
-        "ROOT_URLCONF": "unalike.web.urls",
         "MIDDLEWARE": [
             "django.middleware.security.SecurityMiddleware",
             "unalike.web.middleware.guarded",
@@ -62,13 +64,29 @@ def _settings(study: Study, secret_key: str) -> dict[str, Any]:
             "django.middleware.csrf.CsrfViewMiddleware",
             "django.middleware.clickjacking.XFrameOptionsMiddleware",
         ],
-        "TEMPLATES": [
-            {
-                "BACKEND": "django.template.backends.django.DjangoTemplates",
-                "DIRS": [Path(__file__).with_name("templates")],
-                "OPTIONS": {"builtins": ["unalike.web.tags"]},
-            }
-        ],
+        "TEMPLATES": [templates],
+        "SESSION_ENGINE": "django.contrib.sessions.backends.signed_cookies",
+        "TIME_ZONE": "UTC",
+        "USE_I18N": False,
+        "DATA_UPLOAD_MAX_MEMORY_SIZE": _LARGEST_REQUEST,
+        "DATA_UPLOAD_MAX_NUMBER_FIELDS": 5000,
+        "FILE_UPLOAD_HANDLERS": [],
+        "LOGGING": {
+            "version": 1,
+            "disable_existing_loggers": False,
+            "handlers": {"errors": {"class": "logging.StreamHandler", "level": "ERROR"}},
+            "loggers": {"django": {"handlers": ["errors"], "propagate": False}},
+        },
+    }
+
+
+def _settings(study: Study, secret_key: str) -> dict[str, Any]:
+    # Cookies ignore the port, so two studies on one host need names of their own.
+    cookie = f"unalike_{hashlib.sha256(secret_key.encode()).hexdigest()[:8]}"
+    return page_settings("unalike.web.tags") | {
+        "INSTALLED_APPS": ["django.contrib.sessions", "unalike.web"],
+        "SESSION_ENGINE": "django.contrib.sessions.backends.db",
+        "ROOT_URLCONF": "unalike.web.urls",
         "DATABASES": {
             "default": {
                 "ENGINE": "django.db.backends.sqlite3",
@@ -85,25 +103,14 @@ def _settings(study: Study, secret_key: str) -> dict[str, Any]:
             }
         },
         "DEFAULT_AUTO_FIELD": "django.db.models.BigAutoField",
-        "TIME_ZONE": "UTC",
-        "USE_I18N": False,
         "CSRF_COOKIE_NAME": f"{cookie}_csrf",
         "CSRF_COOKIE_HTTPONLY": True,
         "SESSION_COOKIE_NAME": f"{cookie}_researcher",
         "PARTICIPANT_COOKIE_NAME": f"{cookie}_participant",
-        "DATA_UPLOAD_MAX_MEMORY_SIZE": _LARGEST_REQUEST,
-        "DATA_UPLOAD_MAX_NUMBER_FIELDS": 5000,
-        "FILE_UPLOAD_HANDLERS": [],
-        "LOGGING": {
-            "version": 1,
-            "disable_existing_loggers": False,
-            "handlers": {"errors": {"class": "logging.StreamHandler", "level": "ERROR"}},
-            "loggers": {"django": {"handlers": ["errors"], "propagate": False}},
-        },
     }
 
 
-def _address_settings(host: str, public_url: str) -> dict[str, Any]:
+def address_settings(host: str, public_url: str) -> dict[str, Any]:
     local = ["127.0.0.1", "localhost", "[::1]"]
     if not public_url:
         return {"ALLOWED_HOSTS": local if host in LOOPBACK else ["*"]}

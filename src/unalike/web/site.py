@@ -8,6 +8,7 @@ from typing import ClassVar
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from unalike.study.covers import cover_files
 from unalike.study.design import Design
 from unalike.study.folder import Study
 from unalike.web.cards import Cards
@@ -29,7 +30,7 @@ class Site:
     def __init__(self, study: Study, public_url: str, flaws: list[str]) -> None:
         self.study, self.public_url, self.flaws = study, public_url, flaws
         self.password, self.rehearsal_key = study.secret("password"), study.secret("rehearsal_key")
-        self.cards = Cards(study)
+        self.cards = Cards(study.catalog, cover_files(study))
         study.catalog.warm()
         self.design_of = cache(self._thaw)
         frozen = {

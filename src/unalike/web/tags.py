@@ -1,8 +1,6 @@
 """Filters that every template can use."""
 
-import hashlib
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 
 from django.template import Library
 from django.utils.safestring import SafeString
@@ -10,8 +8,6 @@ from markdown_it import MarkdownIt
 
 from unalike.study.words import fill
 from unalike.web.site import Site
-
-STATIC = Path(__file__).with_name("static")
 
 register = Library()
 # HTML stays text, and an image could call on another host.
@@ -45,15 +41,3 @@ def title_of(item_id: str) -> str:
 @register.filter
 def numbered(text: str, number: int) -> str:
     return fill(text, number=number)
-
-
-@register.filter
-def asset(name: str) -> str:
-    return _versioned_assets()[name]
-
-
-@cache
-def _versioned_assets() -> dict[str, str]:
-    """A new address for each new content, so that browsers may keep the files."""
-    hashes = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in STATIC.iterdir()}
-    return {name: f"/static/{name}?{digest[:8]}" for name, digest in hashes.items()}

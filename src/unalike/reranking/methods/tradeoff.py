@@ -13,6 +13,7 @@ from unalike.diversity.metric import add
 from unalike.reranking.greedy import first_open
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper, kernel, method
+from unalike.runtime.median import median
 
 gain = method("gain", inner=True)
 
@@ -121,7 +122,7 @@ def _best_by_scanning(picker: Tradeoff, closed: Array) -> int:
 @inner_helper
 def _best_with_strangers(picker: Tradeoff, closed: Array) -> int:
     """The median needs every gain."""
-    objective, rows, base, weight, _, heap, gains, _ = picker
+    objective, rows, base, weight, _, _, gains, _ = picker
     winner, winning, known = -1, -np.inf, 0
     stranger = -1  # The most relevant open candidate with no data.
     for candidate in range(len(base)):
@@ -136,7 +137,7 @@ def _best_with_strangers(picker: Tradeoff, closed: Array) -> int:
                 winner, winning = candidate, base[candidate] + weight * own
     if stranger < 0 or winner < 0:
         return max(winner, stranger)
-    total = base[stranger] + weight * _median(heap[:known], gains[:known])
+    total = base[stranger] + weight * median(gains[:known])
     return stranger if total > winning or (total == winning and stranger < winner) else winner
 
 
@@ -146,8 +147,10 @@ def _best_by_bounds(picker: Tradeoff, closed: Array) -> int:
     objective, _, base, weight, _, heap, bounds, _ = picker
     if heap[0] < 0:
         for candidate in range(len(heap)):
+            heap[candidate] = candidate
             bounds[candidate] = base[candidate] + weight * gain(objective, candidate, np.inf)
-        _heapify(heap, bounds)
+        for node in range(len(heap) // 2 - 1, -1, -1):
+            _sink(heap, bounds, node)
     previous = -1
     while bounds[0] > -np.inf:
         leader, floor = heap[0], -np.inf
@@ -179,22 +182,3 @@ def _sink(heap: Array, bounds: Array, node: int) -> None:
             break
         heap[node], bounds[node], node = heap[child], bounds[child], child
     heap[node], bounds[node] = candidate, bound
-
-
-@inner_helper
-def _heapify(heap: Array, bounds: Array) -> None:
-    for node in range(len(heap)):
-        heap[node] = node
-    for node in range(len(heap) // 2 - 1, -1, -1):
-        _sink(heap, bounds, node)
-
-
-@inner_helper
-def _median(heap: Array, values: Array) -> float:
-    """By taking half off a heap, since numba needs seconds to compile its own median."""
-    _heapify(heap, values)
-    upper = values[0]
-    for _ in range(len(values) // 2):
-        upper, values[0] = values[0], -np.inf
-        _sink(heap, values, 0)
-    return float(values[0] if len(values) % 2 else (upper + values[0]) / 2)

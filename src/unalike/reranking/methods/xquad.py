@@ -47,12 +47,14 @@ class Aspects(NamedTuple):
     def gain(self, candidate: int, floor: float) -> float:
         row, total = self.rows[candidate], 0.0
         for entry in range(self.sets.starts[row], self.sets.starts[row + 1]):
-            if self.totals[genre := self.sets.genres[entry]] > 0:
+            genre = self.sets.genres[entry]
+            if self.totals[genre] > 0:
                 total += self.unmet[genre] * self.mass[candidate] / self.totals[genre]
         return total
 
     def add(self, candidate: int) -> None:
         row = self.rows[candidate]
         for entry in range(self.sets.starts[row], self.sets.starts[row + 1]):
-            if self.totals[genre := self.sets.genres[entry]] > 0:
+            genre = self.sets.genres[entry]
+            if self.totals[genre] > 0:
                 self.unmet[genre] *= max(0, 1 - self.mass[candidate] / self.totals[genre])

@@ -1,0 +1,99 @@
+"""A weighted sum of metrics, made of their own scorers and trackers."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from unalike.diversity.metric import Metric, add, track, true_gains, value
+from unalike.runtime.arrays import Array
+from unalike.runtime.jit import kernel
+from unalike.runtime.median import median
+
+
+class Blend(Metric):
+    """Where a candidate has no data for one metric, it gets the median of that metric's gains.
+
+    A list with no data for one of them has no value.
+    """
+
+    def __init__(self, name: str, terms: Sequence[tuple[float, Metric]]) -> None:
+        self.name = name
+        self.has_data = np.any([metric.has_data for _, metric in terms], axis=0)
+        self._scorer: Any = Nothing(0.0)
+        for weight, metric in terms:
+            self._scorer = Sum(float(weight), metric.scorer(), self._scorer)
+
+    def scorer(self, histories: Any = None) -> Any:
+        return self._scorer
+
+
+class Sum(NamedTuple):
+    weight: float
+    scorer: Any
+    rest: Any
+
+    def value(self, index: int, items: Array) -> float:
+        return float(
+            self.weight * value(self.scorer, index, items) + value(self.rest, index, items)
+        )
+
+    def track(self, index: int, items: Array) -> "SumTracker":
+        own, rest = track(self.scorer, index, items), track(self.rest, index, items)
+        return SumTracker(
+            self.weight, own, rest, np.empty(len(items)), np.zeros(len(items), np.bool_)
+        )
+
+
+class SumTracker(NamedTuple):
+    weight: float
+    tracker: Any
+    rest: Any
+    own: Array
+    picked: Array
+
+    def gains(self, out: Array) -> None:
+        true_gains(self, out)
+
+    def true_gains(self, out: Array) -> None:
+        true_gains(self.rest, out)
+        true_gains(self.tracker, self.own)
+        _add_weighted(self.weight, self.own, self.picked, out)
+
+    def add(self, candidate: int) -> None:
+        self.picked[candidate] = True
+        add(self.tracker, candidate)
+        add(self.rest, candidate)
+
+
+class Nothing(NamedTuple):
+    """The end of a sum: its own scorer and tracker."""
+
+    zero: float
+
+    def value(self, index: int, items: Array) -> float:
+        return self.zero
+
+    def track(self, index: int, items: Array) -> "Nothing":
+        return self
+
+    def true_gains(self, out: Array) -> None:
+        for place in range(len(out)):
+            out[place] = self.zero
+
+    def add(self, candidate: int) -> None:
+        pass
+
+
+@kernel
+def _add_weighted(weight: float, gains: Array, picked: Array, out: Array) -> None:
+    lacking = 0
+    for place in range(len(gains)):
+        lacking += np.isnan(gains[place])
+    known, count = np.empty(len(gains) if lacking else 0), 0
+    for place in range(len(known)):
+        known[count] = gains[place]
+        count += not (picked[place] or np.isnan(gains[place]))
+    middle = median(known[:count])
+    for place in range(len(gains)):
+        out[place] += weight * (middle if np.isnan(gains[place]) else gains[place])

@@ -1,0 +1,85 @@
+"""Lists to be measured, with what is known of their users."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from unalike.catalog import Catalog
+from unalike.catalog.grouping import item_positions
+from unalike.catalog.ids import Ids
+from unalike.errors import UnalikeError, a_few
+from unalike.runtime.arrays import Array
+from unalike.tables import Columns, TableSource, read_table
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Lists end to end, each in order of rank."""
+
+    catalog: Catalog
+    users: pl.Series
+    offsets: Array
+    items: Array
+    test: csr_array | None = None  # Lists × items: what each user liked, held out.
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owners(self) -> Array:
+        return np.repeat(np.arange(len(self.users)), self.sizes)
+
+    @cached_property
+    def ranks(self) -> Array:
+        ranks: Array = np.arange(len(self.items)) - self.offsets[self.owners] + 1
+        return ranks
+
+    @cached_property
+    def relevant(self) -> csr_array:
+        if self.test is None:
+            raise UnalikeError("That measure needs held-out ratings. Give them with --test.")
+        return self.test
+
+    @cached_property
+    def hits(self) -> Array:
+        """Whether each listed item is relevant. A repeat is not."""
+        keys, entries = self.owners * len(self.catalog) + self.items, self.relevant.tocoo()
+        hits = np.isin(keys, entries.row.astype(np.int64) * len(self.catalog) + entries.col)
+        firsts = np.flatnonzero(hits)[np.unique(keys[hits], return_index=True)[1]]
+        return np.bincount(firsts, minlength=len(keys)) > 0
+
+    def totals(self, values: Array) -> Array:
+        return np.bincount(self.owners, values, len(self.users))
+
+    def histories(self, start: int, stop: int) -> csr_array:
+        return self.catalog.histories(self._known_users[start:stop])
+
+    @cached_property
+    def _known_users(self) -> Array:
+        return self.catalog.user_ids.find_column(self.users)
+
+
+def read_test(source: TableSource, catalog: Catalog, columns: Columns) -> pl.DataFrame:
+    """Rows of user, item and liked. With no rating column, every row is a like."""
+    table = read_table(source, "test", ["user_id", "item_id"], ["rating"], columns).with_rows()
+    least = catalog.info.min_rating
+    liked = table.numbers("rating") >= least if "rating" in table and least is not None else True
+    rows = {"user": table.ids("user_id"), "item": item_positions(table, catalog)}
+    return pl.DataFrame(rows).with_columns(liked=liked)
+
+
+def likes_of(users: pl.Series, test: pl.DataFrame, n_items: int) -> csr_array:
+    lists = Ids(users).find_column(test["user"])
+    if len(users) and (lists < 0).all():
+        raise UnalikeError(
+            f"None of the test's users, such as {a_few(test['user'][:1])}, has a list."
+        )
+    kept = (lists >= 0) & test["liked"].to_numpy()
+    return csr_array(
+        (np.ones(kept.sum(), bool), (lists[kept], test["item"].to_numpy()[kept])),
+        (len(users), n_items),
+    )

@@ -1,0 +1,162 @@
+"""`diversify` and `measure` on Spark DataFrames, by the same kernels."""
+
+import hashlib
+import logging
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
+
+import unalike
+from unalike.catalog import Catalog, as_catalog
+from unalike.diversity.registry import features_of, loaded, supported_metrics
+from unalike.errors import UnalikeError, missing_extra
+from unalike.evaluation.measure import Choices
+from unalike.reranking.recipe import ListOptions, make_recipe
+from unalike.runtime.files import PathLike
+from unalike.tables import Columns
+
+try:
+    from pyspark import SparkFiles
+    from pyspark.sql import DataFrame, functions
+except ImportError as error:
+    raise ImportError(missing_extra("unalike.spark", "spark")) from error
+
+_ROWS_AT_ONCE = 500_000
+_ORDER = "unalike_row"
+_shipped: dict[tuple[str, str], Any] = {}  # The archives must last as long as the session.
+
+
+def diversify(
+    candidates: DataFrame,
+    catalog: Catalog | PathLike,
+    *,
+    columns: Mapping[str, str | list[str]] | None = None,
+    **options: Unpack[ListOptions],
+) -> DataFrame:
+    """As `unalike.diversify`. Equal scores go to the row that `collect()` would give first."""
+    catalog = as_catalog(catalog)
+    recipe = make_recipe(catalog, options)
+    rows = _by_role(candidates, ["user_id", "item_id", "score"], [], columns)
+    rows = rows.withColumn("score", functions.col("score").cast("double"))
+    schema = rows.schema.toNullable().add("rank", "long").add("diverse", "boolean")
+    metric = options.get("metric") or recipe.metric.name
+    options["metric"] = loaded(metric)
+    name = _ship(rows, catalog, features_of(metric))
+    return _by_user(rows, lambda own: unalike.diversify(own, _opened(name), **options), schema)
+
+
+def measure(
+    lists: DataFrame,
+    catalog: Catalog | PathLike,
+    metrics: Choices = None,
+    *,
+    personal_weight: float = 0,
+    columns: Mapping[str, str | list[str]] | None = None,
+) -> DataFrame:
+    """As `unalike.measure`, for the measures that need no held-out ratings."""
+    catalog = as_catalog(catalog)
+    several: Any = supported_metrics(catalog) if metrics is None else metrics
+    chosen = list(map(loaded, several if isinstance(several, list | tuple) else [several]))
+    nothing = pl.DataFrame(schema={"user_id": pl.Int64, "item_id": pl.Int64})
+    names = unalike.measure(nothing, catalog, chosen, personal_weight=personal_weight).columns[1:]
+    rows = _by_role(lists, ["user_id", "item_id"], ["rank"], columns)
+    schema = rows.select("user_id", *(functions.lit(0.0).cast("double").alias(n) for n in names))
+    name = _ship(rows, catalog, {"genres"}.union(*map(features_of, chosen)))
+
+    def work(own: pl.DataFrame) -> Any:
+        return unalike.measure(own, _opened(name), chosen, personal_weight=personal_weight)
+
+    return _by_user(rows, work, schema.schema.toNullable())
+
+
+def _by_role(frame: DataFrame, required: list[str], optional: list[str], columns: Any) -> DataFrame:
+    roles = Columns(columns)
+    places = roles.assign_all(frame.columns, required, optional, "The DataFrame")
+    roles.check_used()
+    numbered = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+    return numbered.select(
+        *(
+            numbered[f"c{places[role]}"].alias(role)
+            for role in (*required, *optional)
+            if role in places
+        )
+    )
+
+
+def _by_user(rows: DataFrame, work: Callable[[pl.DataFrame], Any], schema: Any) -> DataFrame:
+    def run(batches: Iterator[Any]) -> Iterator[Any]:
+        logging.getLogger("unalike").setLevel("ERROR")
+        for users in _whole_users(batches):
+            result = work(users).to_arrow(compat_level=pl.CompatLevel.oldest())
+            yield from _as_spark_types(result).to_batches()
+
+    ordered = rows.withColumn(_ORDER, functions.monotonically_increasing_id()).repartition(
+        "user_id"
+    )
+    return ordered.sortWithinPartitions("user_id", _ORDER).drop(_ORDER).mapInArrow(run, schema)
+
+
+def _whole_users(batches: Iterator[Any]) -> Iterator[pl.DataFrame]:
+    """Arrow's batches split a user's rows, so the last user waits for the next."""
+    waiting: list[pl.DataFrame] = []
+    for batch in batches:
+        waiting.append(pl.DataFrame(batch))
+        if sum(map(len, waiting)) >= _ROWS_AT_ONCE:
+            rows = pl.concat(waiting)
+            last = rows["user_id"].eq_missing(rows["user_id"][-1])
+            waiting = [rows.filter(last)]
+            yield rows.filter(~last)
+    if waiting:
+        yield pl.concat(waiting)
+
+
+def _as_spark_types(table: Any) -> Any:
+    import pyarrow as pa
+
+    return table.cast(
+        pa.schema(
+            [f.with_type(pa.string()) if f.type == pa.large_string() else f for f in table.schema]
+        )
+    )
+
+
+def _ship(frame: DataFrame, catalog: Catalog, features: set[str]) -> str:
+    """Send each executor the parts of the catalog that are needed, once for each session."""
+    context = frame.sparkSession.sparkContext
+    spaces = {name: kind for name, kind in catalog.info.spaces.items() if name in features}
+    groups = {"popularity", "history", *spaces}
+    arrays = {name: own for name, own in catalog.arrays.items() if name.partition(".")[0] in groups}
+    source = (
+        catalog.fingerprint,
+        catalog.items.hash_rows().sum(),
+        catalog.user_ids.series.hash().sum(),
+        sorted(arrays),
+    )
+    name = f"unalike-{hashlib.sha256(repr(source).encode()).hexdigest()[:16]}"
+    if (context.applicationId, name) not in _shipped:
+        scratch = tempfile.TemporaryDirectory()
+        folder = Path(scratch.name, name)
+        tables = {"items": catalog.items, "users": catalog.user_ids.series.to_frame()}
+        Catalog(replace(catalog.info, spaces=spaces, l2=None), arrays, tables).save(folder)
+        with tarfile.open(f"{folder}.tar", "w") as archive:
+            for file in folder.iterdir():
+                archive.add(file, file.name)
+        context.addArchive(f"{folder}.tar")
+        shutil.rmtree(folder)
+        _shipped[context.applicationId, name] = scratch
+    return f"{name}.tar"
+
+
+@cache
+def _opened(name: str) -> Catalog:
+    """Memory-mapped, so an executor's workers share one copy."""
+    if not (folder := Path(SparkFiles.get(name))).is_dir():
+        raise UnalikeError(f"Spark did not unpack the catalog at {folder}.")
+    return Catalog.load(folder)

@@ -1,0 +1,226 @@
+"""How many people a study needs, by simulating its own design and analysis."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtr
+from scipy.stats import binomtest
+
+from unalike.analysis.bootstrap import Bootstrap, Estimate
+from unalike.analysis.choices import compare_choices
+from unalike.analysis.contrasts import LEVEL, Contrast, compare_means
+from unalike.analysis.judgments import Judgments, credit
+from unalike.analysis.ratings import compare_ratings
+from unalike.errors import UnalikeError, check_choice, check_share, check_whole
+from unalike.runtime.arrays import Array
+from unalike.runtime.progress import task
+from unalike.study.bank import Shelf, fill_bank
+from unalike.study.bot import Bot
+from unalike.study.cohort import Cohort
+from unalike.study.folder import Study
+from unalike.study.learning import JUDGED
+from unalike.study.observer import Observer, perceived
+from unalike.study.results import Results
+from unalike.study.sheet import DIVERSITY
+
+Outcomes = Iterator[tuple[str, bool]]
+
+# Dokoupil et al.: of 268 people, 29 left and 23 failed the checks; 62% of pairs agreed with alpha.
+DROPOUT, FAILED_CHECKS, CONCORDANCE = 29 / 268, 23 / 239, 0.62
+_MOST_NOISE, _MOST_PEOPLE = 1000, 20_000
+
+
+@dataclass(frozen=True)
+class Power:
+    title: str
+    studies: int
+    observer: dict[str, float]
+    shifts: dict[str, float]
+    noise: float
+    noise_from: str
+    kept: float  # The share of those recruited who are analysed.
+    participants: list[int]
+    power: dict[str, dict[str, list[Estimate]]]  # By step and test, for each number recruited.
+    simulated: bool = True
+
+
+def simulate_power(
+    study: Study,
+    participants: Sequence[int] = (50, 100, 200),
+    *,
+    studies: int = 500,
+    observer: Mapping[str, float] | None = None,
+    shifts: Mapping[str, float] | None = None,
+    noise: float | None = None,
+    concordance: float = CONCORDANCE,
+    pilot: Results | None = None,
+    dropout: float = DROPOUT,
+    failed_checks: float = FAILED_CHECKS,
+    seed: int = 0,
+) -> Power:
+    """`shifts` add to how diverse a condition looks, in standard deviations of the answers."""
+    for option, number, least in [
+        ("--studies", studies, 10),
+        ("seed", seed, 0),
+        *(("--participants", n, 1) for n in participants),
+    ]:
+        check_whole(option, number, least)
+    for option, share in {
+        "--dropout": dropout,
+        "--failed-checks": failed_checks,
+        "--concordance": concordance,
+    }.items():
+        check_share(option, share)
+    if max(participants) > _MOST_PEOPLE:
+        raise UnalikeError(f"--participants takes up to {_MOST_PEOPLE:,}.")
+    judge, shifts, sizes = (
+        Observer(study.maker, observer, noise or 0),
+        dict(shifts or {}),
+        sorted(set(participants)),
+    )
+    bank, source = fill_bank(study.design, judge, seed), "as given"
+    for name in shifts:
+        check_choice(
+            "condition", name, dict.fromkeys(name for shelf in bank for name in shelf.names)
+        )
+    if noise is None:
+        noise, source = (
+            _noise_of_pilot(pilot, judge) if pilot else _noise_for(concordance, bank, judge)
+        )
+    kept, random, bootstrap = (
+        (1 - dropout) * (1 - failed_checks),
+        np.random.default_rng(seed),
+        lru_cache(1)(Bootstrap),
+    )
+    bot, power = Bot(judge, random), dict[str, dict[str, list[Estimate]]]()
+    with task("Simulating studies", studies * len(sizes)) as advance:
+        for recruited in sizes:
+            found = Counter[tuple[str, str]]()
+            for n in np.sort(random.binomial(recruited, kept, studies)).tolist():
+                people = random.integers(len(bank[0].signal), size=n)
+                for whole in bank:
+                    shelf = Shelf(whole.step, whole.names, *(own[people] for own in whole[2:]))
+                    added = np.array([shifts.get(name, 0) for name in shelf.names])[shelf.condition]
+                    looks = perceived(shelf.signal, noise, random) + added
+                    for test, rejected in _TESTS[shelf.step.type](shelf, looks, bot, bootstrap(n)):
+                        found[shelf.step.id, test] += rejected
+                advance(1)
+            for (step, test), count in found.items():
+                low, high = binomtest(count, studies).proportion_ci(method="wilson")
+                power.setdefault(step, {}).setdefault(test, []).append(
+                    Estimate(count / studies, float(low), float(high))
+                )
+    return Power(
+        study.design.title, studies, judge.weights, shifts, noise, source, kept, sizes, power
+    )
+
+
+def _choice_tests(shelf: Shelf, looks: Array, bot: Bot, bootstrap: Bootstrap) -> Outcomes:
+    chosen = np.take_along_axis(shelf.condition, looks.argmax(axis=1, keepdims=True), 1)
+    result = compare_choices((chosen == np.arange(len(shelf.names))) * 1.0, shelf.names, bootstrap)
+    yield "any condition differs", _rejects(result.omnibus.p)
+    yield from _pair_tests(result.pairs)
+
+
+def _magnitude_tests(shelf: Shelf, looks: Array, bot: Bot, bootstrap: Bootstrap) -> Outcomes:
+    judgments = _judgments(shelf, looks)
+    pairs = judgments.pairs()
+    earned = credit(pairs.difference(shelf.alpha.ravel()), pairs.difference(judgments.answer))
+    who, condition = judgments.person[pairs.first], shelf.condition.ravel()[pairs.first]
+    yield "people follow alpha", _rejects(bootstrap.mean(who, earned).estimate(0.5).p)
+    means = {
+        name: bootstrap.mean(who[condition == n], earned[condition == n])
+        for n, name in enumerate(shelf.names)
+    }
+    yield from _pair_tests(compare_means(means, 0.05))
+
+
+def _rating_tests(shelf: Shelf, looks: Array, bot: Bot, bootstrap: Bootstrap) -> Outcomes:
+    [asked] = (part for own in shelf.step.questions for part in own.parts() if part.id == DIVERSITY)  # type: ignore[attr-defined]
+    given = np.array([asked.bot(bot, look) for look in looks.ravel().tolist()], float).reshape(
+        looks.shape
+    )
+    belongs = shelf.condition[..., np.newaxis] == np.arange(len(shelf.names))
+    counts = belongs.sum(axis=1)
+    answers = (belongs * given[..., np.newaxis]).sum(axis=1) / np.where(counts > 0, counts, np.nan)
+    result = compare_ratings(answers, shelf.names, bootstrap)
+    yield "any condition differs", _rejects(result.omnibus.p)
+    yield from _pair_tests(result.pairs)
+
+
+_TESTS: dict[str, Callable[[Shelf, Array, Bot, Bootstrap], Outcomes]] = {
+    "choice": _choice_tests,
+    "magnitude": _magnitude_tests,
+    "rating": _rating_tests,
+}
+
+
+def _pair_tests(pairs: list[Contrast]) -> Outcomes:
+    return ((f"{pair.a} against {pair.b}", _rejects(pair.p_adjusted)) for pair in pairs)
+
+
+def _rejects(p: float | None) -> bool:
+    return p is not None and p < LEVEL
+
+
+def _judgments(shelf: Shelf, answers: Array) -> Judgments:
+    return Judgments(np.indices(answers.shape)[0].ravel(), shelf.page.ravel(), answers.ravel())
+
+
+def _noise_for(concordance: float, bank: list[Shelf], judge: Observer) -> tuple[float, str]:
+    """On the study's own magnitude step, or else on lists like the paper's."""
+    said = f"to agree with alpha in {concordance:.0%} of pairs"
+    for shelf in (shelf for shelf in bank if shelf.step.type == "magnitude"):
+        pairs = _judgments(shelf, shelf.signal).pairs()
+        leads = pairs.difference(shelf.signal.ravel()) * np.sign(
+            pairs.difference(shelf.alpha.ravel())
+        )
+        return _solve(leads, concordance), said
+    leads = np.diff(judge.signal(judge.reference.values)).ravel()
+    if judge.reference.has_alphas:
+        return _solve(leads, concordance), said
+    return _solve(
+        np.abs(leads), concordance
+    ), f"to order {concordance:.0%} of random lists' pairs rightly"
+
+
+def _noise_of_pilot(pilot: Results, judge: Observer) -> tuple[float, str]:
+    """So that the observer's order agrees with the pilot's answers as often as with its own."""
+    cohort, leads, earned = Cohort.of({"": pilot}), [], []
+    for step, settings in cohort.steps.items():
+        if asked := JUDGED.get(settings["type"]):
+            judgments = cohort.judgments(
+                lists := cohort.judged(step, asked), settings["type"] == "choice"
+            )
+            pairs = judgments.pairs()
+            gaps = pairs.difference(judge.signal(lists.select(list(judge.weights)).to_numpy()))
+            leads += np.abs(gaps).tolist()
+            earned += credit(gaps, pairs.difference(judgments.answer)).tolist()
+    if len(earned) < 30:
+        raise UnalikeError(
+            f"The pilot has {len(earned)} judged pairs, and it takes 30 to set the noise."
+        )
+    return _solve(
+        np.array(leads), float(np.mean(earned))
+    ), f"to match the pilot's {len(earned):,} pairs"
+
+
+def _solve(leads: Array, concordance: float) -> float:
+    """The noise under which these differences in signal keep their sign so often."""
+
+    def excess(noise: float) -> float:
+        return float(ndtr(leads / (noise * np.sqrt(2))).mean() - concordance)
+
+    if excess(_MOST_NOISE) >= 0:
+        return _MOST_NOISE
+    if (shortfall := excess(1e-3)) < -0.02:
+        raise UnalikeError(
+            f"Even without noise this observer reaches only {concordance + shortfall:.0%} "
+            "concordance. "
+            "Give --noise, or a lower --concordance."
+        )
+    return float(brentq(excess, 1e-3, _MOST_NOISE)) if shortfall > 0 else 0.0
