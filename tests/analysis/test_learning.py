@@ -68,7 +68,14 @@ def test_a_mixture_is_recovered_and_beats_each_metric_at_equal_relevance(study, 
         n: np.mean([own.weights[n] / sum(own.weights.values()) for own in fits])
         for n in fits[0].weights
     }
-    assert shares == pytest.approx(dict.fromkeys(shares, 0) | planted, abs=0.06)
+    # The observer's deviations are those of its own reference lists, not of these.
+    gaps = np.diff(Observer(study.maker, planted).reference.values, axis=1)
+    true = [planted[n] * fits[0].deviations[n] for n in planted] / np.sqrt(
+        (gaps**2).mean(axis=(0, 1))
+    )
+    assert shares == pytest.approx(
+        dict.fromkeys(shares, 0) | dict(zip(planted, true / true.sum(), strict=True)), abs=0.04
+    )
     assert np.mean([own.recommended == "model" for own in fits]) > 0.7
 
     observer, pool = (

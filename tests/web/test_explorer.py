@@ -12,7 +12,7 @@ from unalike.web.running import spawned
 def test_the_calls_on_the_page_give_the_list_on_the_page(chromium, sample, command):
     with spawned(["explore", str(sample.path)]) as server, window(chromium, server.url) as page:
         page.goto(server.url)
-        page.fill("#query", "toy stor")
+        page.fill("#query", "toy story")
         page.locator("#found button").first.click()
         page.locator("#liked button").first.click()
         page.select_option("[name=method]", "mmr")

@@ -113,7 +113,7 @@ def curves(
     evenly: bool = False,
     level: float | None = None,
 ) -> None:
-    """A panel for each title, with a line and its band for each series."""
+    """A panel for each title, with a line and its band for each series. `level` is a share."""
     columns = 3 if len(parts) > 4 else 2 if len(parts) > 1 else 1
     grid, handles = panels(figure, len(parts), columns, 2.9 - 0.4 * columns), {}
     names = dict.fromkeys(name for series in parts.values() for name in series)
@@ -130,6 +130,7 @@ def curves(
             axes.set_xticks(range(len(ticks)), labels, fontsize=8.5 - columns / 2 - (columns > 2))
         if level is not None:
             axes.axhline(level, color="#777", linestyle="--", linewidth=0.8)
+            axes.set_ylim(0.45 if evenly else -0.03, 1.03)
         axes.set(title=wrapped(title, 100 // columns), xlabel=x_label)
         axes.locator_params(axis="y", nbins=4)
         axes.grid(axis="y")
