@@ -17,6 +17,8 @@ PARTS = [
     "commands",
     "server",
     "reports",
+    "scale",
+    "load",
 ]
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

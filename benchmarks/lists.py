@@ -1,9 +1,12 @@
 """Diversifying: microseconds per list of 8, from 500 candidates"""
 
+from functools import partial
+
 import unalike
 from benchmarks import data
 from benchmarks.numpy_baseline import reranker
 from benchmarks.timing import header, row, seconds
+from unalike.reranking.methods import METHODS
 
 K, ALPHA, SAMPLE = 8, 0.1, 500
 
@@ -34,12 +37,30 @@ def run():
         for alpha in (0.5, 0.9):
             row(f"{metric}, alpha {alpha}", *time_metric(data.GENERATED, metric, alpha))
     print()
+    header("paper size, by", "`diversify`")
+    for name, options in other_options().items():
+        work = partial(
+            unalike.diversify,
+            data.candidates(data.GENERATED),
+            data.catalog(data.GENERATED),
+            **options,
+        )
+        row(name, f"{seconds(work, 1) / 10_000 * 1e6:.0f}")
+    print()
     header("paper size, binomial, from", "`diversify`")
     for form, frame in other_forms(data.candidates(data.GENERATED)).items():
         taken = seconds(
             lambda frame=frame: unalike.diversify(frame, data.catalog(data.GENERATED)), 3
         )
         row(form, f"{taken / 10_000 * 1e6:.0f}")
+
+
+def other_options():
+    ones = dict.fromkeys(unalike.supported_metrics(data.catalog(data.GENERATED)), 1.0)
+    return {method: {"method": method} for method in METHODS} | {
+        "a model of all six metrics": {"metric": unalike.PerceptionModel(ones, ones)},
+        "ecdf, with a cap and a pin": {"max_per": {"genres": 3}, "pinned": [7]},
+    }
 
 
 def other_forms(frame):

@@ -41,6 +41,15 @@ def run():
         for copies in (range(1, 5), range(5, 47)):
             copy_participants(study / "data/study.sqlite3", copies)
             row(f"`study report`, {REHEARSED * copies.stop:,}", f"{once(report):.1f} s")
+        learn = partial(command, "study", "learn", study, "--rehearsal")
+        row(f"`study learn`, {REHEARSED * copies.stop:,}", f"{once(learn):.1f} s")
+        power = partial(command, "study", "power", study, "--participants", 200, "--out", out)
+        row("`study power`, 500 studies of 200", f"{once(power):.1f} s")
         for name in data.real_sets():
+            sweep = ["sweep", data.catalog(name).path, "--method", "ecdf", "--out", out]
+            row(
+                f"`sweep`, 3 metrics × 12 alphas, {name}",
+                f"{seconds(partial(command, *sweep), 1):.1f} s",
+            )
             prestudy = partial(command, "prestudy", data.catalog(name).path, "--out", out)
             row(f"`prestudy`, {name}", f"{seconds(prestudy, 1):.1f} s")

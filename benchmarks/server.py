@@ -8,12 +8,14 @@ from pathlib import Path
 
 from benchmarks import data
 from benchmarks.timing import header, row
+from unalike.reranking.methods import METHODS
 from unalike.study import rehearsal
 from unalike.study.browser import Browser
 from unalike.study.folder import Study
 from unalike.study.observer import Observer
 from unalike.study.rehearsal import Plan, Rehearsal
 from unalike.study.scaffold import new_study
+from unalike.web.running import spawned
 from unalike.web.server import served
 
 TIMES = defaultdict(list)
@@ -52,3 +54,15 @@ def run():
                 rate = f"{outcome['requests'] / outcome['seconds']:.0f}"
                 figures = (outcome[name] for name in ("p50_ms", "p95_ms", "errors"))
                 row(plan.concurrency, f"{plan.think_seconds} s", rate, *figures)
+    print()
+    header("explorer", "median", "slowest")
+    with spawned(["explore", str(data.catalog(data.GENERATED).path)]) as server:
+        for method in METHODS:
+            browser = Browser(server.url)
+            for n in range(20):
+                browser.open(f"lists?liked={n}&liked={n + 50}&method={method}&alpha={n / 20}")
+            row(
+                method,
+                f"{statistics.median(browser.seconds) * 1e3:.1f}",
+                f"{max(browser.seconds) * 1e3:.1f}",
+            )

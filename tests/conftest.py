@@ -9,6 +9,7 @@ from hypothesis import settings
 
 import unalike
 
+os.environ.pop("UNALIKE_DATABASE_URL", None)  # Never a real study's.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -35,6 +35,10 @@ def means(result):
             {"answer": "Q1"},
         ),
         (
+            "Status,ResponseId,a,b\nType,ID,How? - A,How? - B\n8,R_0,3,1\n0,R_1,1,3\n0,R_2,2,3\n",
+            {"answer": "How?"},
+        ),
+        (
             "V1,V2,Q1,Q2\nResponseID,Set,How - A,How - B\nR_1,,1,3\nR_2,,2,3\n",
             {"answer": ["How - A", "Q2"]},
         ),
@@ -61,6 +65,11 @@ def test_every_layout_gives_the_same_ratings(write, content, options):
 def test_what_is_refused(write, rows, options, message):
     with refused(message):
         unalike.analyze_ratings(write("answers.csv", f"who,list,said\n{rows}"), **LONG | options)
+
+
+def test_a_skipped_choice_is_no_option():
+    with refused("code for no answer"):
+        unalike.analyze_choices(pd.DataFrame({"q": [1, 2, -99]}), choice="q")
 
 
 def test_real_survey_exports(real_data):

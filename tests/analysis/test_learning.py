@@ -226,11 +226,11 @@ def test_learning_from_a_table(command, shown, tmp_path):
     assert (len(numbers["weights"]), numbers["pairs"], numbers["accuracy"] > 0.7) == (6, 1200, True)
 
 
-@pytest.mark.parametrize(("top", "expected"), [(0.9, 0.5 * logit(0.7) / logit(0.9)), (0.62, None)])
+@pytest.mark.parametrize(("top", "expected"), [(0.9, (logit(0.7) / logit(0.9)) ** 2), (0.62, None)])
 def test_the_noticed_alpha_is_recovered_or_said_to_be_out_of_reach(top, expected):
     random, person = np.random.default_rng(0), np.repeat(np.arange(2000), 4)
     alpha = random.permuted(np.tile([0, 0.1, 0.25, 0.5, 1], (2000, 1)), axis=1)[:, :4].ravel()
-    looks = np.minimum(alpha, 0.5) / 0.5 * logit(top)
+    looks = np.sqrt(alpha) * logit(top)  # None of the fitted shapes.
     judgments = Judgments(
         person, np.tile([0, 0, 1, 1], 2000), looks + random.gumbel(size=len(alpha))
     )
@@ -241,7 +241,7 @@ def test_the_noticed_alpha_is_recovered_or_said_to_be_out_of_reach(top, expected
     assert (
         chances
         == sorted(chances)
-        == pytest.approx(expit(np.array([0, 0.2, 0.5, 1, 1]) * logit(top)), abs=0.04)
+        == pytest.approx(expit(np.sqrt([0, 0.1, 0.25, 0.5, 1]) * logit(top)), abs=0.04)
     )
     assert result.alpha.value == pytest.approx(expected, abs=0.04)
     if expected:

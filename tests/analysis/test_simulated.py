@@ -11,7 +11,9 @@ from unalike.analysis.contrasts import compare_means, holm
 from unalike.analysis.hypotheses import judge_hypotheses
 from unalike.analysis.judgments import Judgments, compare_metrics, credit
 from unalike.analysis.magnitude import analyse_magnitude
+from unalike.analysis.noticing import analyse_noticing
 from unalike.analysis.ratings import compare_ratings, omnibus_for
+from unalike.evaluation.sweep import ALPHAS
 
 RUNS, PEOPLE = 2000, 40
 PERSON, PAGE = np.repeat(np.arange(PEOPLE), 6), np.tile([0, 0, 0, 1, 1, 1], PEOPLE)
@@ -145,3 +147,24 @@ def test_one_persons_strip_worked_by_hand():
     assert [each.pairs for each in result.by_page.rows] == [6, 9]
     votes = [(vote.agreeing, vote.pairs) for vote in result.against_metrics.majority_vote]
     assert votes == [(None, 6), (2, 5), (3, 1)]
+
+
+def test_a_few_who_met_both_do_not_speak_for_the_rest():
+    answers = np.repeat([[5, np.nan], [np.nan, 1], [3, 3]], [100, 100, 5], axis=0)
+    result = compare_ratings(answers, "ab", Bootstrap(205))
+    assert (result.omnibus.p < 0.001, result.pairs[0].higher) == (True, "a")
+
+
+def test_four_people_settle_nothing():
+    [pair] = compare_ratings(np.tile([5.0, 4], (4, 1)), "ab", Bootstrap(4)).pairs
+    assert pair.verdict == "inconclusive"
+
+
+def test_nothing_is_noticed_in_random_answers():
+    random, person, found = np.random.default_rng(7), PERSON[:120], []
+    for _ in range(150):
+        alpha = random.permuted(np.tile(ALPHAS, (20, 1)), axis=1)[:, :6].ravel()
+        judgments = Judgments(person, PAGE[:120], random.random(120))
+        result = analyse_noticing(judgments, alpha >= 0, alpha, alpha, 0.7, Bootstrap(20, 200))
+        found.append([result.alpha.value is not None, result.curve[-1][1].low > 0.5])
+    assert np.mean(found, axis=0).max() <= 0.07

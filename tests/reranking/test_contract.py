@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -93,6 +94,31 @@ def test_a_batch_takes_each_users_own_pages_and_pins(sample):
 def test_plain_arrays_take_the_same_rules():
     rules = {"groups": list("aaabbc"), "max_per": 1, "shown": [0], "pinned": {4: 3}}
     assert unalike.rerank(range(6, 0, -1), np.eye(6), 3, 0, **rules).tolist() == [1, 5, 4]
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [["a", "b"], "a", None, None],
+        pl.Series([["a"], ["a"], [], []]),
+        pd.array(["a", "a", None, None]),
+        [{1}, {1}, {2}, {3}],
+    ],
+)
+def test_groups_of_any_form(groups):
+    assert unalike.rerank([4, 3, 2, 1], np.eye(4), 3, 0, groups=groups, max_per=1).tolist() == [
+        0,
+        2,
+        3,
+    ]
+
+
+@pytest.mark.parametrize("kind", ["category", "UInt8", "uint8", "int64", "str"])
+def test_a_pin_keeps_its_id_whatever_the_columns_type(sample, kind):
+    pool = POOL.to_pandas().astype({"item_id": kind})
+    assert list(
+        map(int, unalike.diversify(pool, sample, k=2, alpha=0, pinned=[401])["item_id"])
+    ) == [401, 1]
 
 
 def test_the_command_line(command, sample, tmp_path):

@@ -2,10 +2,25 @@ import pytest
 
 from tests.studies import CHECKS, CHOICE, ELICITATION, MAGNITUDE, of_steps
 from tests.web.hosting import Host
+from tests.web.postgres import Postgres
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    pytest.importorskip("psycopg", reason="it needs the postgres extra")
+    with Postgres.running() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, monkeypatch):
+    if request.param == "postgres":
+        monkeypatch.setenv("UNALIKE_DATABASE_URL", request.getfixturevalue("postgres").url)
+    return request.param
 
 
 @pytest.fixture
-def host():
+def host(database):
     """Serves a study within this process."""
     return Host
 

@@ -8,7 +8,7 @@ from django.test import Client
 from unalike.study.bot import Bot, Seen
 from unalike.study.browser import Screen
 from unalike.study.observer import Observer
-from unalike.web.setup import open_database
+from unalike.web.database import open_database
 
 
 def browser():
@@ -19,7 +19,7 @@ class Host:
     """Making another on the same folder is a restart."""
 
     def __init__(self, study):
-        open_database(study)
+        open_database(study, serving=True)
         from unalike.web import models, records
         from unalike.web.site import Site
 

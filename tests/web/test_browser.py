@@ -9,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.studies import CODE, edited, from_template
+from tests.web.hosting import Host
 from unalike.web.server import served
 
 QUICK = {
@@ -140,7 +141,7 @@ def window(chromium, url, width=1200, **options):
 
 @pytest.mark.parametrize("template", ["perception", "placement"])
 @pytest.mark.parametrize("data", ["sample", "stored_books"])
-def test_from_consent_to_code(request, chromium, host, tmp_path, data, template):
+def test_from_consent_to_code(request, chromium, tmp_path, data, template):
     study = from_template(tmp_path, template, request.getfixturevalue(data), *QUICK[template])
     people = []
     with served(study) as server:
@@ -161,7 +162,7 @@ def test_from_consent_to_code(request, chromium, host, tmp_path, data, template)
                 expect(page.locator("code")).to_have_text(CODE)
                 assert_accessible(page)
 
-    results = host(study).results()
+    results = Host(study).results()
     assert results.participants["failed_checks"].to_list() == [0, 0]
     given = results.answers.filter(
         pl.col("value") > 0, pl.col("step") != "consent", ~pl.col("question").str.contains("weight")
@@ -176,7 +177,7 @@ def test_from_consent_to_code(request, chromium, host, tmp_path, data, template)
     assert results.answers.filter(question="comments")["text"].to_list() == ["Ça va, <b>"] * 2
 
 
-def test_mishaps(chromium, host, short_study):
+def test_mishaps(chromium, short_study):
     study = edited(short_study.folder, ("title = 'T'", "title = 'T'\nwindow.width = 1200"))
     with served(study) as server, window(chromium, server.url, 900, has_touch=True) as page:
         page.goto(server.url)
@@ -207,5 +208,5 @@ def test_mishaps(chromium, host, short_study):
         page.click("button")
         expect(page.locator("#figures")).to_contain_text("Under way")
         assert_accessible(page)
-    positions = host(study).results().answers.filter(question="position")["value"]
+    positions = Host(study).results().answers.filter(question="position")["value"]
     assert positions.to_list() == pytest.approx([0.5] * 3, abs=0.005)

@@ -55,14 +55,19 @@ def test_bots_never_replace_a_real_export(site, tmp_path):
         write_export(site.results(rehearsal=True), tmp_path / "out", "parquet")
 
 
-def test_erasing_leaves_no_trace_of_one_person_and_all_of_the_other(site, command):
+def test_erasing_leaves_no_trace_of_one_person_and_all_of_the_other(
+    site, command, database, request
+):
     for name in ("kept", "gone"):
         site.arrive(f"{name}-id").go_to("questionnaire").answer({"q.comments": f"{name}-remark"})
     before = site.results()
     kept, gone = before.participants["participant"]
     assert "Erased" in command("study", "erase", site.study.folder, "gone-id").stdout
     assert site.results().answers.equals(before.answers.filter(participant=kept))
-    stored = b"".join(file.read_bytes() for file in site.study.data.iterdir())
+    files = site.study.data.iterdir()
+    if database == "postgres":
+        files = request.getfixturevalue("postgres").table_files(site.study)
+    stored = b"".join(file.read_bytes() for file in files)
     traces = ["kept-id", "kept-remark", kept, "gone-id", "gone-remark", gone]
     assert [trace for trace in traces if trace.encode() in stored] == traces[:3]
     assert "Nobody in this study" in command("study", "erase", site.study.folder, gone).stderr

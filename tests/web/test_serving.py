@@ -14,7 +14,9 @@ from unalike.study.browser import Browser, RequestFailedError
 from unalike.web.server import served
 
 
-def test_thirty_at_once_with_drop_outs_fill_the_cells_evenly(command, short_study, tmp_path):
+def test_thirty_at_once_with_drop_outs_fill_the_cells_evenly(
+    command, short_study, tmp_path, database
+):
     options = ["--concurrency", 30, "--dropout", 0.2, "--inattention", 0.1, "--replace", "--json"]
     outcome = json.loads(
         command("study", "rehearse", short_study.folder, "-n", 60, *options).stdout

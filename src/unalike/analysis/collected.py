@@ -13,9 +13,10 @@ from unalike.analysis.ratings import Ratings, compare_ratings
 from unalike.diversity.registry import METRICS
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.runtime.arrays import Array
+from unalike.runtime.progress import notices
 from unalike.tables import TableSource
 from unalike.tables.roles import spelling
-from unalike.tables.surveys import Survey
+from unalike.tables.surveys import NOT_ANSWERED, Survey
 
 Names = str | Sequence[str]
 _MOST_CONDITIONS = 50
@@ -72,12 +73,20 @@ def analyze_choices(
     for key in _columns(survey, choice, "--choice"):
         chosen = table.texts(key).str.replace(r"^(\d+)\.0+$", "${1}")
         chosen = chosen.set(chosen.is_in(list(missing)).fill_null(False), None)
+        if (coded := chosen.eq_missing(str(NOT_ANSWERED))).any():
+            table.refuse(key, coded, "looks like a code for no answer. Name it with --missing")
         if options and (unknown := (~chosen.is_in(list(options))).fill_null(False)).any():
             table.refuse(key, unknown, "is not among the options. Add it, or name it in --missing")
         parts.append(pl.DataFrame({"participant": ids, "chosen": chosen}).drop_nulls())
     rows = pl.concat(parts)
     names, columns = _conditions(pl.concat([pl.Series(options, dtype=pl.String), rows["chosen"]]))
     people, person = numbered(rows["participant"])
+    if len(repeating := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
+        notices.warning(
+            f"{a_few(repeating)} chose in several rows, so each person's counts are "
+            "ranked. If those "
+            "rows are duplicates, remove them."
+        )
     counts = np.zeros((len(people), len(names)))
     np.add.at(counts, (person, columns[len(options) :]), 1)
     return compare_choices(counts, names, Bootstrap(len(people), resamples, seed))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import stats
 
-from unalike.analysis.bootstrap import Estimate, Sampled
+from unalike.analysis.bootstrap import LEAST_PEOPLE, Estimate, Sampled
 
 LEVEL = 0.05
 DIFFERENT, EQUIVALENT, INCONCLUSIVE = "different", "equivalent", "inconclusive"
@@ -60,7 +60,7 @@ def as_family(contrasts: Sequence[Contrast]) -> list[Contrast]:
         one = replace(one, p_adjusted=p, p_equivalent=p_alike)
         if one.paper_test == "Bonferroni" and one.p is not None:
             one = replace(one, paper_p=min(1.0, one.p * tests))
-        if p is not None and p < LEVEL:
+        if p is not None and p < LEVEL and one.n >= LEAST_PEOPLE:
             lead = one.effect or one.difference.value or 0
             one = replace(one, verdict=DIFFERENT, higher=one.a if lead > 0 else one.b)
         elif p_alike is not None and p_alike < LEVEL:

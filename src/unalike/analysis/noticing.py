@@ -1,13 +1,15 @@
 """How much diversification people notice.
 
-A list at alpha a looks more diverse than one at b with the chance σ(f(a) − f(b)), where f(0) = 0
-and f never falls. Every pair of one person's lists bears on f, not only those with a plain list.
+A list at alpha a looks more diverse than one at b with the chance σ(f(a) − f(b)), so every pair of
+one person's lists bears on f, not only those with a plain list. f is a height times an S-curve in
+the log-odds of alpha, from 0 at alpha 0 to 1 at alpha 1. A free monotone curve would add up the
+noise, and find a rise in random answers.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
-from scipy.optimize import nnls
 from scipy.special import expit, logit
 
 from unalike.analysis.bootstrap import LEAST_PEOPLE, TOO_FEW, Bootstrap, Estimate
@@ -15,7 +17,8 @@ from unalike.analysis.judgments import Judgments, Pairs, credit
 from unalike.runtime.arrays import Array
 
 SHARE = 0.7
-_RIDGE = 0.05  # It keeps f finite where people never err.
+_STEEPNESS, _MIDDLE = np.array(list(product([0.5, 1, 2], np.linspace(-4, 4, 17)))).T
+_RIDGE = 0.05  # It keeps the height finite where people never err.
 
 
 @dataclass(frozen=True)
@@ -47,30 +50,29 @@ def analyse_noticing(
             share, [], Estimate(note="It needs lists at alpha 0 to compare with."), None
         )
 
-    low, high = np.sort(np.searchsorted(levels, alpha[np.array(pairs)]), axis=0)
-    cells, cell = np.unique(np.column_stack([low, high]), axis=0, return_inverse=True)
-    counts = np.zeros((2, bootstrap.weights.shape[1], len(cells)))
-    np.add.at(
-        counts[0],
-        (person, cell),
-        credit(pairs.difference(alpha), pairs.difference(judgments.answer)),
-    )
+    earned = credit(pairs.difference(alpha), pairs.difference(judgments.answer))
+    cells, cell = np.unique(np.sort(alpha[np.array(pairs)], axis=0), axis=1, return_inverse=True)
+    counts = np.zeros((2, bootstrap.weights.shape[1], cells.shape[1]))
+    np.add.at(counts[0], (person, cell), earned)
     np.add.at(counts[1], (person, cell), 1)
-    steps = np.arange(len(levels) - 1)
-    spans = ((cells[:, :1] <= steps) & (steps < cells[:, 1:])).astype(float)
-    wins, totals = bootstrap.weights @ counts
-    start = _rises(spans, wins[:1], totals[:1], np.zeros((1, len(steps))), 20)
-    rises = _rises(spans, wins, totals, np.repeat(start, len(wins), axis=0), 3)
-    curves = np.column_stack([np.zeros(len(rises)), rises.cumsum(axis=1)])
+    shape, height = _fit(_shapes(cells[1]) - _shapes(cells[0]), *bootstrap.weights @ counts)
 
-    ends = np.quantile(expit(curves[1:]), [0.025, 0.975], axis=0)
-    points = np.column_stack([levels, expit(curves[0]), *ends]).tolist()
-    curve = [(level, Estimate(*rest)) for level, *rest in points]
-    crossings = np.array([np.interp(logit(share), own, levels, right=np.inf) for own in curves])
-    if np.isinf(crossings[0]):
+    chances = expit(np.maximum(height, 0)[:, np.newaxis] * _shapes(levels)[shape])
+    points = np.column_stack(
+        [levels, chances[0], *np.quantile(chances[1:], [0.025, 0.975], axis=0)]
+    )
+    curve = [(level, Estimate(*rest)) for level, *rest in points.tolist()]
+    reached = chances[:, -1] >= share
+    if not reached[0]:
         return Noticing(
             share, curve, Estimate(note=f"No alpha that was shown reaches {share:.0%}."), None
         )
+    if (bootstrap.mean(person, earned).estimate().low or earned.mean()) <= 0.5:
+        return Noticing(
+            share, curve, Estimate(note="People were not shown to follow alpha at all."), None
+        )
+    needed = logit(share) / np.maximum(height, logit(share))
+    crossings = np.where(reached, expit(_MIDDLE[shape] + logit(needed) / _STEEPNESS[shape]), np.inf)
     first, last = np.quantile(crossings[1:], [0.025, 0.975], method="nearest").tolist()
     beyond = (
         "The interval has no upper end: the share may never be reached." if np.isinf(last) else None
@@ -82,18 +84,26 @@ def analyse_noticing(
     return Noticing(share, curve, found, float(means[0] - np.interp(crossings[0], levels, means)))
 
 
-def _rises(spans: Array, wins: Array, totals: Array, rises: Array, iterations: int) -> Array:
-    """Newton's method for each row of counts, with no rise below 0."""
-    for _ in range(iterations):
-        chance = expit(rises @ spans.T)
-        weighted = spans.T * (totals * chance * (1 - chance))[:, np.newaxis]
-        curvature = weighted @ spans + _RIDGE * np.eye(spans.shape[1])
-        slope = (wins - totals * chance) @ spans - _RIDGE * rises
-        roots = np.linalg.cholesky(curvature)
-        targets = np.linalg.solve(
-            roots, curvature @ rises[..., np.newaxis] + slope[..., np.newaxis]
+def _shapes(alpha: Array) -> Array:
+    """A row for each S-curve."""
+    values: Array = expit(_STEEPNESS[:, np.newaxis] * (logit(alpha) - _MIDDLE[:, np.newaxis]))
+    return values
+
+
+def _fit(gaps: Array, wins: Array, totals: Array) -> tuple[Array, Array]:
+    """For each row of counts, the likeliest shape and its height, by Newton's method."""
+    wins, totals, heights, fits = wins.astype(np.float32), totals.astype(np.float32), [], []
+    for gap in gaps.astype(np.float32):
+        height = np.zeros(1, np.float32)
+        for rows in [1] * 8 + [len(wins)] * 2:  # The resamples start from the data's own height.
+            chance = 1 / (1 + np.exp(-np.outer(height, gap)))
+            slope = (wins[:rows] - totals[:rows] * chance) @ gap - _RIDGE * height
+            step = slope / ((totals[:rows] * chance * (1 - chance)) @ gap**2 + _RIDGE)
+            height = height + step.clip(-2, 2)
+        odds = np.outer(height, gap)
+        heights.append(height)
+        fits.append(
+            (wins * odds - totals * np.log1p(np.exp(odds))).sum(axis=1) - _RIDGE * height**2 / 2
         )
-        rises = np.array(
-            [nnls(root.T, own[:, 0])[0] for root, own in zip(roots, targets, strict=True)]
-        )
-    return rises
+    shape = np.argmax(fits, axis=0)
+    return shape, np.array(heights, float)[shape, np.arange(len(shape))]

@@ -78,7 +78,7 @@ def omnibus_for(answers: Array) -> ranks.Omnibus:
     sizes = (~np.isnan(answers)).sum(axis=1)
     if 2 * np.sum(sizes == answers.shape[1]) >= np.count_nonzero(sizes):
         return ranks.friedman(answers)
-    if np.sum(sizes > 1) < min(LEAST_PEOPLE, np.sum(sizes == 1)):
+    if not _enough_within(np.sum(sizes > 1), np.sum(sizes == 1)):
         return ranks.kruskal_wallis([own[~np.isnan(own)] for own in answers[sizes == 1].T])
     return ranks.skillings_mack(answers)
 
@@ -86,11 +86,11 @@ def omnibus_for(answers: Array) -> ranks.Omnibus:
 def _pair(
     a: str, b: str, columns: Mapping[str, Array], bootstrap: Bootstrap, margin: float
 ) -> Contrast:
-    """Within the people who met both, or between groups where next to nobody did."""
+    """Within the people who met both, or between groups where too few did."""
     first, second, people = columns[a], columns[b], np.arange(len(columns[a]))
     both = ~np.isnan(first + second)
     only_a, only_b = (~np.isnan(column) & ~both for column in (first, second))
-    if both.sum() >= min(LEAST_PEOPLE, only_a.sum(), only_b.sum()):
+    if _enough_within(both.sum(), min(only_a.sum(), only_b.sum())):
         name, n, test = "Wilcoxon", both.sum(), ranks.wilcoxon(first[both], second[both])
         difference = bootstrap.mean(people, first - second)
     else:
@@ -99,6 +99,11 @@ def _pair(
         means = bootstrap.mean(people[only_a], first[only_a])
         difference = means.minus(bootstrap.mean(people[only_b], second[only_b]))
     return replace(Contrast.of(a, b, difference, margin), test=name, n=int(n), **test._asdict())
+
+
+def _enough_within(within: int, apart: int) -> bool:
+    """A few who met both conditions must not speak for the many who met one."""
+    return within >= min(LEAST_PEOPLE, apart) and 3 * within >= apart
 
 
 def _observed_scale(values: Array) -> dict[float, str]:

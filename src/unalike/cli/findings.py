@@ -184,7 +184,7 @@ def power(
 def _results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
     from unalike.runtime.progress import notices
     from unalike.study.folder import Study
-    from unalike.web.setup import open_database
+    from unalike.web.database import open_database
 
     studies = [Study(folder) for folder in folders]
     if len({study.folder for study in studies}) < len(studies):

@@ -91,6 +91,9 @@ def serve(
     public_url: Annotated[
         str, Option(metavar="URL", help="The address that participants use, behind an HTTPS proxy.")
     ] = "",
+    workers: Annotated[
+        int, Option(metavar="N", help="Server processes, up to one for each core.")
+    ] = 1,
     new_catalog: Annotated[
         bool,
         Option(
@@ -98,7 +101,7 @@ def serve(
         ),
     ] = False,
 ) -> None:
-    """Serve the study until Ctrl-C."""
+    """Serve the study until Ctrl-C. UNALIKE_DATABASE_URL puts its answers in PostgreSQL."""
     from unalike.study.folder import Study
     from unalike.web import server
 
@@ -115,7 +118,7 @@ def serve(
             flush=True,
         )
 
-    server.serve(study, host, port, public_url, new_catalog, announce)
+    server.serve(study, host, port, public_url, new_catalog, workers, announce)
 
 
 @app.command()
@@ -193,7 +196,7 @@ def export(
     from unalike.runtime.progress import notices
     from unalike.study.export import approval_list, write_export
     from unalike.study.folder import Study
-    from unalike.web.setup import open_database
+    from unalike.web.database import open_database
 
     study = Study(folder)
     if approvals and approvals.suffix.lower() != ".txt":
@@ -228,6 +231,19 @@ def export(
 
 
 @app.command()
+def backup(
+    folder: Folder,
+    out: Annotated[Path, Option("--out", "-o", metavar="FOLDER", help="The copy to make.")],
+) -> None:
+    """Copy the study and its answers, even while it is served. To restore, serve the copy."""
+    from unalike.study.folder import Study
+    from unalike.web.backup import back_up
+
+    back_up(Study(folder), out)
+    print(f"Copied {folder} to {out}. It holds recruitment ids and the password, but no catalog.")
+
+
+@app.command()
 def erase(
     folder: Folder,
     person: Annotated[str, Argument(metavar="ID", help="A recruitment id or a participant id.")],
@@ -236,7 +252,7 @@ def erase(
 ) -> None:
     """Remove one person and all their answers, for good."""
     from unalike.study.folder import Study
-    from unalike.web.setup import open_database
+    from unalike.web.database import open_database
 
     open_database(Study(folder))
     from unalike.web import records

@@ -9,7 +9,7 @@ from typing import Any, Self
 from unalike.errors import UnalikeError
 from unalike.runtime.files import PathLike, staged
 from unalike.tables.delimited import decode
-from unalike.tables.reading import read_bytes
+from unalike.tables.unpacking import read_settings
 
 FORMAT = 1
 _KIND = "unalike perception model"
@@ -40,7 +40,7 @@ class PerceptionModel:
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """It is named after its file."""
-        text = decode(read_bytes(Path(path)), str(path))
+        text = decode(read_settings(Path(path)), str(path))
         try:
             stored = json.loads(text)
             if not isinstance(stored, dict) or stored.pop("kind", None) != _KIND:
@@ -56,7 +56,7 @@ class PerceptionModel:
             return cls(**stored)
         except UnalikeError:
             raise
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise UnalikeError(f"{path} is damaged: {error}.") from error
 
     def save(self, path: PathLike) -> None:

@@ -1,7 +1,8 @@
 """What diversity costs in accuracy, over methods, metrics and alphas."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -83,6 +84,7 @@ def sweep(
     """
     catalog, roles = as_catalog(catalog), Columns(columns)
     supported = require_metrics(catalog)
+    methods, metrics, alphas = (_as_list(given) for given in (methods, metrics, alphas))
     metrics = list(
         dict.fromkeys(
             map(
@@ -252,6 +254,11 @@ def _pools(
         np.append(0, sizes[chosen].cumsum()), items[rows], scores[rows].astype(np.float64)
     )
     return grouped.users.filter(chosen), pools
+
+
+def _as_list(given: Any) -> list[Any]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return list(given) if several else [] if given is None else [given]
 
 
 def _mean(values: Array) -> Estimate:

@@ -89,15 +89,15 @@ def noticing_section(step: str, groups: Mapping[str, Mapping[str, Noticing]]) ->
                 "of relevance."
             )
         elif own.curve:
-            never.append(f"“{name}” (at most {own.curve[-1][1].value:.0%})")
+            never.append(f"“{name}” (the curve ends at {own.curve[-1][1].value:.0%})")
     share = next((own.share for own in overall.values()), 0)
     if never:
         section.findings.append(
-            f"No alpha was noticed by {share:.0%} of people for {listed(never)}."
+            f"No alpha was shown to be noticed by {share:.0%} of people for {listed(never)}."
         )
     if series := {name: own.curve for name, own in overall.items() if own.curve}:
         parts = {"The chance of looking more diverse than the plain list": series}
-        caption = "Curves that never fall, fitted to all pairs, with 95% percentile intervals."
+        caption = "S-curves fitted to all pairs, with 95% percentile intervals."
         section.blocks.append(
             Figure(
                 f"{step} noticing",
@@ -111,7 +111,7 @@ def noticing_section(step: str, groups: Mapping[str, Mapping[str, Noticing]]) ->
             yield name, own.curve[-1][1] if own.curve else None, own.alpha, own.relevance_cost
 
     columns = ["Condition", "Chance at the highest alpha", "Smallest alpha", "Relevance lost"]
-    note = "Alpha is interpolated between those shown, and holds for this study's pool size."
+    note = "Alpha holds for this study's pool size."
     section.blocks.append(
         by_group(
             f"{step} noticing",

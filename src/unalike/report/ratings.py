@@ -32,6 +32,11 @@ def ratings_section(
         return section
     for question, ratings in overall.items():
         said = contrasts_said(ratings.pairs, above)
+        if left_out := ratings.participants - ratings.n:
+            said += (
+                f" The test of all conditions cannot use {left_out:,} of the "
+                f"{ratings.participants:,} people."
+            )
         section.findings.append(
             f"{question[:1].upper()}{question[1:]}. {said} {omnibus_said(ratings.omnibus)}"
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 from unalike.diversity.calibration import Taste
 from unalike.diversity.features import Features, checked_matrix
@@ -19,6 +19,7 @@ from unalike.reranking.methods import METHODS
 from unalike.reranking.recipe import Procedure
 from unalike.runtime.arrays import Array
 
+_NO_LABEL = ("None", "nan", "<NA>", "")
 _procedure = lru_cache(256, typed=True)(Procedure)
 
 
@@ -80,7 +81,7 @@ def checked_scores(values: ArrayLike, size: int) -> Array:
     return scores
 
 
-def _genre_scorer(vectors: Any, history: ArrayLike | None) -> Any:
+def _genre_scorer(vectors: Any, history: Any) -> Any:
     matrix = csr_array(checked_matrix(vectors, "vectors"))
     if matrix.data.min(initial=0) < 0:
         raise UnalikeError(
@@ -89,7 +90,9 @@ def _genre_scorer(vectors: Any, history: ArrayLike | None) -> Any:
     taste = Taste("genres", Features.of_rows(matrix))
     if history is None:
         return taste.scorer()
-    rows = np.atleast_2d(np.asarray(history, np.float64))
+    rows = np.atleast_2d(
+        np.asarray(history.toarray() if issparse(history) else history, np.float64)
+    )
     if (
         rows.ndim > 2
         or rows.shape[1] != matrix.shape[1]
@@ -101,7 +104,7 @@ def _genre_scorer(vectors: Any, history: ArrayLike | None) -> Any:
 
 
 def _positions(given: Iterable[int], size: int) -> Array:
-    positions = np.array(list(given))
+    positions = np.array(list(given) if isinstance(given, Iterable) else [given])
     if positions.size and (
         positions.dtype.kind not in "iu"
         or positions.ndim != 1
@@ -119,7 +122,8 @@ def _caps(groups: Sequence[Any] | Array | None, limit: int | None, size: int) ->
         raise UnalikeError(
             f"Give both max_per and groups, with a label for each of the {size:,} items."
         )
-    labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
-    return caps_of(
-        [(pl.Series([None if own != own else own for own in labels], strict=False), limit)]
+    lists = (
+        own if isinstance(own, Iterable) and not isinstance(own, str) else [own] for own in groups
     )
+    texts = [[text for label in own if (text := str(label)) not in _NO_LABEL] for own in lists]
+    return caps_of([(pl.Series(texts, dtype=pl.List(pl.String)), limit)])

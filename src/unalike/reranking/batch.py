@@ -119,7 +119,7 @@ def _as_frame(picks: Picks, grouped: UserRows, scores: pl.Series, table: Table) 
             alike if kept else ids, lists["score"].set(pl.Series(outside), None)
         )
         table.native_types.pop("score", None)
-        if not kept or isinstance(alike.dtype, pl.Categorical) or not alike.dtype.is_integer():
+        if not kept or not isinstance(table.native_types.get("item_id"), np.dtype):
             table.native_types.pop("item_id", None)
     if ROW_NUMBER in table.frame:
         lists = lists.with_columns(table.frame[ROW_NUMBER][firsts])

@@ -28,6 +28,7 @@ from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.jit import interpreted
 
 _NOTHING = np.zeros(0, np.int64)
+_LONGEST_LIST = 10_000
 _ENDLESS = 2**31 - 1
 
 
@@ -115,12 +116,16 @@ class Procedure:
                 f"{self.method} compares all pairs of a list's candidates, and takes at most "
                 f"{most_candidates:,}. Keep the most relevant, or use another method."
             )
+        if self.k > _LONGEST_LIST < np.diff(offsets).max(initial=0):
+            raise UnalikeError(f"A list may have at most {_LONGEST_LIST:,} items. Lower k.")
         settled = 0 if given is None else int(np.diff(given.offsets).max(initial=0))
         k, n_lists = int(min(self.k, len(items) + settled)), len(offsets) - 1
         entries = np.empty((5, min(n_lists * k, len(items) + n_lists * settled)), np.int64)
         window = _ENDLESS if self.window is None else int(min(self.window, _ENDLESS))
         written = (greedy.select if isinstance(scorer, tuple) else interpreted(greedy.select))(
-            chooser(scorer, self.alpha_for(), self.raw_scores, window, k + settled),
+            chooser(
+                scorer, self.alpha_for(), self.raw_scores, window, min(k, _LONGEST_LIST) + settled
+            ),
             frozen(offsets, np.int64),
             frozen(items, np.int32),
             frozen(scores, np.float64),

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -29,6 +30,7 @@ def kernel(function: Function) -> Function:
             compiled.enable_caching()
         finally:
             numba.config.CACHE_DIR = previous
+        compiled._cache.save_overload = _one_at_a_time(compiled._cache.save_overload, folder)
     return cast(Function, compiled)
 
 
@@ -69,6 +71,18 @@ def method(name: str, inner: bool = False) -> Callable[..., Any]:
 def interpreted(compiled: Function) -> Function:
     """A kernel's Python source, for arguments that cannot be compiled."""
     return cast(Function, getattr(compiled, "py_func", compiled))
+
+
+def _one_at_a_time(save: Callable[..., None], folder: Path) -> Callable[..., None]:
+    """Two processes could give one file name to different code, and a full disk is no error."""
+
+    def locked(*arguments: Any) -> None:
+        from filelock import FileLock
+
+        with suppress(OSError), FileLock(folder / "lock"):
+            save(*arguments)
+
+    return locked
 
 
 @cache

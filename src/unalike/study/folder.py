@@ -3,19 +3,19 @@
 import secrets
 import sys
 import traceback
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from filelock import FileLock
 from pydantic import ValidationError
 
 from unalike.catalog import Catalog
 from unalike.diversity.perception import PerceptionModel
 from unalike.diversity.registry import METRICS
 from unalike.errors import UnalikeError, check_choice
-from unalike.runtime.files import PathLike
+from unalike.runtime.files import PathLike, staged
 from unalike.study.design import Design, digest, models_in
 from unalike.study.lists import ListMaker
 from unalike.study.recruitment import Recruitment
@@ -23,7 +23,7 @@ from unalike.study.settings import Settings, explain, read_toml
 from unalike.study.steps import STEPS
 from unalike.study.steps.base import Step
 from unalike.tables.delimited import decode
-from unalike.tables.reading import read_bytes
+from unalike.tables.unpacking import read_settings
 
 FORMAT = 1
 STUDY_FILE = "study.toml"
@@ -94,7 +94,7 @@ class Study:
     @cached_property
     def step_code(self) -> dict[str, str]:
         paths = {name: self.folder / name for name in self._setup.step_files}
-        return {name: decode(read_bytes(path), str(path)) for name, path in paths.items()}
+        return {name: decode(read_settings(path), str(path)) for name, path in paths.items()}
 
     @cached_property
     def design_id(self) -> str:
@@ -114,14 +114,19 @@ class Study:
         return ListMaker(self.catalog, [PerceptionModel(**own) for own in stored.values()])
 
     def secret(self, name: str) -> str:
-        """A random value that is made once and kept in `data/`, which only its owner can read."""
+        return self.kept(name, secrets.token_urlsafe(48 if name == "secret_key" else 18))
+
+    def kept(self, name: str, new: str) -> str:
+        """A value that is written once, in `data/`, which only its owner can read."""
         path = self.data / name
         if not path.exists():
             self.data.mkdir(mode=0o700, exist_ok=True)
-            with suppress(FileExistsError), path.open("x") as file:
-                path.chmod(0o600)
-                file.write(secrets.token_urlsafe(48 if name == "secret_key" else 18) + "\n")
-        if not (value := decode(read_bytes(path), str(path)).strip()):
+            with FileLock(self.data / ".lock"):  # Several servers may start at once.
+                if not path.exists():
+                    with staged(path) as draft:
+                        draft.touch(0o600)
+                        draft.write_text(new + "\n", "utf-8")
+        if not (value := decode(read_settings(path), str(path)).strip()):
             raise UnalikeError(f"{path} is empty. Delete it, and a new one will be made.")
         return value
 

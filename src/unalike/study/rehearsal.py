@@ -54,10 +54,13 @@ class Rehearsal:
         self._key = parse_qs(address.query).get("rehearsal", [""])[0] or study.secret(
             "rehearsal_key"
         )
-        self._run = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        self.name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         self._steps = {step.id: step for step in study.design.steps}
         self._stopped = Event()
         self.browsers: list[Browser] = []
+        self.acknowledged: list[
+            tuple[str, int, float]
+        ] = []  # Bot, page, and the time that it sent.
 
     def run(self) -> dict[str, Any]:
         self._check_server()
@@ -129,8 +132,8 @@ class Rehearsal:
         leaves_at = (
             random.integers(len(self._study.design.pages)) if random.random() < plan.dropout else -1
         )
-        link = {"rehearsal": self._key, "run": self._run, "seed": random.integers(2**31)}
-        link[self._study.recruitment.id_parameter] = f"bot-{place}-{attempt}"
+        link = {"rehearsal": self._key, "run": self.name, "seed": random.integers(2**31)}
+        link[self._study.recruitment.id_parameter] = name = f"bot-{plan.seed}-{place}-{attempt}"
         screen = browser.open(f"?{urlencode(link)}")
         answered = 0
         while step := self._steps.get(screen.attribute("step") or ""):
@@ -147,5 +150,6 @@ class Rehearsal:
 
             form = step.bot(Seen(int(screen.attribute("number") or 0), screen.lists(), act), bot)
             screen = browser.open("study/", hidden | form | {"active_seconds": round(thought, 3)})
+            self.acknowledged.append((name, answered, round(thought, 3)))
             answered += 1
         return screen.attribute("outcome") or "turned_away"

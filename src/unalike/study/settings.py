@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from unalike.errors import UnalikeError, check_choice
 from unalike.tables.delimited import decode
-from unalike.tables.reading import read_bytes
+from unalike.tables.unpacking import read_settings
 
 Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,59}$")]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -60,9 +60,11 @@ def check_distinct(what: str, names: Iterable[object]) -> None:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = decode(read_bytes(path), str(path))
+    text = decode(read_settings(path), str(path))
     try:
         return tomllib.loads(text)
+    except RecursionError:
+        raise UnalikeError(f"{path} nests its brackets too deeply.") from None
     except tomllib.TOMLDecodeError as error:
         at = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(at[1]) - 1].strip() if at else ""

@@ -19,9 +19,11 @@ from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader, cells_of, dec
 from unalike.tables.reading import Grid, TableSource, read_table
 from unalike.tables.roles import Columns
 from unalike.tables.table import Table
+from unalike.tables.unpacking import check_swelling
 
 ROW_NUMBER = "row number"
 BATCH_ROWS, BATCH_CHARACTERS = 5_000_000, 48_000_000
+_LONGEST_LINE = 1_000_000
 _PACKING = 5  # About how many times smaller gzip makes a table.
 
 Batches = Iterator[tuple[Grid, float]]  # Each with the share of the file that has been read.
@@ -112,15 +114,19 @@ def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batch
             text = io.TextIOWrapper(
                 binary, "utf-8-sig" if encoding in ("utf_8", "ascii") else encoding
             )
-            head, opening = [], list(islice(text, HEADER_SEARCH_ROWS))
+            head, opening = (
+                [],
+                list(islice(lines := iter(lambda: _line(text, name), ""), HEADER_SEARCH_ROWS)),
+            )
             if is_header:  # Every batch gets the lines down to the header.
                 found = (n for n, line in enumerate(opening) if is_header(cells_of(line)))
                 head = opening[: next(found, 0) + 1]
-            pieces = iter(lambda: text.read(BATCH_CHARACTERS) + text.readline(), "")
+            pieces = iter(lambda: text.read(BATCH_CHARACTERS) + _line(text, name), "")
             first = "".join(opening[len(head) :]) + next(pieces, "")
             for piece in chain([first], pieces):
+                check_swelling(name, raw.tell(), binary.tell())
                 quotes = piece.count('"') if is_header else 0
-                for line in islice(text, 10_000 * (quotes % 2)):  # A quoted line break.
+                for line in islice(lines, 10_000 * (quotes % 2)):  # A quoted line break.
                     piece, quotes = piece + line, quotes + line.count('"')
                     if quotes % 2 == 0:
                         break
@@ -139,6 +145,14 @@ def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batch
         ) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise UnalikeError(f"Cannot read {name}: {error}.") from error
+
+
+def _line(text: io.TextIOBase, name: str) -> str:
+    if len(line := text.readline(_LONGEST_LINE)) == _LONGEST_LINE:
+        raise UnalikeError(
+            f"{name} has a line of {_LONGEST_LINE:,} characters or more, which is the limit."
+        )
+    return line
 
 
 def _whole_lines(start: bytes) -> bytes:

@@ -1,10 +1,9 @@
 """Opens a user's table, whatever its format, and finds its columns."""
 
-import gzip
+import io
 import json
 import os
 import zipfile
-import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -17,8 +16,8 @@ from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader, decode, read_
 from unalike.tables.frames import as_frame, to_polars
 from unalike.tables.roles import Columns, spelling
 from unalike.tables.table import Table
+from unalike.tables.unpacking import File, check_swelling, read_bytes
 
-File = Path | zipfile.Path
 TableSource = Any  # A path, a member of a zip, or a frame.
 
 DELIMITED = (".csv", ".tsv", ".txt", ".tab", "")
@@ -93,15 +92,6 @@ def open_table(
     return Table.of_text(name, frame, named, first_row=rows_before + header_row + 1)
 
 
-def read_bytes(file: File) -> bytes:
-    try:
-        raw = file.read_bytes()
-        return gzip.decompress(raw) if file.name.lower().endswith(".gz") else raw
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise UnalikeError(f"Cannot read {file}: {reason}.") from error
-
-
 def format_of(file: File) -> str:
     return PurePath(file.name.lower().removesuffix(".gz")).suffix
 
@@ -162,12 +152,14 @@ def _read_workbook(raw: bytes, name: str, is_header: IsHeader) -> tuple[pl.DataF
     import fastexcel
 
     try:
+        members = zipfile.ZipFile(io.BytesIO(raw)).infolist()
+        check_swelling(name, len(raw), sum(member.file_size for member in members))
         book = fastexcel.read_excel(raw)
         sheets = {
             title: book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
             for title in book.sheet_names
         }
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise UnalikeError(f"{name} is not a whole xlsx workbook.") from error
     found = {}
     for title, grid in sheets.items():

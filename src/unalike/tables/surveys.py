@@ -12,7 +12,18 @@ from unalike.tables.reading import TableSource, open_table
 from unalike.tables.roles import spelling
 
 _GRID_ROW = re.compile(r"(.*?)\s*\[(.*)\]", re.DOTALL)  # Google Forms: "Question [Row]".
-_NOT_ANSWERED = -99  # What Qualtrics writes for a question that was seen and skipped.
+NOT_ANSWERED = -99  # What Qualtrics writes for a question that was seen and skipped.
+_NOT_REAL = [
+    "1",
+    "2",
+    "8",
+    "9",
+    "12",
+    "17",
+    "Survey Preview",
+    "Survey Test",
+    "Spam",
+]  # Its statuses.
 
 
 class Survey:
@@ -52,6 +63,7 @@ class Survey:
             {key: header == name for key, header in headers.items()},
             {key: spelling(header) == wanted != "" for key, header in headers.items()},
             {key: spelling(text) == wanted != "" for key, text in self._wording.items()},
+            {k: spelling(t.rpartition(" - ")[0]) == wanted != "" for k, t in self._wording.items()},
             {
                 key: row and wanted in (spelling(row[1]), spelling(row[2]))
                 for key, row in grids.items()
@@ -94,7 +106,7 @@ class Survey:
                 "highest with --order, and any that mean no answer with --missing",
             )
         numbers = table.numbers(key, optional=True).cast(pl.Float64)
-        if (odd := ((numbers == _NOT_ANSWERED) | numbers.is_infinite()).fill_null(False)).any():
+        if (odd := ((numbers == NOT_ANSWERED) | numbers.is_infinite()).fill_null(False)).any():
             table.refuse(key, odd, "looks like a code for no answer. Name it with --missing")
         return numbers
 
@@ -118,9 +130,11 @@ class Survey:
             }
         kept = pl.int_range(len(table), eager=True) >= first
         if status := keys.get("status", keys.get("v7")):
-            trials = table.texts(status).is_in(["1", "2", "Survey Preview", "Survey Test"])
+            trials = table.texts(status).is_in(_NOT_REAL)
             if count := (trials := trials.fill_null(False)).sum():
-                notices.warning(f"Left out {counted(count, 'preview or test response')}.")
+                notices.warning(
+                    f"Left out {counted(count, 'response')} marked as a preview, a test or spam."
+                )
             kept &= ~trials
         self.table = table.filtered(kept)
 

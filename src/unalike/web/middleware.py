@@ -1,7 +1,8 @@
-"""Headers for every page."""
+"""Headers for every page, and the refusal of a request that is too large."""
 
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -15,6 +16,9 @@ _POLICY = (
 def guarded(respond: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         request.get_host()  # Refuses a name that the study is not served under.
+        size, most = request.headers.get("Content-Length", ""), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if size.isdecimal() and int(size[:20]) > most:
+            return HttpResponse(f"A request may have at most {most:,} bytes.", "text/plain", 413)
         response = respond(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         # The back button must ask the server, which knows the current page.

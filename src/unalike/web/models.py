@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from threading import RLock
 
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.utils import timezone
 
 from unalike.study.records import Page
+from unalike.web.fields import JsonText
 
 LIVE, PREVIEW = "live", "preview"  # Any other cohort is one rehearsal.
 REHEARSAL = "rehearsal "
@@ -20,7 +21,7 @@ _one_writer = RLock()
 @contextmanager
 def writing() -> Iterator[None]:
     """A transaction. Threads queue here, since SQLite's own waiting is by ever longer sleeps."""
-    with _one_writer, transaction.atomic():
+    with _one_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield
 
 
@@ -33,19 +34,21 @@ def new_participant_id() -> str:
 
 
 class Control(models.Model):
-    """One row, of what the researcher sets on the dashboard."""
+    """One row: what the researcher sets on the dashboard, and the login's throttle."""
 
     STATES = ("open", "paused", "closed")
 
     state = models.CharField(max_length=10, default="open")
     target = models.PositiveIntegerField(null=True)  # None leaves it to study.toml.
+    wrong_passwords = models.PositiveIntegerField(default=0)  # Since the time below.
+    counting_since = models.DateTimeField(default=timezone.now)
 
 
 class FrozenDesign(models.Model):
     id = models.CharField(max_length=20, primary_key=True)
-    design = models.TextField()  # JSON as text, since the order of its keys matters.
-    codebook = models.JSONField()
-    step_code = models.JSONField()
+    design = JsonText()
+    codebook = JsonText()
+    step_code = JsonText()
     catalog = models.CharField(max_length=64)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -57,7 +60,7 @@ class Participant(models.Model):
     design = models.ForeignKey(FrozenDesign, models.PROTECT)
     design_id: str
     seed = models.BigIntegerField()
-    conditions = models.JSONField(default=dict)
+    conditions = JsonText(default=dict)
     position = models.PositiveIntegerField(default=0)  # How many pages they have answered.
     status = models.CharField(max_length=20, default=UNFINISHED)
     failed_checks = models.PositiveIntegerField(default=0)
@@ -73,7 +76,7 @@ class Identity(models.Model):
     participant = models.OneToOneField(Participant, models.CASCADE, primary_key=True)
     cohort = models.CharField(max_length=60)
     recruitment_id = models.CharField(max_length=200)
-    parameters = models.JSONField(default=dict)
+    parameters = JsonText(default=dict)
 
     class Meta:
         constraints = (
@@ -92,9 +95,9 @@ class ShownPage(models.Model):
     shown_at = models.DateTimeField(default=timezone.now)
     answered_at = models.DateTimeField(null=True)
     active_seconds = models.FloatField(null=True)
-    content = models.JSONField()
-    answers = models.JSONField(default=list)
-    lists = models.JSONField()
+    content = JsonText()
+    answers = JsonText(default=list)
+    lists = JsonText()
 
     class Meta:
         constraints = (

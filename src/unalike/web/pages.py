@@ -4,7 +4,7 @@ import logging
 from functools import cache
 from typing import Any
 
-from django.db import DatabaseError
+from django.db import Error
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import render
 from django.template import engines
@@ -74,7 +74,7 @@ def _save(request: HttpRequest, journey: Journey) -> HttpResponse:
             journey.answer(stored, Form(dict(request.POST.lists())))
     except InvalidAnswersError as error:
         return JsonResponse({"problems": error.problems}, status=422)
-    except DatabaseError as error:
+    except Error as error:
         _log.error("An answer could not be saved: %s", error)
         return JsonResponse({}, status=503)
     return see_other(request.path)

@@ -1,9 +1,11 @@
 """The addresses that need no login. Each shows a person their own current page at most."""
 
+import sys
 from datetime import UTC, datetime
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
+from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -85,7 +87,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return message(request, "server_error", 500)
+    """503 tells whoever asked that the database is away, and that it is worth trying again."""
+    return message(request, "server_error", 503 if isinstance(sys.exception(), Error) else 500)
 
 
 def _by_cookie(request: HttpRequest) -> Participant | None:

@@ -1,6 +1,5 @@
 """Reads the stored data back, and erases a person from it."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,7 +39,7 @@ def read_results(rehearsal: bool = False, with_items: bool = True) -> Results:
     used = FrozenDesign.objects.filter(id__in={person.design_id for person in people.values()})
     designs = {
         frozen.id: {
-            "design": json.loads(frozen.design),
+            "design": frozen.design,
             "codebook": frozen.codebook,
             "catalog": frozen.catalog,
         }
@@ -109,6 +108,9 @@ def erase(person: Participant) -> None:
         person.delete()
     # Deleted rows linger in the file's free space and in its log until both are rewritten.
     with connection.cursor() as cursor:
+        if connection.vendor != "sqlite":
+            cursor.execute("VACUUM FULL web_shownpage, web_identity, web_participant")
+            return
         cursor.execute("VACUUM")
         if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise UnalikeError(

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable
+from datetime import timedelta
 from functools import wraps
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -30,6 +32,7 @@ from unalike.web.records import approved_ids, cohort_for, read_results
 from unalike.web.site import Site
 
 _HOME, _PREVIEW = "/researcher/", "/researcher/preview/"
+_TRIES_A_MINUTE = 5  # For everybody together, since no address is stored.
 
 
 def _proof(password: str) -> str:
@@ -51,12 +54,24 @@ def _logged_in(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespo
 
 @require_http_methods(["GET", "POST"])
 def log_in(request: HttpRequest) -> HttpResponse:
-    site, tried = Site.current, request.method == "POST"
-    if tried and constant_time_compare(request.POST.get("password", "").strip(), site.password):
-        request.session.cycle_key()
-        request.session["researcher"] = _proof(site.password)
-        return see_other(_HOME)
-    return render(request, "researcher/login.html", {"wrong": tried}, status=403 if tried else 200)
+    if request.method == "GET":
+        return render(request, "researcher/login.html")
+    password = Site.current.password
+    with writing():
+        counts, now = Control.objects.select_for_update().get(pk=1), timezone.now()
+        if now - counts.counting_since > timedelta(minutes=1):
+            counts.wrong_passwords, counts.counting_since = 0, now
+        if counts.wrong_passwords >= _TRIES_A_MINUTE:
+            problem = "Too many wrong passwords. Please wait a minute."
+            return render(request, "researcher/login.html", {"problem": problem}, status=429)
+        if not constant_time_compare(request.POST.get("password", "").strip(), password):
+            counts.wrong_passwords += 1
+            counts.save()
+            problem = "That is not the password."
+            return render(request, "researcher/login.html", {"problem": problem}, status=403)
+    request.session.cycle_key()
+    request.session["researcher"] = _proof(password)
+    return see_other(_HOME)
 
 
 @require_POST

@@ -27,7 +27,13 @@ class Served(NamedTuple):
     process: subprocess.Popen[bytes]
 
 
-def run(load: Callable[[], Any], address: str, port: int, on_ready: Callable[[str], None]) -> None:
+def run(
+    load: Callable[[], Any],
+    address: str,
+    port: int,
+    on_ready: Callable[[str], None],
+    workers: int = 1,
+) -> None:
     """Serve until stopped. `on_ready` gets the local address once the first page can be had."""
     from granian import Granian
     from granian.constants import Interfaces
@@ -48,6 +54,8 @@ def run(load: Callable[[], Any], address: str, port: int, on_ready: Callable[[st
         port,
         interface=Interfaces.WSGI,
         websockets=False,
+        workers=workers,
+        respawn_failed_workers=True,
         # More threads would only queue for the GIL. More connections let a crowd wait its turn.
         blocking_threads=4,
         backlog=2048,

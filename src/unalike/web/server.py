@@ -9,13 +9,14 @@ from django.db import connection
 from django.template import TemplateSyntaxError
 from django.utils import timezone
 
-from unalike.errors import UnalikeError, counted
+from unalike.errors import UnalikeError, check_whole, counted
 from unalike.runtime.progress import notices, task
 from unalike.study.check import Findings, check_study
 from unalike.study.covers import make_covers
 from unalike.study.folder import Study
 from unalike.web import running
-from unalike.web.setup import open_database
+from unalike.web.database import open_database
+from unalike.web.setup import LOOPBACK, configure
 from unalike.web.wsgi import application
 
 
@@ -42,11 +43,17 @@ def serve(
     port: int,
     public_url: str,
     new_catalog: bool,
+    workers: int,
     on_ready: Callable[[str], None],
 ) -> None:
     """Serve until stopped. `on_ready` gets the local address once the first page can be had."""
     address, port = running.free_address(host, port)
-    open_database(study, host, public_url)
+    check_whole("--workers", workers, 1)
+    configure(study.secret("secret_key"), host, public_url)
+    if host not in LOOPBACK and not public_url.startswith("https"):
+        notices.warning(
+            "Answers and the password travel unencrypted. See docs/deployment.md for HTTPS."
+        )
     faults, flaws = check(study)
     if faults:
         raise UnalikeError(
@@ -54,12 +61,15 @@ def serve(
         )
     for flaw in flaws:
         notices.warning(flaw)
+    open_database(study, serving=True)
     _check_earlier_participants(study, new_catalog)
     for secret in ("password", "rehearsal_key"):
         study.secret(secret)
     connection.close()
 
-    running.run(partial(application, str(study.folder), host, public_url), address, port, on_ready)
+    running.run(
+        partial(application, str(study.folder), host, public_url), address, port, on_ready, workers
+    )
 
 
 def served(

@@ -1,6 +1,5 @@
 """The study that this process serves."""
 
-import json
 from datetime import timedelta
 from functools import cache
 from typing import ClassVar
@@ -34,7 +33,7 @@ class Site:
         study.catalog.warm()
         self.design_of = cache(self._thaw)
         frozen = {
-            "design": study.design.model_dump_json(),
+            "design": study.design.model_dump(mode="json"),
             "codebook": study.design.codebook(),
             "step_code": study.step_code,
             "catalog": study.catalog.fingerprint,
@@ -46,9 +45,7 @@ class Site:
     def _thaw(self, design_id: str) -> tuple[Design, bool]:
         """A design as it was, and whether its catalog is the present one."""
         frozen = FrozenDesign.objects.get(id=design_id)
-        design = self.study.parse_design(
-            json.loads(frozen.design), f"the earlier design {design_id}"
-        )
+        design = self.study.parse_design(frozen.design, f"the earlier design {design_id}")
         return design, frozen.catalog == self.study.catalog.fingerprint
 
     def target(self, control: Control) -> int:

@@ -5,12 +5,12 @@ from typing import Any
 from unalike.study.check import check_study
 from unalike.study.folder import Study
 from unalike.web.assets import application_with
-from unalike.web.setup import open_database
+from unalike.web.database import open_database
 
 
 def application(folder: str, host: str, public_url: str) -> Any:
     study = Study(folder)
-    open_database(study, host, public_url)
+    open_database(study, host, public_url, serving=True)
     from unalike.web.site import Site
 
     # The check's trial run loads every kernel that the study uses.

@@ -9,7 +9,7 @@ from unalike.preparation.dataset import Dataset
 from unalike.preparation.published import goodbooks, movielens, tag_genome
 from unalike.preparation.published.download import DOWNLOADS, download
 from unalike.runtime.files import PathLike
-from unalike.tables.reading import File
+from unalike.tables.unpacking import File
 
 # The file that marks each layout, and its reader.
 READERS: dict[str, Callable[[File], Dataset]] = {

@@ -5,7 +5,7 @@ import numpy as np
 from unalike.catalog.ids import Ids
 from unalike.preparation.dataset import ItemVectors
 from unalike.tables import Columns, read_table
-from unalike.tables.reading import File
+from unalike.tables.unpacking import File
 
 
 def read_genome(file: File, tag_header: str) -> ItemVectors:

@@ -7,7 +7,7 @@ from unalike.preparation.dataset import ITEM_COLUMNS, Dataset
 from unalike.preparation.interactions import read_ratings
 from unalike.preparation.items import item_columns, join_items, read_items
 from unalike.tables import Columns, read_table
-from unalike.tables.reading import File
+from unalike.tables.unpacking import File
 
 MIN_BOOKS_PER_SHELF = 200
 _MOST_GENRES = 3

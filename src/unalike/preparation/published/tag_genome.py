@@ -4,7 +4,7 @@ from unalike.preparation.dataset import Dataset
 from unalike.preparation.interactions import read_ratings
 from unalike.preparation.items import item_columns, read_items
 from unalike.preparation.published.genome import read_genome
-from unalike.tables.reading import File
+from unalike.tables.unpacking import File
 
 
 def read(folder: File) -> Dataset:

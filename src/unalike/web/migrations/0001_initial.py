@@ -2,6 +2,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+import unalike.web.fields
 import unalike.web.models
 
 
@@ -22,15 +23,17 @@ class Migration(migrations.Migration):
                 ),
                 ("state", models.CharField(default="open", max_length=10)),
                 ("target", models.PositiveIntegerField(null=True)),
+                ("wrong_passwords", models.PositiveIntegerField(default=0)),
+                ("counting_since", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
             name="FrozenDesign",
             fields=[
                 ("id", models.CharField(max_length=20, primary_key=True, serialize=False)),
-                ("design", models.TextField()),
-                ("codebook", models.JSONField()),
-                ("step_code", models.JSONField()),
+                ("design", unalike.web.fields.JsonText()),
+                ("codebook", unalike.web.fields.JsonText()),
+                ("step_code", unalike.web.fields.JsonText()),
                 ("catalog", models.CharField(max_length=64)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
@@ -55,7 +58,7 @@ class Migration(migrations.Migration):
                 ),
                 ("cohort", models.CharField(db_index=True, max_length=60)),
                 ("seed", models.BigIntegerField()),
-                ("conditions", models.JSONField(default=dict)),
+                ("conditions", unalike.web.fields.JsonText(default=dict)),
                 ("position", models.PositiveIntegerField(default=0)),
                 ("status", models.CharField(default="unfinished", max_length=20)),
                 ("failed_checks", models.PositiveIntegerField(default=0)),
@@ -85,7 +88,7 @@ class Migration(migrations.Migration):
                 ),
                 ("cohort", models.CharField(max_length=60)),
                 ("recruitment_id", models.CharField(max_length=200)),
-                ("parameters", models.JSONField(default=dict)),
+                ("parameters", unalike.web.fields.JsonText(default=dict)),
             ],
             options={
                 "constraints": [
@@ -112,9 +115,9 @@ class Migration(migrations.Migration):
                 ("shown_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("answered_at", models.DateTimeField(null=True)),
                 ("active_seconds", models.FloatField(null=True)),
-                ("content", models.JSONField()),
-                ("answers", models.JSONField(default=list)),
-                ("lists", models.JSONField()),
+                ("content", unalike.web.fields.JsonText()),
+                ("answers", unalike.web.fields.JsonText(default=list)),
+                ("lists", unalike.web.fields.JsonText()),
                 (
                     "participant",
                     models.ForeignKey(

@@ -1,0 +1,57 @@
+"""A PostgreSQL of the tests' own, on loopback."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from unalike.web.running import free_address
+
+
+class Postgres:
+    def __init__(self, folder):
+        debian = ":".join(map(str, Path("/usr/lib/postgresql").glob("*/bin")))
+        if not (program := shutil.which("pg_ctl") or shutil.which("pg_ctl", path=debian)):
+            pytest.skip("PostgreSQL is not installed")
+        self.program, self.data, port = (
+            program,
+            Path(folder, "data"),
+            free_address("127.0.0.1", 0)[1],
+        )
+        self.url = f"postgresql://tests@127.0.0.1:{port}/postgres"
+        self.options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        self.user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        if self.user:
+            shutil.chown(folder, self.user)
+
+    @classmethod
+    @contextmanager
+    def running(cls):
+        with tempfile.TemporaryDirectory() as folder:
+            server = cls(folder)
+            server.control("initdb", "-o", "-U tests -A trust -E UTF8 --no-sync")
+            server.control("start", "-o", server.options)
+            try:
+                yield server
+            finally:
+                server.control("stop", "-m", "immediate")
+
+    def control(self, *arguments):
+        command = [self.program, "-D", self.data, "-l", self.data.with_name("log"), *arguments]
+        subprocess.run(command, user=self.user, cwd="/", check=True, stdout=subprocess.DEVNULL)
+
+    def table_files(self, study):
+        import psycopg
+
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute("CHECKPOINT")
+            query = (
+                "SELECT pg_relation_filepath(oid) FROM pg_class WHERE relnamespace = "
+                "%s::regnamespace"
+            )
+            rows = connection.execute(query, [study.secret("postgres_schema")])
+            return [self.data / path for (path,) in rows if path]
