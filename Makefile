@@ -3,7 +3,7 @@ EXTRAS ?= dev
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
 
-.PHONY: demo test lint bench rectools
+.PHONY: demo test lint docs bench rectools
 
 demo: .venv/installed
 	@$(BIN)/unalike demo
@@ -16,6 +16,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/commands.py > docs/commands.md
 
 # ONLY="lists ease" runs just those parts.
 bench: $(INSTALLED) rectools

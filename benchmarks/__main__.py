@@ -18,7 +18,7 @@ PARTS = [
     "server",
     "reports",
     "scale",
-    "load",
+    "load", "untuned",
 ]
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

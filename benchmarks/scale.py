@@ -33,7 +33,7 @@ def with_peak_memory(*arguments):
 def on_spark(file, catalog):
     from pyspark.sql import SparkSession
 
-    os.environ["PYSPARK_PYTHON"] = sys.executable
+    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     settings = {
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",

@@ -1,30 +1,77 @@
+import os
 import re
+import runpy
+import shlex
 from pathlib import Path
 
 import pytest
+
+import unalike
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def examples(page):
-    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+def examples(page, language="python"):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def commands(block):
+    return [shlex.split(line, comments=True)[1:] for line in block.splitlines() if line.startswith("unalike ")]
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if examples(page) and page.name not in ("recipes.md", "scale.md")],
+    [page for page in PAGES if examples(page) and page.stem not in ("recipes", "scale", "engineers")],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
-    """Those that need other libraries have tests of their own."""
+    """Those left out here have tests of their own."""
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(examples(page)), names)
+    exec("\n".join(examples(page)), names := {})
     assert names.keys() & {"unalike", "study"}
 
 
+def test_the_engineers_guide(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "docs/engineers.md"
+    before, after = examples(page)
+    exec(before, names := {})
+    for arguments in commands("".join(examples(page, "sh"))):
+        assert (result := command(*arguments)).returncode == 0, result.stderr
+    exec(after, names)
+    assert len({*names["first"], *names["second"]}) == 20
+
+
+def test_the_researchers_guide(command, sample, tmp_path):
+    os.symlink(sample.path, tmp_path / "books.catalog")
+    for arguments in commands(examples(ROOT / "docs/studies.md", "sh")[0]):
+        if arguments[0] == "study" and arguments[1] != "serve":
+            assert (result := command(*arguments)).returncode == 0, result.stdout + result.stderr
+            edited(tmp_path / "my-study")
+    assert (tmp_path / "results/answers.csv").exists()
+
+
+def edited(study):
+    file = study / "study.toml"
+    file.write_text(file.read_text("utf-8").replace('"CHANGE-ME"', '"C0DE"').replace("CHANGE-ME", "Us"), "utf-8")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_commands_and_links_lead_somewhere(page):
+    reference = (ROOT / "docs/commands.md").read_text("utf-8")
+    for arguments in commands("".join(examples(page, "sh"))):
+        name = " ".join(arguments[: 2 if arguments[0] in ("study", "analyze") else 1])
+        section = re.search(rf"## `unalike {name}\b.*?(?=\n## |\Z)", reference, re.DOTALL)[0]
+        assert [word for word in arguments if word[0] == "-" and f"`{word}" not in section] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        assert (file := page.parent / target if target else page).exists()
+        headings = re.findall("^#+ (.*)", file.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
+
+
+def test_the_references_are_whole():
+    current = runpy.run_path(str(ROOT / "docs/commands.py"))["page"]()
+    assert (ROOT / "docs/commands.md").read_text("utf-8") == current, "Run `make docs`."
+    api = (ROOT / "docs/api.md").read_text("utf-8")
+    assert [name for name in unalike.__all__ if f"`{name}" not in api] == []

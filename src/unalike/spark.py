@@ -19,6 +19,7 @@ from unalike.diversity.registry import features_of, loaded, supported_metrics
 from unalike.errors import UnalikeError, missing_extra
 from unalike.evaluation.measure import Choices
 from unalike.reranking.recipe import ListOptions, make_recipe
+from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
 from unalike.tables import Columns
 
@@ -62,8 +63,7 @@ def measure(
 ) -> DataFrame:
     """As `unalike.measure`, for the measures that need no held-out ratings."""
     catalog = as_catalog(catalog)
-    several: Any = supported_metrics(catalog) if metrics is None else metrics
-    chosen = list(map(loaded, several if isinstance(several, list | tuple) else [several]))
+    chosen = list(map(loaded, as_list(metrics) or supported_metrics(catalog)))
     nothing = pl.DataFrame(schema={"user_id": pl.Int64, "item_id": pl.Int64})
     names = unalike.measure(nothing, catalog, chosen, personal_weight=personal_weight).columns[1:]
     rows = _by_role(lists, ["user_id", "item_id"], ["rank"], columns)

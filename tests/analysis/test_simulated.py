@@ -13,7 +13,7 @@ from unalike.analysis.judgments import Judgments, compare_metrics, credit
 from unalike.analysis.magnitude import analyse_magnitude
 from unalike.analysis.noticing import analyse_noticing
 from unalike.analysis.ratings import compare_ratings, omnibus_for
-from unalike.evaluation.sweep import ALPHAS
+from unalike.reranking.methods.ecdf import ALPHAS
 
 RUNS, PEOPLE = 2000, 40
 PERSON, PAGE = np.repeat(np.arange(PEOPLE), 6), np.tile([0, 0, 0, 1, 1, 1], PEOPLE)

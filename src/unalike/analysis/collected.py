@@ -1,25 +1,30 @@
 """The analyses for answers collected elsewhere, from a file or a frame."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from unalike.analysis.answer_rows import (
+    Names,
+    named_columns,
+    numbered,
+    numbered_conditions,
+    open_survey,
+    participant_ids,
+    read_answers,
+)
 from unalike.analysis.bootstrap import RESAMPLES, Bootstrap
 from unalike.analysis.choices import Choices, compare_choices
 from unalike.analysis.judgments import Judgments, MetricsCompared, compare_metrics
 from unalike.analysis.ratings import Ratings, compare_ratings
 from unalike.diversity.registry import METRICS
-from unalike.errors import UnalikeError, a_few, counted
-from unalike.runtime.arrays import Array
+from unalike.errors import UnalikeError, a_few
+from unalike.runtime.arrays import Array, as_list
 from unalike.runtime.progress import notices
 from unalike.tables import TableSource
 from unalike.tables.roles import spelling
 from unalike.tables.surveys import NOT_ANSWERED, Survey
-
-Names = str | Sequence[str]
-_MOST_CONDITIONS = 50
 
 
 def analyze_ratings(
@@ -43,9 +48,9 @@ def analyze_ratings(
     """
     if margin is not None and not 0 < margin < np.inf:
         raise UnalikeError(f"The margin must be a number above 0, not {margin}.")
-    rows = _read(answers, answer, participant, condition, order, missing, where)
+    rows = read_answers(answers, answer, participant, condition, order, missing, where)
     rows.refuse_repeats(["condition"])
-    names, columns = _conditions(rows.frame["condition"])
+    names, columns = numbered_conditions(rows.frame["condition"])
     matrix = np.full((rows.n_people, len(names)), np.nan)
     matrix[rows.person, columns] = rows.frame["answer"].to_numpy()
     scale = {float(place): label for place, label in enumerate(order, start=1)}
@@ -67,10 +72,10 @@ def analyze_choices(
 
     `options` lists all that were offered, which matters if nobody chose one.
     """
-    survey = _open(answers, [*_several(choice), participant], where)
-    table, ids = survey.table, _participants(survey, participant)
+    survey = open_survey(answers, [*as_list(choice), participant], where)
+    table, ids = survey.table, participant_ids(survey, participant)
     parts = []
-    for key in _columns(survey, choice, "--choice"):
+    for key in named_columns(survey, choice, "--choice"):
         chosen = table.texts(key).str.replace(r"^(\d+)\.0+$", "${1}")
         chosen = chosen.set(chosen.is_in(list(missing)).fill_null(False), None)
         if (coded := chosen.eq_missing(str(NOT_ANSWERED))).any():
@@ -79,7 +84,9 @@ def analyze_choices(
             table.refuse(key, unknown, "is not among the options. Add it, or name it in --missing")
         parts.append(pl.DataFrame({"participant": ids, "chosen": chosen}).drop_nulls())
     rows = pl.concat(parts)
-    names, columns = _conditions(pl.concat([pl.Series(options, dtype=pl.String), rows["chosen"]]))
+    names, columns = numbered_conditions(
+        pl.concat([pl.Series(options, dtype=pl.String), rows["chosen"]])
+    )
     people, person = numbered(rows["participant"])
     if len(repeating := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
         notices.warning(
@@ -123,8 +130,8 @@ def read_judgments(
     list as `condition`, or the header of its answer, does. Lists are compared within a person and
     `page`. If answers only mark the `chosen` list, the others are not compared with each other.
     """
-    signs = dict.fromkeys(_several(metrics), 1) | dict.fromkeys(_several(similarities), -1)
-    rows = _read(
+    signs = dict.fromkeys(as_list(metrics), 1) | dict.fromkeys(as_list(similarities), -1)
+    rows = read_answers(
         answers, answer, participant, condition, order, missing, where, page, wide=lists is not None
     )
     if "condition" in rows.frame:
@@ -136,115 +143,13 @@ def read_judgments(
     headers = {spelling(header) for header in holder.table.headers.values()}
     if not (signs := signs or {name: 1 for name in METRICS if name in headers}):
         raise UnalikeError("Name the columns of the lists' values with --metric or --similarity.")
-    signs |= dict.fromkeys(_several(further), 1)
+    signs |= dict.fromkeys(as_list(further), 1)
     values = {
         name: sign * holder.answers(holder.column(name, "--metric")).to_numpy()[places]
         for name, sign in signs.items()
     }
     pages = numbered(rows.frame["page"])[1]
     return Judgments(rows.person, pages, rows.frame["answer"].to_numpy(), values, chosen)
-
-
-def numbered(labels: pl.Series) -> tuple[list[str], Array]:
-    """The distinct labels in order of appearance, and each row's place among them."""
-    text = labels.cast(pl.String)
-    names = text.unique(maintain_order=True)
-    return names.to_list(), text.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.intp)
-
-
-@dataclass
-class _Rows:
-    """A row for each answer given, with the survey's `row` that it came from."""
-
-    survey: Survey
-    frame: pl.DataFrame
-
-    def __post_init__(self) -> None:
-        people, self.person = numbered(self.frame["participant"])
-        self.n_people = len(people)
-
-    def refuse_repeats(self, keys: list[str]) -> None:
-        repeats = self.frame.filter(pl.struct("participant", *keys).is_duplicated())
-        if len(repeats):
-            first, people = (
-                repeats.row(0, named=True),
-                repeats["participant"].unique(maintain_order=True),
-            )
-            raise UnalikeError(
-                f"{self.survey.table.where(first['row'])}: {counted(len(people), 'participant')} "
-                f"answered one condition more than once, such as {first['condition']!r}: "
-                f"{a_few(people, 10)}. Keep one answer each, or pick rows with --where."
-            )
-
-
-def _read(
-    source: TableSource,
-    answer: Names,
-    participant: str | None,
-    condition: str | None,
-    order: Sequence[str],
-    missing: Sequence[str],
-    where: Mapping[str, str] | None,
-    page: str | None = None,
-    wide: bool = True,
-) -> _Rows:
-    if len(set(order)) < len(order):
-        raise UnalikeError("--order names a label twice.")
-    survey = _open(source, [*_several(answer), participant, condition, page], where)
-    columns = _columns(survey, answer, "--answer")
-    wide = wide and condition is None
-    if wide and len(columns) < 2:
-        raise UnalikeError("Give --condition, or else an --answer column for each condition.")
-    if not wide and (len(columns) > 1 or participant is None):
-        raise UnalikeError("With a row for each answer, give --participant and one --answer.")
-    table = survey.table
-    shared = pl.DataFrame({"participant": _participants(survey, participant)}).with_row_index("row")
-    shared = shared.with_columns(page=table.ids(survey.column(page, "--page")) if page else 0)
-    if condition:
-        shared = shared.with_columns(condition=table.ids(survey.column(condition, "--condition")))
-    labels = columns if len(set(columns.values())) == len(columns) else table.headers
-    parts = (
-        shared.with_columns(
-            answer=survey.answers(key, order, missing),
-            **{"condition": pl.lit(labels[key])} if wide else {},
-        )
-        for key in columns
-    )
-    frame = pl.concat(parts).drop_nulls("answer")
-    if frame.is_empty():
-        raise UnalikeError(f"{table.name} has no answers in {a_few(columns.values())}.")
-    return _Rows(survey, frame)
-
-
-def _open(source: TableSource, named: list[str | None], where: Mapping[str, str] | None) -> Survey:
-    survey = Survey(source, [name for name in named if name])
-    survey.keep(where or {})
-    return survey
-
-
-def _participants(survey: Survey, name: str | None) -> pl.Series:
-    if name is None:
-        return pl.int_range(len(survey.table), eager=True)
-    return survey.table.ids(survey.column(name, "--participant"))
-
-
-def _columns(survey: Survey, names: Names, option: str) -> dict[str, str]:
-    return {
-        k: label for name in _several(names) for k, label in survey.columns(name, option).items()
-    }
-
-
-def _conditions(labels: pl.Series) -> tuple[list[str], Array]:
-    names, places = numbered(labels)
-    if not 2 <= len(names) <= _MOST_CONDITIONS:
-        raise UnalikeError(
-            f"It takes 2 to {_MOST_CONDITIONS} conditions to compare, and there are "
-            f"{len(names):,}: {a_few(names) or 'none'}."
-        )
-    folded = [" ".join(name.casefold().split()) for name in names]
-    if alike := [name for name, key in zip(names, folded, strict=True) if folded.count(key) > 1]:
-        raise UnalikeError(f"{a_few(alike)} differ only in case or spaces. Spell each one way.")
-    return names, places
 
 
 def _places(lists: Survey, conditions: pl.Series) -> Array:
@@ -256,7 +161,3 @@ def _places(lists: Survey, conditions: pl.Series) -> Array:
         unknown = conditions.filter(places.is_null()).unique(maintain_order=True)
         raise UnalikeError(f"The first column of {lists.table.name} lacks {a_few(unknown)}.")
     return places.to_numpy()
-
-
-def _several(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -17,7 +17,7 @@ from unalike.analysis.judgments import Judgments, Pairs, credit
 from unalike.runtime.arrays import Array
 
 SHARE = 0.7
-_STEEPNESS, _MIDDLE = np.array(list(product([0.5, 1, 2], np.linspace(-4, 4, 17)))).T
+_STEEPNESS, _MIDDLE = np.array(list(product([0.5, 0.7, 1, 2], np.linspace(-4, 4, 17)))).T
 _RIDGE = 0.05  # It keeps the height finite where people never err.
 
 

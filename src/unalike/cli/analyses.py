@@ -133,7 +133,7 @@ def choices(
     from unalike.analysis.collected import analyze_choices
 
     def report(numbers: Any) -> Any:
-        from unalike.report.judgments import choices_section
+        from unalike.report.choices import choices_section
 
         return _report(choices_section(", ".join(choice), {"": numbers}), given)
 
@@ -169,7 +169,7 @@ def judgments(
     from unalike.analysis.collected import analyze_judgments
 
     def report(numbers: Any) -> Any:
-        from unalike.report.judgments import metrics_section
+        from unalike.report.agreement import metrics_section
 
         return _report(metrics_section(", ".join(answer), {"": numbers}), options)
 

@@ -157,7 +157,7 @@ def power(
     The defaults are those of Dokoupil et al., who kept 216 of 268 people.
     """
     deliver = Delivery(out, files, as_json)
-    from unalike.report.learning import power_report
+    from unalike.report.power import power_report
     from unalike.study.folder import Study
     from unalike.study.power import simulate_power
 

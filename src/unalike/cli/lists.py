@@ -1,19 +1,27 @@
 """The commands that make and measure lists."""
 
-import re
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from unalike.cli.options import Column, Seed, Test, assignments, column_roles
-from unalike.errors import UnalikeError
-
-_METRICS = (
-    "ratings, latent, tags, genres, binomial, text, the catalog's own vectors, or a "
-    "model's .json file"
+from unalike.cli.list_options import (
+    METRIC_NAMES,
+    Alpha,
+    DiverseItems,
+    K,
+    MaxPer,
+    Method,
+    Metric,
+    PersonalWeight,
+    Pin,
+    Pins,
+    Placement,
+    Shown,
+    Window,
+    list_options,
 )
+from unalike.cli.options import Column, Seed, Test, column_roles
 
 CatalogFolder = Annotated[Path, Option(metavar="FOLDER", help="Made by `unalike prepare`.")]
 Out = Annotated[
@@ -24,74 +32,6 @@ Out = Annotated[
         metavar="FILE",
         help="A .csv, .tsv, .parquet or .jsonl. Without it, a terminal gets a table, a pipe CSV.",
     ),
-]
-K = Annotated[int, Option("-k", "--k", metavar="N", help="Items in each list.")]
-Metric = Annotated[
-    str | None,
-    Option(metavar="NAME", help=f"{_METRICS}. [default: binomial, if the catalog has genres]"),
-]
-Alpha = Annotated[
-    float | None,
-    Option(
-        metavar="A",
-        help=(
-            "0 is relevance only, 1 diversity only. [default: for ecdf 55/(55 + candidates), which "
-            "is 0.1 for 500; else 0.5]"
-        ),
-    ),
-]
-Method = Annotated[
-    str,
-    Option(
-        metavar="NAME", help="ecdf (Greedy_Div), mmr, msd, dpp, ssd, cover, xquad or calibrated."
-    ),
-]
-Placement = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="Where diverse items go: none, top, middle, bottom, dispersed or random. "
-        "[default: none]",
-    ),
-]
-DiverseItems = Annotated[
-    int | None,
-    Option(
-        metavar="M",
-        help="Keep the k - M most relevant, and pick M from outside the top k. The defaults become "
-        "genres, alpha 0.5 and dispersed.",
-    ),
-]
-PersonalWeight = Annotated[
-    float,
-    Option(metavar="W", help="For binomial: how much a user's own genre shares count, 0 to 1."),
-]
-
-Window = Annotated[
-    int | None,
-    Option(metavar="N", help="For ssd: how many of the latest picks count. [default: all]"),
-]
-MaxPer = Annotated[
-    list[str] | None,
-    Option(
-        metavar="COLUMN=N",
-        help="At most N items of one genre, author or other value. It may repeat.",
-    ),
-]
-Pin = Annotated[
-    list[str] | None,
-    Option(
-        metavar="ID[=RANK]",
-        help="An item for every list, at that rank or else the top. It may repeat.",
-    ),
-]
-Pins = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Each user's own pins: user_id, item_id, and perhaps rank."),
-]
-Shown = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="The earlier pages' lists. This page goes on from them."),
 ]
 
 
@@ -130,7 +70,7 @@ def recommend(
       unalike recommend movies.catalog --liked "Toy Story" --liked "The Matrix"
       unalike recommend movies.catalog --metric binomial --alpha 0.25 --out lists.csv
     """
-    options = _list_options(locals())
+    options = list_options(locals())
     import unalike
     from unalike.cli.output import deliver, show_lists
 
@@ -177,7 +117,7 @@ def diversify(
     \b
       unalike diversify scores.parquet --catalog movies.catalog --metric ratings --out lists.csv
     """
-    options = _list_options(locals())
+    options = list_options(locals())
     import unalike
     from unalike.cli.output import deliver, show_lists
 
@@ -197,7 +137,7 @@ def measure(
         Option(
             metavar="NAME",
             help=(
-                f"{_METRICS}; an ILD as genres_discounted; genre_coverage, miscalibration, "
+                f"{METRIC_NAMES}; an ILD as genres_discounted; genre_coverage, miscalibration, "
                 "novelty; with --test, ndcg, recall, serendipity, alpha_ndcg, subtopic_recall. It "
                 "may repeat. [default: the catalog's metrics]"
             ),
@@ -235,29 +175,6 @@ def measure(
         measures = unalike.measure(lists, opened, metric, **options)
     if not deliver(measures, out):
         show_measures(measures)
-
-
-def _list_options(arguments: dict[str, Any]) -> Any:
-    from unalike.reranking.recipe import ListOptions
-
-    if arguments["pin"] and arguments["pins"]:
-        raise UnalikeError("Give --pin or --pins, not both.")
-    limits = assignments("--max-per", arguments["max_per"], "COLUMN=N, such as genres=2")
-    own = {
-        "max_per": {name: int(n) if n.isdecimal() else n for name, n in limits},
-        "pinned": arguments["pins"] or _ranks(arguments["pin"] or []),
-    }
-    return {name: (arguments | own)[name] for name in ListOptions.__annotations__}
-
-
-def _ranks(pins: list[str]) -> dict[str, int] | None:
-    """Those with no rank take the first that are free."""
-    parsed = [
-        (own[1], int(own[2])) if (own := re.fullmatch(r"(.+)=(\d+)", pin)) else (pin, None)
-        for pin in pins
-    ]
-    free = (rank for rank in count(1) if rank not in dict(parsed).values())
-    return {item: next(free) if rank is None else rank for item, rank in parsed} or None
 
 
 def _open(catalog: Path, out: Path | None, *inputs: Path | None) -> Any:

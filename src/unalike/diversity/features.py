@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from unalike.catalog import Catalog
-from unalike.diversity.spaces import KINDS, DenseSpace, Space, SparseSpace, StoredSpace, dot
+from unalike.diversity.products import dot
+from unalike.diversity.spaces import KINDS, DenseSpace, Space, SparseSpace, StoredSpace
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.jit import kernel

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from unalike.diversity.products import dot, four_by_two, one_by_four, sparse_dot
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper, method, summing_helper
 
@@ -57,9 +58,9 @@ class DenseSpace(NamedTuple):
 
     def distance_block(self, rows: Array, others: Array, out: Array) -> None:
         if len(rows) == 4:
-            _four_by_two(self, rows, others, out)
+            four_by_two(self, rows, others, out)
         elif len(others) == 4:
-            _one_by_four(self, rows, others, out)
+            one_by_four(self, rows, others, out)
         else:
             _block_one_by_one(self, rows, others, out)
 
@@ -99,7 +100,7 @@ class SparseSpace(NamedTuple):
         _add_unit_vector(self, row, unit)
         for place in range(len(others)):
             other = others[place]
-            product = _sparse_dot(self, other, unit)
+            product = sparse_dot(self, other, unit)
             sums[place] += 1 - product * self.scale[other]
 
     def pair_sum(self, rows: Array) -> float:
@@ -131,8 +132,8 @@ class FactoredSpace(NamedTuple):
         _block_one_by_one(self, rows, others, out)
 
     def distance(self, row: int, other: int) -> float:
-        own = (self.own[row] + self.own[other]) * _sparse_dot(self, other, self.factor[row])
-        product = _sparse_dot(self, other, self.mixed[row]) - own
+        own = (self.own[row] + self.own[other]) * sparse_dot(self, other, self.factor[row])
+        product = sparse_dot(self, other, self.mixed[row]) - own
         return float(1 - product * self.scale[row] * self.scale[other]) if other != row else 0.0
 
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
@@ -178,62 +179,6 @@ def _sum_from_total(total: Array, count: int) -> float:
     for axis in range(len(total)):
         squares += total[axis] * total[axis]
     return max(0.0, (count * count - squares) / 2)
-
-
-@summing_helper
-def dot(vectors: Array, first: Any, second: Any) -> float:
-    total = vectors.dtype.type(0)
-    for axis in range(vectors.shape[1]):
-        total += vectors[first, axis] * vectors[second, axis]
-    return total  # type: ignore[no-any-return]
-
-
-@summing_helper
-def _one_by_four(space: DenseSpace, rows: Array, others: Array, out: Array) -> None:
-    vectors, scale = space
-    p, q, r, s = (
-        np.uint32(others[0]),
-        np.uint32(others[1]),
-        np.uint32(others[2]),
-        np.uint32(others[3]),
-    )
-    for line in range(len(rows)):
-        row = np.uint32(rows[line])
-        a = b = c = d = vectors.dtype.type(0)
-        for axis in range(vectors.shape[1]):
-            x = vectors[row, axis]
-            a, b = a + x * vectors[p, axis], b + x * vectors[q, axis]
-            c, d = c + x * vectors[r, axis], d + x * vectors[s, axis]
-        for place, product in enumerate((a, b, c, d)):
-            out[line, place] = 1 - product * scale[row] * scale[np.uint32(others[place])]
-
-
-@summing_helper
-def _four_by_two(space: DenseSpace, rows: Array, others: Array, out: Array) -> None:
-    """Eight products at once load a third as many numbers as they would apart."""
-    vectors, scale = space
-    p, q, r, s = np.uint32(rows[0]), np.uint32(rows[1]), np.uint32(rows[2]), np.uint32(rows[3])
-    for left in range(0, len(others), 2):
-        right = min(left + 1, len(others) - 1)
-        first, second = np.uint32(others[left]), np.uint32(others[right])
-        ax = bx = cx = dx = ay = by = cy = dy = vectors.dtype.type(0)
-        for axis in range(vectors.shape[1]):
-            a, b, c, d = vectors[p, axis], vectors[q, axis], vectors[r, axis], vectors[s, axis]
-            x, y = vectors[first, axis], vectors[second, axis]
-            ax, bx, cx, dx = ax + a * x, bx + b * x, cx + c * x, dx + d * x
-            ay, by, cy, dy = ay + a * y, by + b * y, cy + c * y, dy + d * y
-        for line, (with_first, with_second) in enumerate(((ax, ay), (bx, by), (cx, cy), (dx, dy))):
-            own = scale[np.uint32(rows[line])]
-            out[line, left] = 1 - with_first * own * scale[first]
-            out[line, right] = 1 - with_second * own * scale[second]
-
-
-@summing_helper
-def _sparse_dot(space: SparseSpace | FactoredSpace, row: int, dense: Array) -> float:
-    total = 0.0
-    for entry in range(np.uint64(space.starts[row]), np.uint64(space.starts[row + 1])):
-        total += space.values[entry] * np.float64(dense[np.uint32(space.axes[entry])])
-    return total
 
 
 @helper

@@ -23,7 +23,7 @@ from unalike.diversity.registry import (
 from unalike.errors import UnalikeError, check_choice
 from unalike.evaluation import accuracy, variety
 from unalike.evaluation.listed import Listed, likes_of, read_test
-from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.arrays import Array, as_list, frozen
 from unalike.runtime.files import PathLike
 from unalike.runtime.jit import interpreted, kernel
 from unalike.runtime.progress import notices
@@ -114,9 +114,7 @@ def _measured(
     catalog, roles = as_catalog(catalog), Columns(columns)
     if metrics is None:
         metrics = [*require_metrics(catalog), *(() if test is None else ("ndcg", "recall"))]
-    elif isinstance(metrics, str) or not isinstance(metrics, Iterable):
-        metrics = [metrics]
-    chosen = _resolve(list(metrics), catalog, personal_weight)
+    chosen = _resolve(as_list(metrics), catalog, personal_weight)
     table, listed = _read(lists, catalog, roles)
     if test is not None:
         listed = replace(

@@ -10,6 +10,8 @@ from unalike.analysis.bootstrap import Estimate
 Result = TypeVar("Result")
 Row = Sequence[Any]  # Of text, numbers, None, estimates and p-values.
 
+SIMULATED = "Simulated: these answers come from bots, and say nothing about people."
+
 
 class P(float):
     """A p-value."""

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Mapping
 
 from unalike.analysis.contrasts import LEVEL
 from unalike.errors import counted
+from unalike.report.agreement import metrics_section
+from unalike.report.choices import choice_step_section
 from unalike.report.document import (
+    SIMULATED,
     Document,
     Row,
     Section,
@@ -15,13 +18,8 @@ from unalike.report.document import (
     listed,
     mapped,
 )
-from unalike.report.judgments import (
-    alpha_figure,
-    choice_step_section,
-    magnitude_section,
-    metrics_section,
-)
-from unalike.report.learning import SIMULATED, noticing_section
+from unalike.report.magnitude import alpha_figure, magnitude_section
+from unalike.report.noticing import noticing_section
 from unalike.report.ratings import rating_step_section, rounds_section
 from unalike.report.significance import OMNIBUS_COLUMNS, omnibus_row
 from unalike.study.analyses import Flow, StudyAnalysis

@@ -4,7 +4,8 @@ import shlex
 from functools import partial
 from typing import Any
 
-from unalike.evaluation.sweep import Setting, Sweep
+from unalike.evaluation.sweep import Sweep
+from unalike.evaluation.trial import Setting
 from unalike.report import figures
 from unalike.report.document import Document, Figure, Row, Section, Table, written
 

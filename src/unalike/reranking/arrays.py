@@ -16,8 +16,8 @@ from unalike.reranking.caps import Caps, caps_of
 from unalike.reranking.given import Pinned, given_for_one, make_pins
 from unalike.reranking.greedy import ITEM
 from unalike.reranking.methods import METHODS
-from unalike.reranking.recipe import Procedure
-from unalike.runtime.arrays import Array
+from unalike.reranking.procedure import Procedure
+from unalike.runtime.arrays import Array, as_list
 
 _NO_LABEL = ("None", "nan", "<NA>", "")
 _procedure = lru_cache(256, typed=True)(Procedure)
@@ -60,8 +60,8 @@ def rerank(
         scorer = IldScorer(*Features.of_rows(vectors))
     size, given = len(scorer.rows), None
     if pinned is not None or shown is not None:
-        pins = make_pins(() if pinned is None else pinned, lambda at: _positions(at, size), k)
-        given = given_for_one(_positions(() if shown is None else shown, size), pins)
+        pins = make_pins(pinned, lambda at: _positions(at, size), k)
+        given = given_for_one(_positions(shown, size), pins)
     caps = None if groups is None and max_per is None else _caps(groups, max_per, size)
     items, checked = np.arange(size, dtype=np.int32), checked_scores(scores, size)
     positions: Array = procedure.run(scorer, np.array([0, size]), items, checked, caps, given)[ITEM]
@@ -103,8 +103,8 @@ def _genre_scorer(vectors: Any, history: Any) -> Any:
     return taste.with_shares(shares.sum(axis=0, keepdims=True))
 
 
-def _positions(given: Iterable[int], size: int) -> Array:
-    positions = np.array(list(given) if isinstance(given, Iterable) else [given])
+def _positions(given: Iterable[int] | None, size: int) -> Array:
+    positions = np.array(as_list(given))
     if positions.size and (
         positions.dtype.kind not in "iu"
         or positions.ndim != 1
@@ -122,8 +122,7 @@ def _caps(groups: Sequence[Any] | Array | None, limit: int | None, size: int) ->
         raise UnalikeError(
             f"Give both max_per and groups, with a label for each of the {size:,} items."
         )
-    lists = (
-        own if isinstance(own, Iterable) and not isinstance(own, str) else [own] for own in groups
-    )
-    texts = [[text for label in own if (text := str(label)) not in _NO_LABEL] for own in lists]
+    texts = [
+        [text for label in as_list(own) if (text := str(label)) not in _NO_LABEL] for own in groups
+    ]
     return caps_of([(pl.Series(texts, dtype=pl.List(pl.String)), limit)])

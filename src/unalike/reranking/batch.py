@@ -9,8 +9,9 @@ import polars as pl
 from unalike.catalog import Catalog, as_catalog
 from unalike.catalog.grouping import PADDING, UserRows, group_by_user, item_positions
 from unalike.diversity.metric import Metric
-from unalike.reranking.extras import Extras, is_table
-from unalike.reranking.recipe import ListOptions, Picks, Recipe, make_recipe
+from unalike.reranking.extras import Extras, UserExtras, is_table
+from unalike.reranking.procedure import Picks
+from unalike.reranking.recipe import ListOptions, Recipe, make_recipe
 from unalike.runtime.arrays import Array
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
@@ -76,8 +77,10 @@ def masked_padding(items: Array, scores: Array) -> tuple[Array, Array]:
     return np.maximum(items, 0), np.where(items < 0, -np.inf, scores)
 
 
-def make_lists(recipe: Recipe, offsets: Array, items: Array, scores: Array, extras: Any) -> Picks:
-    """On every core. `extras` is a `UserExtras`."""
+def make_lists(
+    recipe: Recipe, offsets: Array, items: Array, scores: Array, extras: UserExtras
+) -> Picks:
+    """On every core."""
 
     def run(start: int, stop: int) -> Picks:
         own = offsets[start : stop + 1]

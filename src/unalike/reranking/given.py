@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.errors import UnalikeError, check_whole
-from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.arrays import Array, as_list, frozen
 from unalike.runtime.jit import kernel
 
 Pinned = Iterable[Any] | Mapping[Any, int]  # Ids for the first ranks, or a rank for each id.
@@ -26,10 +26,8 @@ class Pins(NamedTuple):
     ranks: Array
 
 
-def make_pins(pinned: Pinned, find: Callable[[list[Any]], Array], k: int) -> Pins:
-    if isinstance(pinned, str) or not isinstance(pinned, Iterable):
-        pinned = [pinned]
-    ids = list(pinned)
+def make_pins(pinned: Pinned | None, find: Callable[[list[Any]], Array], k: int) -> Pins:
+    ids = as_list(pinned)
     ranks = list(pinned.values() if isinstance(pinned, Mapping) else range(1, len(ids) + 1))
     for rank in ranks:
         check_whole("A pinned rank", rank, 1)

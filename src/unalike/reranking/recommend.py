@@ -14,7 +14,7 @@ from unalike.relevance.recommender import Recommender
 from unalike.reranking.batch import report_lacking
 from unalike.reranking.extras import Extras, is_table
 from unalike.reranking.recipe import ListOptions, make_recipe
-from unalike.runtime.arrays import Array
+from unalike.runtime.arrays import Array, as_list
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
@@ -85,7 +85,7 @@ def recommend(
 def _find_users(catalog: Catalog, users: Iterable[Any] | None) -> Array:
     if users is None:
         return np.arange(catalog.info.n_users)
-    wanted = pl.Series([str(user) for user in _several(users)], dtype=pl.String)
+    wanted = pl.Series([str(user) for user in as_list(users)], dtype=pl.String)
     wanted = wanted.unique(maintain_order=True)
     positions = catalog.user_ids.find_column(wanted)
     if len(unknown := wanted.filter(positions < 0)):
@@ -97,12 +97,8 @@ def _find_users(catalog: Catalog, users: Iterable[Any] | None) -> Array:
 
 
 def _find_liked(catalog: Catalog, liked: Iterable[str | int]) -> csr_array:
-    items = list(dict.fromkeys(catalog.titles.resolve(reference) for reference in _several(liked)))
+    items = list(dict.fromkeys(catalog.titles.resolve(reference) for reference in as_list(liked)))
     if not items:
         raise UnalikeError("Give at least one liked title or id.")
     notices.info("Liked: %s.", "; ".join(map(catalog.titles.label, items)))
     return csr_array((np.ones(len(items)), sorted(items), [0, len(items)]), (1, len(catalog)))
-
-
-def _several(given: Any) -> Iterable[Any]:
-    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]

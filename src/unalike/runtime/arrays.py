@@ -1,5 +1,6 @@
-"""The array type, and the form in which kernels take arrays."""
+"""The array type, and the forms in which arrays and lists are taken."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,3 +14,9 @@ def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     view = np.ascontiguousarray(values, dtype=dtype).view()
     view.flags.writeable = False
     return view
+
+
+def as_list(given: Any) -> list[Any]:
+    """For an argument that may be one thing, several, or None."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return list(given) if several else [] if given is None else [given]

@@ -19,7 +19,8 @@ from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.study.cohort import LEFT_OUT, STUDY, Cohort
-from unalike.study.results import COLUMNS, Results
+from unalike.study.columns import COLUMNS
+from unalike.study.results import Results
 from unalike.study.step_analyses import ANALYSES, analyse_strip
 from unalike.study.steps.magnitude import POSITION
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unalike.analysis.judgments import Judgments
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
@@ -27,6 +28,9 @@ class Shelf(NamedTuple):
     page: Array
     alpha: Array
     signal: Array
+
+    def judgments(self, answers: Array) -> Judgments:
+        return Judgments(np.indices(answers.shape)[0].ravel(), self.page.ravel(), answers.ravel())
 
 
 def fill_bank(design: Design, observer: Observer, seed: int) -> list[Shelf]:

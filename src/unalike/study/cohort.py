@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from unalike.analysis.collected import numbered
+from unalike.analysis.answer_rows import numbered
 from unalike.analysis.judgments import Judgments
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
+from unalike.study.columns import COLUMNS
 from unalike.study.records import LIKED
-from unalike.study.results import COLUMNS, Results
+from unalike.study.results import Results
 from unalike.study.steps.choice import CHOSEN
 
 IRRELEVANCE = "1-Rel."

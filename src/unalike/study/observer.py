@@ -8,7 +8,7 @@ import numpy as np
 
 from unalike.diversity.registry import build_metrics, supported_metrics
 from unalike.errors import UnalikeError
-from unalike.evaluation.sweep import ALPHAS
+from unalike.reranking.methods.ecdf import ALPHAS
 from unalike.runtime.arrays import Array
 from unalike.study.lists import ListMaker, ListSpec, Profile
 

@@ -6,23 +6,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import ndtr
 from scipy.stats import binomtest
 
 from unalike.analysis.bootstrap import Bootstrap, Estimate
 from unalike.analysis.choices import compare_choices
 from unalike.analysis.contrasts import LEVEL, Contrast, compare_means
-from unalike.analysis.judgments import Judgments, credit
+from unalike.analysis.judgments import credit
 from unalike.analysis.ratings import compare_ratings
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.study.bank import Shelf, fill_bank
 from unalike.study.bot import Bot
-from unalike.study.cohort import Cohort
 from unalike.study.folder import Study
-from unalike.study.learning import JUDGED
+from unalike.study.noise import noise_for, noise_of_pilot
 from unalike.study.observer import Observer, perceived
 from unalike.study.results import Results
 from unalike.study.sheet import DIVERSITY
@@ -31,7 +28,7 @@ Outcomes = Iterator[tuple[str, bool]]
 
 # Dokoupil et al.: of 268 people, 29 left and 23 failed the checks; 62% of pairs agreed with alpha.
 DROPOUT, FAILED_CHECKS, CONCORDANCE = 29 / 268, 23 / 239, 0.62
-_MOST_NOISE, _MOST_PEOPLE = 1000, 20_000
+_MOST_PEOPLE = 20_000
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ def simulate_power(
         )
     if noise is None:
         noise, source = (
-            _noise_of_pilot(pilot, judge) if pilot else _noise_for(concordance, bank, judge)
+            noise_of_pilot(pilot, judge) if pilot else noise_for(concordance, bank, judge)
         )
     kept, random, bootstrap = (
         (1 - dropout) * (1 - failed_checks),
@@ -127,7 +124,7 @@ def _choice_tests(shelf: Shelf, looks: Array, bot: Bot, bootstrap: Bootstrap) ->
 
 
 def _magnitude_tests(shelf: Shelf, looks: Array, bot: Bot, bootstrap: Bootstrap) -> Outcomes:
-    judgments = _judgments(shelf, looks)
+    judgments = shelf.judgments(looks)
     pairs = judgments.pairs()
     earned = credit(pairs.difference(shelf.alpha.ravel()), pairs.difference(judgments.answer))
     who, condition = judgments.person[pairs.first], shelf.condition.ravel()[pairs.first]
@@ -165,62 +162,3 @@ def _pair_tests(pairs: list[Contrast]) -> Outcomes:
 
 def _rejects(p: float | None) -> bool:
     return p is not None and p < LEVEL
-
-
-def _judgments(shelf: Shelf, answers: Array) -> Judgments:
-    return Judgments(np.indices(answers.shape)[0].ravel(), shelf.page.ravel(), answers.ravel())
-
-
-def _noise_for(concordance: float, bank: list[Shelf], judge: Observer) -> tuple[float, str]:
-    """On the study's own magnitude step, or else on lists like the paper's."""
-    said = f"to agree with alpha in {concordance:.0%} of pairs"
-    for shelf in (shelf for shelf in bank if shelf.step.type == "magnitude"):
-        pairs = _judgments(shelf, shelf.signal).pairs()
-        leads = pairs.difference(shelf.signal.ravel()) * np.sign(
-            pairs.difference(shelf.alpha.ravel())
-        )
-        return _solve(leads, concordance), said
-    leads = np.diff(judge.signal(judge.reference.values)).ravel()
-    if judge.reference.has_alphas:
-        return _solve(leads, concordance), said
-    return _solve(
-        np.abs(leads), concordance
-    ), f"to order {concordance:.0%} of random lists' pairs rightly"
-
-
-def _noise_of_pilot(pilot: Results, judge: Observer) -> tuple[float, str]:
-    """So that the observer's order agrees with the pilot's answers as often as with its own."""
-    cohort, leads, earned = Cohort.of({"": pilot}), [], []
-    for step, settings in cohort.steps.items():
-        if asked := JUDGED.get(settings["type"]):
-            judgments = cohort.judgments(
-                lists := cohort.judged(step, asked), settings["type"] == "choice"
-            )
-            pairs = judgments.pairs()
-            gaps = pairs.difference(judge.signal(lists.select(list(judge.weights)).to_numpy()))
-            leads += np.abs(gaps).tolist()
-            earned += credit(gaps, pairs.difference(judgments.answer)).tolist()
-    if len(earned) < 30:
-        raise UnalikeError(
-            f"The pilot has {len(earned)} judged pairs, and it takes 30 to set the noise."
-        )
-    return _solve(
-        np.array(leads), float(np.mean(earned))
-    ), f"to match the pilot's {len(earned):,} pairs"
-
-
-def _solve(leads: Array, concordance: float) -> float:
-    """The noise under which these differences in signal keep their sign so often."""
-
-    def excess(noise: float) -> float:
-        return float(ndtr(leads / (noise * np.sqrt(2))).mean() - concordance)
-
-    if excess(_MOST_NOISE) >= 0:
-        return _MOST_NOISE
-    if (shortfall := excess(1e-3)) < -0.02:
-        raise UnalikeError(
-            f"Even without noise this observer reaches only {concordance + shortfall:.0%} "
-            "concordance. "
-            "Give --noise, or a lower --concordance."
-        )
-    return float(brentq(excess, 1e-3, _MOST_NOISE)) if shortfall > 0 else 0.0

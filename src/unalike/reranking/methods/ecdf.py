@@ -13,6 +13,7 @@ from unalike.reranking.methods.tradeoff import Settings
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, kernel
 
+ALPHAS = (0, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 1)  # Those that the paper studied.
 GAIN_TOLERANCE = 1e-6
 TOTAL_TOLERANCE = 1e-12
 

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from unalike.reranking.methods.ecdf import ALPHAS
 from unalike.study.bot import Bot, Fields, Seen
 from unalike.study.lists import Between, ListMaker, ListSpec
 from unalike.study.records import Answer, Form, InvalidAnswersError, Page, Variable
@@ -24,7 +25,7 @@ class Magnitude(ListingStep):
 
     fits_window = True
 
-    alphas: list[Share] = Field(default=[0, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 1])
+    alphas: list[Share] = Field(default=list(ALPHAS))
     rounds: Count = 2
     lists_per_round: Annotated[int, Field(ge=2, le=4)] = 3
     balance_with: Name | None = None  # A choice step: as many get the condition they chose as not.

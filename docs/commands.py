@@ -1,0 +1,37 @@
+"""Prints commands.md from the command line's own help. `make docs` runs it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import typer.main
+
+from unalike.cli import app
+
+
+def described(command: Any, name: str) -> Iterator[str]:
+    if hasattr(command, "commands"):
+        for word, own in command.commands.items():
+            yield from described(own, f"{name} {word}")
+        return
+    arguments = [own.metavar for own in command.params if own.param_type_name == "argument"]
+    summary = " ".join(command.help.partition("\n\n")[0].split())
+    yield f"\n## `{' '.join([name, *arguments])}`\n\n{summary}"
+    options = [own for own in command.params if own.param_type_name == "option"]
+    if options:
+        yield "\n| Option | Default | Meaning |\n| --- | --- | --- |"
+    for option in options:
+        meaning, default = re.fullmatch(r"(.*?)(?: \[default: (.*)\])?", option.help).groups()
+        if option.default not in (None, "") and not option.is_flag:
+            default = option.default
+        usage = " ".join(filter(None, ["/".join([option.opts[0], *option.secondary_opts]), option.metavar]))
+        yield f"| `{usage}` | {'required' if option.required else '' if default is None else default} | {meaning} |"
+
+
+def page() -> str:
+    lead = "# Commands\n\n`--help` after any command says the same, with examples."
+    return "\n".join([lead, *described(typer.main.get_command(app), "unalike"), ""])
+
+
+if __name__ == "__main__":
+    print(page(), end="")

@@ -1,0 +1,151 @@
+"""Tables and sentences on how well lists' values agree with people's judgments."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+from unalike.analysis.bootstrap import Estimate
+from unalike.analysis.contrasts import LEVEL
+from unalike.analysis.judgments import Agreements, MetricsCompared
+from unalike.report import figures
+from unalike.report.document import (
+    Figure,
+    Row,
+    Section,
+    Table,
+    as_p,
+    by_group,
+    last,
+    listed,
+    mapped,
+    percent,
+)
+from unalike.report.significance import (
+    contrast_table,
+)
+
+_HEADERS = {"absolute": "Absolute r", "relative": "Relative r", "concordance": "Concordance"}
+MEASURES = tuple(_HEADERS)
+_READING = (
+    "Concordance is the share of pairs that people ordered as the value does, a tie on either side "
+    "counting half; Holm p tests it against 0.5. Strict is the paper's rule, where a tie "
+    "counts nothing."
+)
+_ORDER = (
+    " Relative r correlates differences, the later list less the earlier as displayed. The paper "
+    "leaves that order open, so this is our reading."
+)
+
+
+def metrics_section(name: str, groups: Mapping[str, MetricsCompared]) -> Section:
+    overall, compared = last(groups), mapped(groups, lambda each: each.metrics)
+    section = Section(
+        "Metrics against judgments",
+        findings=best_said(overall.metrics, "people's judgments of pairs"),
+    )
+    forest = {
+        _HEADERS[m]: (estimates_of(compared, m), chance)
+        for m, chance in [("relative", 0), ("concordance", 0.5)]
+    }
+    section.blocks += [
+        Figure(
+            f"{name} metrics",
+            "Each value's agreement with people, with 95% intervals.",
+            partial(figures.intervals, parts=forest),
+        ),
+        *agreement_tables(
+            f"{name} metrics",
+            "Every value against the judgments (Dokoupil et al., Table 4).",
+            "Value",
+            mapped(compared, lambda own: [own]),
+            MEASURES,
+        ),
+    ]
+    every, *by_count = overall.majority_vote
+    if len(overall.metrics.rows) > 2 and every.concordance.value is not None:
+        section.findings.append(
+            f"Their majority vote gets {percent(every.concordance)}, and "
+            f"{by_count[-1].concordance.value:.0%} where {by_count[-1].agreeing} agree."
+        )
+
+        def rows(own: MetricsCompared) -> Iterable[Row]:
+            for vote in own.majority_vote:
+                yield (
+                    "any" if vote.agreeing is None else str(vote.agreeing),
+                    vote.pairs,
+                    vote.concordance,
+                )
+
+        caption = "The majority vote, by how many values take the winning side."
+        section.blocks.append(
+            by_group(f"{name} vote", caption, ["Agreeing", "Pairs", "Concordance"], groups, rows)
+        )
+    return section
+
+
+def best_said(compared: Agreements, what: str) -> list[str]:
+    if (best := compared.best()) is None:
+        return [f"No value can be set against {what}: nobody judged two lists that have one."]
+    if best.p_adjusted is None or best.p_adjusted >= LEVEL or (best.concordance.value or 0) < 0.5:
+        return [
+            f"No value was shown to predict {what} better than chance. The highest is "
+            f"“{best.name}”, at {percent(best.concordance)}."
+        ]
+    rivals = [
+        f"“{pair.b if pair.a == best.name else pair.a}”"
+        for pair in compared.concordance
+        if best.name in (pair.a, pair.b) and pair.higher != best.name
+    ]
+    caveat = f" It was not shown to beat {listed(rivals)}." if rivals else ""
+    return [f"“{best.name}” predicts {what} best, at {percent(best.concordance)}.{caveat}"]
+
+
+def estimates_of(
+    groups: Mapping[str, Agreements], measure: str = "concordance"
+) -> dict[str, dict[str, Estimate]]:
+    return mapped(groups, lambda own: {row.name: getattr(row, measure) for row in own.rows})
+
+
+def agreement_tables(
+    name: str,
+    caption: str,
+    header: str,
+    groups: Mapping[str, list[Agreements]],
+    measures: tuple[str, ...],
+) -> list[Table]:
+    same = any(row.same_items is not None for part in last(groups) for row in part.rows)
+
+    def rows(parts: list[Agreements]) -> Iterable[Row]:
+        for row in (row for part in parts for row in part.rows):
+            estimates = (getattr(row, measure) for measure in measures)
+            yield (
+                row.name,
+                row.pairs,
+                *estimates,
+                as_p(row.p_adjusted),
+                row.strict,
+                row.ties,
+                *[row.same_items] * same,
+            )
+
+    columns = [
+        header,
+        "Pairs",
+        *map(_HEADERS.__getitem__, measures),
+        "Holm p",
+        "Strict",
+        "Ties",
+        *["Same items"] * same,
+    ]
+    note = _READING + _ORDER * ("relative" in measures)
+    contrasts = mapped(
+        groups,
+        lambda parts: {
+            _HEADERS[m]: [pair for part in parts for pair in getattr(part, m)] for m in measures
+        },
+    )
+    caption_of_pairs = "The comparisons among the rows of the table above."
+    tables = [
+        by_group(name, caption, columns, groups, rows, note=note),
+        contrast_table(f"{name} pairs", caption_of_pairs, contrasts, folded=True),
+    ]
+    return [table for table in tables if table.rows]

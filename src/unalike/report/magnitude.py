@@ -1,0 +1,112 @@
+"""The section on where people placed lists on the strip."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from unalike.analysis.bootstrap import Estimate
+from unalike.analysis.judgments import Agreements
+from unalike.analysis.magnitude import Magnitude
+from unalike.errors import counted
+from unalike.report import figures
+from unalike.report.agreement import (
+    MEASURES,
+    agreement_tables,
+    estimates_of,
+)
+from unalike.report.document import (
+    Figure,
+    Section,
+    Table,
+    last,
+    mapped,
+    percent,
+    written,
+)
+from unalike.report.significance import (
+    contrasts_said,
+)
+
+
+def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
+    overall, section = last(groups), Section("Perceived magnitude")
+    [every] = overall.overall.rows
+    if every.concordance.value is not None:
+        section.findings.append(
+            f"People put the list with the higher alpha higher in {percent(every.concordance)} of "
+            f"{counted(every.pairs, 'pair')}, where chance is 50%. Positions correlate "
+            "with alpha at "
+            f"r = {written(every.absolute.value)}, and their differences at r = "
+            f"{written(every.relative.value)}."
+        )
+    for part in (
+        overall.by_condition,
+        overall.by_choice,
+        overall.within_or_between,
+        overall.by_page,
+    ):
+        if any(pair.higher for pair in part.concordance):
+            section.findings.append(
+                f"That share differs: {contrasts_said(part.concordance, 'is above')}"
+            )
+
+    def tables(
+        name: str,
+        caption: str,
+        header: str,
+        parts: Callable[[Magnitude], list[Agreements]],
+        measures: tuple[str, ...],
+    ) -> list[Table]:
+        return agreement_tables(f"{step} {name}", caption, header, mapped(groups, parts), measures)
+
+    forest = {
+        "Concordance, by metric": (estimates_of(mapped(groups, lambda m: m.by_condition)), 0.5),
+        "Concordance, by alpha cluster": (
+            estimates_of(mapped(groups, lambda m: m.by_cluster)),
+            0.5,
+        ),
+    }
+    section.blocks += [
+        Figure(
+            f"{step} concordance",
+            "How often people's order agrees with alpha's, with 95% intervals. The dashed "
+            "line is chance.",
+            partial(figures.intervals, parts=forest),
+        ),
+        *tables(
+            "judgments",
+            "Judgments against alpha (Dokoupil et al., Table 2).",
+            "Lists",
+            lambda m: [m.overall, m.by_condition, m.by_choice],
+            MEASURES,
+        ),
+        *tables(
+            "clusters",
+            "By clusters of alpha: low is below 0.2, and high from 0.85 (the paper's Table 3).",
+            "Alphas",
+            lambda m: [m.by_cluster, m.within_or_between],
+            MEASURES[2:],
+        ),
+        *tables(
+            "pages",
+            "Lists on one page, against lists on different pages.",
+            "Shown",
+            lambda m: [m.by_page],
+            MEASURES[1:],
+        ),
+    ]
+    return section
+
+
+def alpha_figure(step: str, label: str, magnitude: Magnitude) -> Figure:
+    parts: dict[str, dict[str, list[tuple[float, Estimate]]]] = {}
+    for point in magnitude.curves:
+        for name, mean in point.means.items():
+            parts.setdefault(name, {}).setdefault(point.condition, []).append((point.alpha, mean))
+    caption = (
+        f"{label}Each metric, and relevance, against alpha, with a line for each metric "
+        "diversified "
+        "by and its 95% interval (the paper's Figure 4)."
+    )
+    return Figure(
+        f"{step} alpha", caption, partial(figures.curves, parts=parts, x_label="alpha", evenly=True)
+    )
