@@ -18,7 +18,8 @@ PARTS = [
     "server",
     "reports",
     "scale",
-    "load", "untuned",
+    "load",
+    "untuned",
 ]
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -24,7 +24,9 @@ def ragged(catalog):
     users = np.repeat(np.arange(USERS), random.integers(1, 1000, USERS))
     users = catalog.user_ids.series[users] if catalog.info.n_users else pl.Series(users)
     items = catalog.item_ids.series[random.integers(len(catalog), size=len(users))]
-    frame = pl.DataFrame({"user_id": users, "item_id": items, "score": random.gamma(2, size=len(users))})
+    frame = pl.DataFrame(
+        {"user_id": users, "item_id": items, "score": random.gamma(2, size=len(users))}
+    )
     return frame.cast({"user_id": str, "item_id": str}).sample(fraction=1, shuffle=True, seed=0)
 
 
@@ -42,7 +44,9 @@ def write_tag_genome(folder):
     }
     pl.DataFrame(ratings).write_ndjson(raw / "ratings.json")
     tags, items = np.indices((1084, 9700)).reshape(2, -1)
-    pl.DataFrame({"tag": tags, "item_id": items, "score": random.random(len(tags)).round(5)}).write_csv(scores / "tagdl.csv")
+    pl.DataFrame(
+        {"tag": tags, "item_id": items, "score": random.random(len(tags)).round(5)}
+    ).write_csv(scores / "tagdl.csv")
 
 
 def run():
@@ -53,7 +57,9 @@ def run():
     for name, catalog in catalogs.items():
         frame = ragged(catalog)
         for k in (10, 100):
-            calls = (partial(unalike.diversify, frame, catalog, k=k, method=method) for method in METHODS)
+            calls = (
+                partial(unalike.diversify, frame, catalog, k=k, method=method) for method in METHODS
+            )
             row(name, k, *(f"{seconds(call, 1) / USERS * 1e6:,.0f}" for call in calls))
     if folder:
         print()
@@ -67,5 +73,13 @@ def run():
     with tempfile.TemporaryDirectory(dir=data.WORK) as scratch:
         write_tag_genome(source := Path(scratch, "genome"))
         for options in (["--no-model"], ["--min-item-ratings", 100]):
-            arguments = ["prepare", source, *options, "--distances-gb", 0, "--out", Path(scratch, "out")]
+            arguments = [
+                "prepare",
+                source,
+                *options,
+                "--distances-gb",
+                0,
+                "--out",
+                Path(scratch, "out"),
+            ]
             row(" ".join(map(str, options)), *with_peak_memory(*arguments))

@@ -24,8 +24,11 @@ def described(command: Any, name: str) -> Iterator[str]:
         meaning, default = re.fullmatch(r"(.*?)(?: \[default: (.*)\])?", option.help).groups()
         if option.default not in (None, "") and not option.is_flag:
             default = option.default
-        usage = " ".join(filter(None, ["/".join([option.opts[0], *option.secondary_opts]), option.metavar]))
-        yield f"| `{usage}` | {'required' if option.required else '' if default is None else default} | {meaning} |"
+        usage = " ".join(
+            filter(None, ["/".join([option.opts[0], *option.secondary_opts]), option.metavar])
+        )
+        shown = "required" if option.required else "" if default is None else default
+        yield f"| `{usage}` | {shown} | {meaning} |"
 
 
 def page() -> str:

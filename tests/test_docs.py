@@ -1,4 +1,3 @@
-import os
 import re
 import runpy
 import shlex
@@ -17,12 +16,20 @@ def examples(page, language="python"):
 
 
 def commands(block):
-    return [shlex.split(line, comments=True)[1:] for line in block.splitlines() if line.startswith("unalike ")]
+    return [
+        shlex.split(line, comments=True)[1:]
+        for line in block.splitlines()
+        if line.startswith("unalike ")
+    ]
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if examples(page) and page.stem not in ("recipes", "scale", "engineers")],
+    [
+        page
+        for page in PAGES
+        if examples(page) and page.stem not in ("recipes", "scale", "engineers")
+    ],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
@@ -44,7 +51,7 @@ def test_the_engineers_guide(command, tmp_path, monkeypatch):
 
 
 def test_the_researchers_guide(command, sample, tmp_path):
-    os.symlink(sample.path, tmp_path / "books.catalog")
+    (tmp_path / "books.catalog").symlink_to(sample.path)
     for arguments in commands(examples(ROOT / "docs/studies.md", "sh")[0]):
         if arguments[0] == "study" and arguments[1] != "serve":
             assert (result := command(*arguments)).returncode == 0, result.stdout + result.stderr
@@ -54,7 +61,9 @@ def test_the_researchers_guide(command, sample, tmp_path):
 
 def edited(study):
     file = study / "study.toml"
-    file.write_text(file.read_text("utf-8").replace('"CHANGE-ME"', '"C0DE"').replace("CHANGE-ME", "Us"), "utf-8")
+    file.write_text(
+        file.read_text("utf-8").replace('"CHANGE-ME"', '"C0DE"').replace("CHANGE-ME", "Us"), "utf-8"
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -64,8 +73,11 @@ def test_commands_and_links_lead_somewhere(page):
         name = " ".join(arguments[: 2 if arguments[0] in ("study", "analyze") else 1])
         section = re.search(rf"## `unalike {name}\b.*?(?=\n## |\Z)", reference, re.DOTALL)[0]
         assert [word for word in arguments if word[0] == "-" and f"`{word}" not in section] == []
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        assert (file := page.parent / target if target else page).exists()
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
+        file = page.parent / target if target else page
+        assert file.exists()
         headings = re.findall("^#+ (.*)", file.read_text("utf-8"), re.MULTILINE) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
 

@@ -108,9 +108,8 @@ def free_address(host: str, port: int) -> tuple[str, int]:
 def _in_worker(load: Callable[[], Any], *_: object) -> Any:
     if parent := multiprocessing.parent_process():
 
-        def end_with_parent() -> (
-            None
-        ):  # A worker that outlived a killed server would keep its port.
+        def end_with_parent() -> None:
+            # A worker that outlived a killed server would keep its port.
             parent.join()
             os._exit(1)
 
