@@ -44,9 +44,13 @@ def generated_items(n_items, n_genres=19):
     drawn = random.choice(n_genres, (n_items, 4), p=shares / shares.sum())
     counts = pl.lit(pl.Series(random.integers(1, 5, n_items)))
     genres = pl.select(pl.lit(pl.Series(drawn)).arr.to_list().list.head(counts)).to_series()
-    return pl.DataFrame({"item_id": np.arange(n_items), "genres": genres}).with_columns(
-        title=pl.format("Film number {}", "item_id")
+    words = np.array(
+        ["".join(letters) for letters in random.choice(list("aeioubdklmnrst"), (3000, 5))]
     )
+    titles = [
+        " ".join(own).title() for own in words[random.zipf(1.3, (n_items, 3)) % len(words)].tolist()
+    ]
+    return pl.DataFrame({"item_id": np.arange(n_items), "genres": genres, "title": titles})
 
 
 def clustered_vectors(n_items, width, seed=2):

@@ -92,8 +92,8 @@ def serve(
         str, Option(metavar="URL", help="The address that participants use, behind an HTTPS proxy.")
     ] = "",
     workers: Annotated[
-        int, Option(metavar="N", help="Server processes, up to one for each core.")
-    ] = 1,
+        int | None, Option(metavar="N", help="Server processes. [default: 2, on several cores]")
+    ] = None,
     new_catalog: Annotated[
         bool,
         Option(
@@ -131,7 +131,9 @@ def rehearse(
     url: Annotated[
         str | None, Option("--url", metavar="URL", help="A running server. [default: start one]")
     ] = None,
-    think_time: Annotated[float, Option(metavar="SECONDS", help="The mean wait on a page.")] = 0,
+    think_time: Annotated[
+        float, Option(metavar="SECONDS", help="The mean wait on a page, and after a search.")
+    ] = 0,
     dropout: Annotated[float, Option(metavar="SHARE", help="The share who leave midway.")] = 0,
     inattention: Annotated[
         float, Option(metavar="SHARE", help="The share who answer at random.")
@@ -154,7 +156,8 @@ def rehearse(
     plan = Plan(participants, concurrency, think_time, dropout, inattention, replace, seed)
     judge = Observer(study.maker, named_numbers("--observer", observer), noise)
     with ExitStack() as stack:
-        outcome = Rehearsal(study, url or stack.enter_context(served(study)).url, plan, judge).run()
+        url = url or stack.enter_context(served(study, options=())).url  # As `serve` runs it.
+        outcome = Rehearsal(study, url, plan, judge).run()
     if as_json:
         print(json.dumps(outcome, indent=2))
     else:

@@ -134,6 +134,8 @@ class Rehearsal:
         )
         link = {"rehearsal": self._key, "run": self.name, "seed": random.integers(2**31)}
         link[self._study.recruitment.id_parameter] = name = f"bot-{plan.seed}-{place}-{attempt}"
+        # People do not all click the link in the same instant.
+        self._stopped.wait(plan.think_seconds * (place / plan.concurrency % 1))
         screen = browser.open(f"?{urlencode(link)}")
         answered = 0
         while step := self._steps.get(screen.attribute("step") or ""):
@@ -146,7 +148,9 @@ class Rehearsal:
                 return "dropped_out"
 
             def act(action: str, fields: Fields, hidden: Fields = hidden) -> list[str]:
-                return browser.open(f"study/act/{action}", hidden | fields).items()
+                found = browser.open(f"study/act/{action}", hidden | fields).items()
+                self._stopped.wait(plan.think_seconds)
+                return found
 
             form = step.bot(Seen(int(screen.attribute("number") or 0), screen.lists(), act), bot)
             screen = browser.open("study/", hidden | form | {"active_seconds": round(thought, 3)})

@@ -1,18 +1,21 @@
 """Moves one participant through their design, storing each page and its answers once."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django.db import IntegrityError
+from django.db.models import Count
 from django.utils import timezone
 
 from unalike.study.assignment import Cell, least_filled
 from unalike.study.records import Form, Page
 from unalike.study.steps.base import Step
 from unalike.study.visit import Visit
+from unalike.web.lookups import AnsweredPages, find
 from unalike.web.models import (
     FINISHED,
     UNFINISHED,
@@ -67,9 +70,6 @@ class Journey:
     def __init__(self, site: Site, person: Participant) -> None:
         self.site, self.person = site, person
         self.design, self._same_catalog = site.design_of(person.design_id)
-        self._this_far = Participant.objects.filter(
-            pk=person.pk, position=person.position, status=UNFINISHED
-        )
 
     @property
     def step(self) -> Step:
@@ -81,7 +81,7 @@ class Journey:
         return Visit(
             self.site.study.maker,
             person.seed,
-            _Answered(person),
+            AnsweredPages(person),
             person.conditions,
             self.design.between,
             self._take_place,
@@ -95,15 +95,13 @@ class Journey:
         )
 
     def stored_page(self) -> ShownPage | None:
-        return ShownPage.objects.filter(
-            participant=self.person, position=self.person.position
-        ).first()
+        return find(ShownPage, participant_id=self.person.pk, position=self.person.position)
 
     def current_page(self) -> ShownPage:
         """The page as it was first shown, or else a new one."""
         if timezone.now() - self.person.seen_at > timedelta(minutes=1):
             with writing():
-                self._this_far.update(seen_at=timezone.now())
+                self._update(seen_at=timezone.now())
         if stored := self.stored_page():
             return stored
         step, number = self.design.pages[self.person.position]
@@ -116,10 +114,12 @@ class Journey:
             "content": page.content,
             "lists": _plain(page.lists),
         }
-        with writing():
-            return ShownPage.objects.get_or_create(
-                participant=self.person, position=self.person.position, defaults=fields
-            )[0]
+        place = {"participant": self.person, "position": self.person.position}
+        try:
+            with writing():
+                return ShownPage.objects.create(**place, **fields)
+        except IntegrityError:  # Another tab got here first.
+            return ShownPage.objects.get(**place)
 
     def act(self, stored: ShownPage, action: str, form: Form) -> list[str]:
         page = stored.page()
@@ -134,7 +134,7 @@ class Journey:
                 if latest.answered_at is None and len(page.lists) > len(latest.lists):
                     latest.lists = stored.lists = _plain(page.lists)
                     latest.save(update_fields=["lists"])
-                    self._this_far.update(seen_at=timezone.now())
+                    self._update(seen_at=timezone.now())
 
     def answer(self, stored: ShownPage, form: Form) -> None:
         """Store the answers and move on, in one transaction. A second try changes nothing."""
@@ -152,7 +152,7 @@ class Journey:
                 _lock()
                 if self.refusal():
                     return
-            if self._this_far.update(
+            if self._update(
                 position=position,
                 status=status,
                 failed_checks=failed,
@@ -165,44 +165,24 @@ class Journey:
                     answers=_plain(answers), answered_at=now, active_seconds=active
                 )
 
+    def _update(self, **fields: Any) -> bool:
+        """False, and no change, if another request has moved the person on."""
+        person = self.person
+        here = Participant.objects.filter(pk=person.pk, position=person.position, status=UNFINISHED)
+        return here.update(**fields) > 0
+
     def _take_place(self, cells: list[Cell], random: np.random.Generator) -> Cell:
         with writing():
             _lock()
             own = Participant.objects.filter(pk=self.person.pk)
             conditions: Cell = own.get().conditions  # Another tab may have got here first.
             if not cells[0].keys() <= conditions.keys():
-                taken = self.site.holding_places(self.person.cohort).values_list(
-                    "conditions", flat=True
-                )
-                conditions |= least_filled(cells, list(taken), random)
+                holders = self.site.holding_places(self.person.cohort)
+                counts = holders.values_list("conditions").annotate(Count("pk"))
+                taken = [cell for cell, count in counts for _ in range(count)]
+                conditions |= least_filled(cells, taken, random)
                 own.update(conditions=conditions)
             return conditions
-
-
-class _Answered(Sequence[Page]):
-    """A participant's answered pages, which most requests never need to read."""
-
-    def __init__(self, person: Participant) -> None:
-        self._person = person
-
-    @cached_property
-    def _pages(self) -> list[Page]:
-        stored = ShownPage.objects.filter(
-            participant=self._person, position__lt=self._person.position
-        )
-        rows = stored.order_by("position").values_list(
-            "step", "number", "lists", "content", "answers"
-        )
-        return [Page.from_json(*row) for row in rows]
-
-    def __len__(self) -> int:
-        return self._person.position
-
-    def __iter__(self) -> Iterator[Page]:
-        return iter(self._pages)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._pages[index]
 
 
 def _plain(records: Sequence[Any]) -> list[dict[str, Any]]:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from unalike.study.records import Form
 from unalike.study.recruitment import clean_id
 from unalike.web.journey import enrol, returning
+from unalike.web.lookups import find
 from unalike.web.models import LIVE, REHEARSAL, Participant, writing
 from unalike.web.pages import message, run_action, see_other, show_or_save
 from unalike.web.site import Site
@@ -93,7 +94,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _by_cookie(request: HttpRequest) -> Participant | None:
     token = request.COOKIES.get(settings.PARTICIPANT_COOKIE_NAME, "")
-    return Participant.objects.filter(token=token).first() if token.isprintable() else None
+    return find(Participant, token=token) if token.isprintable() else None
 
 
 def _is_rehearsal(request: HttpRequest) -> bool:

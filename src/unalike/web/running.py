@@ -56,8 +56,9 @@ def run(
         websockets=False,
         workers=workers,
         respawn_failed_workers=True,
-        # More threads would only queue for the GIL. More connections let a crowd wait its turn.
-        blocking_threads=4,
+        # One thread may be busy with a report. More would only fight over the GIL.
+        blocking_threads=2,
+        # Many connections let a crowd wait its turn.
         backlog=2048,
         backpressure=2048,
         workers_kill_timeout=5,

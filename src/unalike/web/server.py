@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from unalike.errors import UnalikeError, check_whole, counted
 from unalike.runtime.progress import notices, task
+from unalike.runtime.threads import thread_count
 from unalike.study.check import Findings, check_study
 from unalike.study.covers import make_covers
 from unalike.study.folder import Study
@@ -43,11 +44,12 @@ def serve(
     port: int,
     public_url: str,
     new_catalog: bool,
-    workers: int,
+    workers: int | None,
     on_ready: Callable[[str], None],
 ) -> None:
     """Serve until stopped. `on_ready` gets the local address once the first page can be had."""
     address, port = running.free_address(host, port)
+    workers = min(2, thread_count()) if workers is None else workers
     check_whole("--workers", workers, 1)
     configure(study.secret("secret_key"), host, public_url)
     if host not in LOOPBACK and not public_url.startswith("https"):
@@ -73,9 +75,9 @@ def serve(
 
 
 def served(
-    study: Study, port: int = 0, options: tuple[str, ...] = ()
+    study: Study, port: int = 0, options: tuple[str, ...] = ("--workers", "1")
 ) -> AbstractContextManager[running.Served]:
-    """Run the study on loopback in another process."""
+    """Run the study on loopback in another process; by default, with one worker."""
     return running.spawned(["study", "serve", str(study.folder), *options], port)
 
 

@@ -11,6 +11,7 @@ from unalike.study.covers import cover_files
 from unalike.study.design import Design
 from unalike.study.folder import Study
 from unalike.web.cards import Cards
+from unalike.web.lookups import find
 from unalike.web.models import (
     FINISHED,
     LIVE,
@@ -63,7 +64,7 @@ class Site:
 
     def refusal(self, cohort: str, has_begun: bool) -> str | None:
         """Why somebody cannot go on: closed, paused or full. Those who have begun may finish."""
-        control = Control.objects.get(pk=1)
+        control = find(Control, id=1) or Control()
         if (
             cohort == LIVE
             and control.state != "open"

@@ -1,0 +1,72 @@
+"""The reads of every request, in SQL: Django takes longer to build them than they take to run."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.db import connection, models
+
+from unalike.study.records import Answer, Page, ShownList
+from unalike.web.fields import JsonText
+from unalike.web.models import Participant, ShownPage
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+def find(model: type[Row], **columns: str | int) -> Row | None:
+    """The row with these values in a unique key."""
+    fields, table = model._meta.concrete_fields, model._meta.db_table
+    names = [field.attname for field in fields]
+    conditions = " AND ".join(f"{name} = %s" for name in columns)
+    with connection.cursor() as cursor:
+        query = f"SELECT {', '.join(names)} FROM {table} WHERE {conditions}"
+        rows = cursor.execute(query, list(columns.values())).fetchall()
+    return model.from_db("default", names, list(map(_value, fields, rows[0]))) if rows else None
+
+
+def _value(field: object, stored: Any) -> Any:
+    if isinstance(field, JsonText):
+        return field.from_db_value(stored)
+    is_naive = isinstance(stored, datetime) and stored.tzinfo is None  # As SQLite keeps UTC.
+    return stored.replace(tzinfo=UTC) if is_naive else stored
+
+
+class AnsweredPages(Sequence[Page]):
+    """A participant's answered pages, which most requests never need to read."""
+
+    def __init__(self, person: Participant) -> None:
+        self._person = person
+
+    @cached_property
+    def _pages(self) -> list[Page]:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"SELECT step, number, lists, content, answers FROM {ShownPage._meta.db_table} "
+                "WHERE participant_id = %s AND position < %s ORDER BY position",
+                [self._person.pk, self._person.position],
+            )
+            return [_UnparsedPage(*row) for row in cursor.fetchall()]
+
+    def __len__(self) -> int:
+        return self._person.position
+
+    def __iter__(self) -> Iterator[Page]:
+        return iter(self._pages)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._pages[index]
+
+
+class _UnparsedPage(Page):
+    """Lists are most of a page, and a step looks at few of the earlier ones."""
+
+    def __init__(self, step: str, number: int, lists: str, content: str, answers: str) -> None:
+        self.step, self.number, self._lists = step, number, lists
+        self.content = json.loads(content)
+        self.answers = [Answer(**fields) for fields in json.loads(answers)]
+
+    @cached_property
+    def lists(self) -> list[ShownList]:  # type: ignore[override]
+        return [ShownList(**fields) for fields in json.loads(self._lists)]
