@@ -20,7 +20,9 @@ def with_peak_memory(*arguments):
     """A command's seconds, and its most resident bytes."""
     start, peak = time.perf_counter(), 0
     with psutil.Popen(
-        [sys.executable, "-m", "unalike", *map(str, arguments)], stderr=subprocess.DEVNULL
+        [sys.executable, "-m", "unalike", *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     ) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):

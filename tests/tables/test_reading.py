@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 from datetime import datetime
 
 import pandas as pd
@@ -70,6 +71,17 @@ def test_what_is_written_reads_back(tmp_path, suffix):
     rows = [*ROWS, (3, "a,b", 1e-20, 'line\nbreak\t"quoted"')]
     write_table(pl.DataFrame(rows, HEADER, orient="row"), tmp_path / f"out.{suffix}")
     assert read(tmp_path / f"out.{suffix}") == rows
+
+
+@pytest.mark.parametrize("joined", ["\n".join, lambda rows: f"[{','.join(rows)}]"])
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [({}, {"a": 1}), ({"a": 1}, {"a": 1.5}), ({"a": None}, {"a": "x"}), ({"a": []}, {"a": ["x"]})],
+)
+def test_json_whose_last_row_is_unlike_the_rest(write, joined, early, late):
+    rows = [json.dumps({"item_id": 1} | row) for row in [early] * 500 + [late]]
+    table = read_table(write("t.json", joined(rows)), "table", ["item_id"], keep_others=True)
+    assert table.frame.row(-1, named=True) == {"item_id": 1} | late
 
 
 def test_a_folder_of_parquet_parts(tmp_path):

@@ -83,10 +83,11 @@ def index_ratings(dataset: Dataset, min_rating: float | None, with_times: bool) 
             frame = frame.sort("time", maintain_order=True)
         if are_counts:
             frame = frame.with_columns(pl.col("rating").sum().over("pair"))
-        frame = frame.unique("pair", keep="last")
         rule = "counts add up" if are_counts else "the latest stands"
         dataset.report.append(f"Merged {counted(repeats, 'repeat')} of a user and item: {rule}.")
-    return Interactions(frame.sort("pair").drop("pair"), user_ids, min_rating)
+    is_last = pl.col("pair").ne_missing(pl.col("pair").shift(-1))
+    frame = frame.sort("pair", maintain_order=True).filter(is_last).drop("pair")
+    return Interactions(frame, user_ids, min_rating)
 
 
 def _values(table: Table) -> pl.Series:
