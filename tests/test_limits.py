@@ -10,6 +10,7 @@ import zipfile
 import numpy as np
 import psutil
 import pytest
+import xlsxwriter
 
 import unalike
 from tests.builders import refused
@@ -33,6 +34,14 @@ def zipped(name):
     return file.getvalue()
 
 
+def with_a_stray_cell():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["item_id", 1])
+        sheet.write("XFD1048576", "x")
+    return file.getvalue()
+
+
 @pytest.mark.skipif(not psutil.LINUX, reason="it needs Linux's limit on memory")
 @pytest.mark.parametrize(
     ("name", "content", "arguments", "message"),
@@ -50,10 +59,16 @@ def zipped(name):
             "prepare --items a.xlsx -o c",
             "200 times",
         ),
+        (
+            "a.xlsx",
+            with_a_stray_cell,
+            "prepare --items a.xlsx -o c",
+            "column XFD and row 1,048,576",
+        ),
         ("study.toml", lambda: b"#" * 2_000_001, "study check .", "larger than 2 MB"),
         ("study.toml", lambda: b"a=" + b"[" * 100_000, "study check .", "too deeply"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_refusal_under_a_memory_cap(write, tmp_path, name, content, arguments, message):
     write(name, content())

@@ -1,6 +1,5 @@
 """Opens a user's table, whatever its format, and finds its columns."""
 
-import io
 import json
 import os
 import zipfile
@@ -11,13 +10,14 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from unalike.errors import UnalikeError, a_few
+from unalike.errors import UnalikeError
 from unalike.runtime.progress import task
-from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader, decode, read_delimited
+from unalike.tables.delimited import IsHeader, decode, read_delimited
 from unalike.tables.frames import as_frame, to_polars
 from unalike.tables.roles import Columns, spelling
 from unalike.tables.table import Table
-from unalike.tables.unpacking import File, check_swelling, read_bytes
+from unalike.tables.unpacking import File, read_bytes
+from unalike.tables.workbooks import read_workbook
 
 TableSource = Any  # A path, a member of a zip, or a frame.
 
@@ -115,7 +115,7 @@ def _read_file(file: File, is_header: IsHeader) -> tuple[pl.DataFrame, int | Non
     if suffix in _JSON:
         return read_json(decode(read_bytes(file), str(file)), str(file)), None
     if suffix == ".xlsx":
-        return _read_workbook(read_bytes(file), str(file), is_header)
+        return read_workbook(read_bytes(file), str(file), is_header)
     return _read_parquet(read_bytes(file), file), None
 
 
@@ -158,29 +158,3 @@ def _read_json_lines(raw: bytes) -> pl.DataFrame:
         if flat_cells == raw.count(b":"):
             return frame
     return pl.read_ndjson(raw, infer_schema_length=None)
-
-
-def _read_workbook(raw: bytes, name: str, is_header: IsHeader) -> tuple[pl.DataFrame, int]:
-    """The one sheet that has the headers."""
-    import fastexcel
-
-    try:
-        members = zipfile.ZipFile(io.BytesIO(raw)).infolist()
-        check_swelling(name, len(raw), sum(member.file_size for member in members))
-        book = fastexcel.read_excel(raw)
-        sheets = {
-            title: book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for title in book.sheet_names
-        }
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
-        raise UnalikeError(f"{name} is not a whole xlsx workbook.") from error
-    found = {}
-    for title, grid in sheets.items():
-        rows = enumerate(grid.head(HEADER_SEARCH_ROWS).iter_rows())
-        if (skipped := next((n for n, row in rows if is_header(row)), None)) is not None:
-            found[title] = grid[skipped:], skipped + 1
-    if len(found) > 1:
-        raise UnalikeError(f"{name}: the sheets {a_few(found)} could each be meant. Keep one.")
-    for choice in (*found.values(), *((grid, 1) for grid in sheets.values() if len(grid))):
-        return choice
-    raise UnalikeError(f"{name} is empty.")
