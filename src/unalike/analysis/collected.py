@@ -90,9 +90,8 @@ def analyze_choices(
     people, person = numbered(rows["participant"])
     if len(repeating := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
         notices.warning(
-            f"{a_few(repeating)} chose in several rows, so each person's counts are "
-            "ranked. If those "
-            "rows are duplicates, remove them."
+            f"{a_few(repeating)} chose in several rows, so each person's counts are ranked. If "
+            "those rows are duplicates, remove them."
         )
     counts = np.zeros((len(people), len(names)))
     np.add.at(counts, (person, columns[len(options) :]), 1)

@@ -171,8 +171,8 @@ def rehearse(
         )
         print(
             f"{outcome['requests']:,} requests in {outcome['seconds']} s, "
-            f"{counted(outcome['errors'], 'error')}; "
-            f"median {outcome['p50_ms']} ms, p95 {outcome['p95_ms']} ms."
+            f"{counted(outcome['errors'], 'error')}; median {outcome['p50_ms']} ms, p95 "
+            f"{outcome['p95_ms']} ms."
         )
         for error, times in outcome["error_messages"].items():
             print(f"  {times} × {error}")

@@ -103,8 +103,7 @@ def _build(choice: MetricChoice, catalog: Catalog, personal_weight: float) -> Me
     if not isinstance(choice, str):
         raise UnalikeError(
             "A metric is a name, a perception model, unalike.Vectors(...), unalike.Distances(...) "
-            "or a function of a "
-            f"list of ids, not a bare {type(choice).__name__}."
+            f"or a function of a list of ids, not a bare {type(choice).__name__}."
         )
     supported = supported_metrics(catalog)
     check_choice("metric", choice, dict.fromkeys([*METRICS, *supported]))

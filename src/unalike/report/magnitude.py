@@ -33,9 +33,8 @@ def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
     if every.concordance.value is not None:
         section.findings.append(
             f"People put the list with the higher alpha higher in {percent(every.concordance)} of "
-            f"{counted(every.pairs, 'pair')}, where chance is 50%. Positions correlate "
-            "with alpha at "
-            f"r = {written(every.absolute.value)}, and their differences at r = "
+            f"{counted(every.pairs, 'pair')}, where chance is 50%. Positions correlate with alpha "
+            f"at r = {written(every.absolute.value)}, and their differences at r = "
             f"{written(every.relative.value)}."
         )
     for part in (
@@ -104,8 +103,7 @@ def alpha_figure(step: str, label: str, magnitude: Magnitude) -> Figure:
             parts.setdefault(name, {}).setdefault(point.condition, []).append((point.alpha, mean))
     caption = (
         f"{label}Each metric, and relevance, against alpha, with a line for each metric "
-        "diversified "
-        "by and its 95% interval (the paper's Figure 4)."
+        "diversified by and its 95% interval (the paper's Figure 4)."
     )
     return Figure(
         f"{step} alpha", caption, partial(figures.curves, parts=parts, x_label="alpha", evenly=True)

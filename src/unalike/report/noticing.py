@@ -24,9 +24,8 @@ def noticing_section(step: str, groups: Mapping[str, Mapping[str, Noticing]]) ->
             end = "perhaps never" if own.alpha.high is None else written(own.alpha.high)
             section.findings.append(
                 f"By “{name}”, {own.share:.0%} of people notice from alpha "
-                f"{written(own.alpha.value)} (95% CI "
-                f"{written(own.alpha.low)} to {end}), which costs {written(own.relevance_cost, 4)} "
-                "of relevance."
+                f"{written(own.alpha.value)} (95% CI {written(own.alpha.low)} to {end}), which "
+                f"costs {written(own.relevance_cost, 4)} of relevance."
             )
         elif own.curve:
             never.append(f"“{name}” (the curve ends at {own.curve[-1][1].value:.0%})")

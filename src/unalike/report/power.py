@@ -41,9 +41,8 @@ def power_report(power: Power) -> Document:
         for name, shift in power.shifts.items()
     )
     findings.append(
-        f"This assumes that {power.kept:.0%} of recruits are analysed, and that they judge "
-        f"by {weights}, "
-        f"with a noise of {power.noise:.2f}, set "
+        f"This assumes that {power.kept:.0%} of recruits are analysed, and that they judge by "
+        f"{weights}, with a noise of {power.noise:.2f}, set "
         f"{power.noise_from}.{shifts or ' They do not see placement: --shift adds such an effect.'}"
     )
     parts = {

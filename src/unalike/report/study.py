@@ -85,11 +85,10 @@ def method_section(resamples: int, seed: int) -> Section:
             "two one-sided tests, corrected alike, put the difference within the stated margin. "
             "Otherwise the data is inconclusive, which does not mean that they are the same. "
             "Each family of comparisons is corrected by itself.",
-            "Rank tests follow SPSS: mid-ranks, a correction for ties, zero differences "
-            "dropped, no "
-            "continuity correction, and Z printed as negative. The papers' own procedures stand "
-            "beside ours. Their Fisher's z and Fisher's exact test treat all pairs of lists as "
-            "independent, and so can find differences that are not there.",
+            "Rank tests follow SPSS: mid-ranks, a correction for ties, zero differences dropped, "
+            "no continuity correction, and Z printed as negative. The papers' own procedures "
+            "stand beside ours. Their Fisher's z and Fisher's exact test treat all pairs of lists "
+            "as independent, and so can find differences that are not there.",
         ],
     )
 

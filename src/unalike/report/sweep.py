@@ -21,11 +21,9 @@ def sweep_report(sweep: Sweep) -> Document:
         interval = "" if loss.low is None else f" (95% CI {loss.low:z.1%} to {loss.high:z.1%})"
         findings.append(
             f"{lead}, the most diverse setting is {best.method} by {best.metric} at alpha "
-            f"{best.alpha:g}. It takes "
-            f"{name} from "
+            f"{best.alpha:g}. It takes {name} from "
             f"{written(sweep.plain.diversity[name].value, 3)} to "
-            f"{written(best.diversity[name].value, 3)}, "
-            f"for a loss of {loss.value:z.1%}{interval}."
+            f"{written(best.diversity[name].value, 3)}, for a loss of {loss.value:z.1%}{interval}."
         )
     held_out = sweep.plain.recall is not None
     findings.append(

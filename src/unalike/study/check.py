@@ -140,7 +140,6 @@ def _item_flaws(study: Study) -> Iterator[str]:
         )
     if 0 < len(sources) < len(catalog):
         yield (
-            "Missing images: there is none for "
-            f"{counted(len(catalog) - len(sources), noun)}, whose "
-            "typographic covers will stand out. Prepare the catalog with --require image."
+            f"Missing images: there is none for {counted(len(catalog) - len(sources), noun)}, "
+            "whose typographic covers will stand out. Prepare the catalog with --require image."
         )

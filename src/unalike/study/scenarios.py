@@ -64,8 +64,7 @@ def _choose_genres(catalog: Catalog, counts: Array) -> list[int]:
         return [by_name[name] for name in PAPERS_GENRES]
     if len(large) < len(PAPERS_GENRES):
         raise UnalikeError(
-            f"Too few items: the placement study needs 4 genres with {needed} titled "
-            "items each, and "
-            f"{catalog.label} has {len(large)}."
+            f"Too few items: the placement study needs 4 genres with {needed} titled items each, "
+            f"and {catalog.label} has {len(large)}."
         )
     return large[: len(PAPERS_GENRES)]

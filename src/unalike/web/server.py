@@ -92,9 +92,8 @@ def _check_earlier_participants(study: Study, new_catalog: bool) -> None:
         stranded := under_way.exclude(design__catalog=study.catalog.fingerprint).count()
     ):
         raise UnalikeError(
-            f"The catalog has changed, and {counted(stranded, 'participant')} could not "
-            "finish without "
-            "the old one. Put it back, or pass --new-catalog to go on without them."
+            f"The catalog has changed, and {counted(stranded, 'participant')} could not finish "
+            "without the old one. Put it back, or pass --new-catalog to go on without them."
         )
     if count := earlier.count():
         notices.warning(

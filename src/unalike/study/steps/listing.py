@@ -135,9 +135,8 @@ def confounds(levels: Mapping[str, ListSpec]) -> Iterator[str]:
         pairs = set(zip(values[first], values[second], strict=True))
         if 1 < len(pairs) == len(set(values[first])) == len(set(values[second])):
             yield (
-                f"Confounded: {first} and {second} only change together, so their "
-                "effects cannot be "
-                "told apart. Hold one fixed, or cross them."
+                f"Confounded: {first} and {second} only change together, so their effects cannot "
+                "be told apart. Hold one fixed, or cross them."
             )
 
 

@@ -88,9 +88,8 @@ class Placement(Step):
         check_distinct("genre", (scenario.genre for scenario in self.scenarios))
         if len(self.placements) != len(self.scenarios):
             raise ValueError(
-                f"There are {len(self.placements)} placements and {len(self.scenarios)} "
-                "scenarios in "
-                f"{self.lists_file}. Make them as many."
+                f"There are {len(self.placements)} placements and {len(self.scenarios)} scenarios "
+                f"in {self.lists_file}. Make them as many."
             )
         return self
 
@@ -172,9 +171,8 @@ class Placement(Step):
     def flaws(self, maker: ListMaker, between: Between) -> Iterator[str]:
         if not self.rotate:
             yield (
-                "Confounded: each placement always comes with one genre and one place "
-                "in the order, "
-                "as in the paper. Set rotate = true to tell their effects apart."
+                "Confounded: each placement always comes with one genre and one place in the "
+                "order, as in the paper. Set rotate = true to tell their effects apart."
             )
         if len({(len(each.recommended), len(each.diverse)) for each in self.scenarios}) > 1:
             yield (
