@@ -36,7 +36,7 @@ def run():
         new_study(folder := Path(scratch, "study"), "perception", data.catalog(data.GENERATED))
         study = Study(folder)
         with served(study, options=()) as server:
-            for people, think in [(500, 5), (500, 1)]:
+            for people, think in [(500, 5), (500, 2.5)]:
                 rehearsal = Rehearsal(
                     study, server.url, Plan(people, people, think), Observer(study.maker)
                 )

@@ -57,6 +57,9 @@ def run():
     print()
     header("explorer", "median", "slowest")
     with spawned(["explore", str(data.catalog(data.GENERATED).path)]) as server:
+        for method in METHODS:  # It warms them in the background.
+            Browser(server.url).open(f"lists?liked=1&method={method}")
+        time.sleep(3)
         for method in METHODS:
             browser = Browser(server.url)
             for n in range(20):

@@ -1,5 +1,6 @@
 """The one error type for input that the user can put right."""
 
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
@@ -19,7 +20,11 @@ def a_few(values: Iterable[object], shown: int = 5) -> str:
 
 
 def counted(number: SupportsInt, noun: str) -> str:
-    return f"{int(number):,} {noun}{'' if int(number) == 1 else 's'}"
+    return f"{int(number):,} {noun if int(number) == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    return re.sub("(?<=[^aeiou])y$", "ie", re.sub("(ss|sh|ch|x)$", r"\1e", noun)) + "s"
 
 
 def check_choice(option: str, value: object, choices: Collection[str]) -> None:

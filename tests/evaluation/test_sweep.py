@@ -78,3 +78,23 @@ def test_the_command_line(command, sample, tmp_path):
     assert "no test set" in " ".join(
         command("sweep", sample.path, "--candidates", "pool.csv", *options).stdout.split()
     )
+
+
+def test_a_caps_cost_is_swept_and_measure_gives_the_same_figures(split):
+    _, test, catalog = split
+    pools = unalike.recommend(catalog, users=catalog.user_ids.values[:200], k=50, alpha=0)
+    caps = {"max_per": {"genres": 3}}
+    swept = unalike.sweep(catalog, pools, test, methods="ecdf", metrics="genres", alphas=0, **caps)
+    capped = unalike.diversify(pools, catalog, k=10, alpha=0, **caps)
+    for setting, lists in [(swept.plain, pools), (swept.settings[0], capped)]:
+        measured = unalike.summarize(lists, catalog, "ndcg", test=test, k=10)
+        assert setting.accuracy.value == pytest.approx(measured["ndcg"])
+    assert swept.settings[0].loss.value > 0
+
+
+def test_a_test_set_that_would_mislead(sample, split, caplog):
+    lists, test = unalike.recommend(sample, users=[1, 2]), split[1]
+    unalike.measure(lists, sample, "ndcg", test=test)
+    assert f"{len(test):,} of the {len(test):,} test ratings are in" in caplog.text
+    with pytest.raises(unalike.UnalikeError, match="no rating reaches 3"):
+        unalike.measure(lists, sample, "ndcg", test=test.with_columns(rating=1))

@@ -52,7 +52,7 @@ def test_by_default_nothing_is_dropped(write):
         ("rating", [1] * 20 + [300], {}, [1] * 20 + [300]),
         ("rating", [1, 3, 4, 5], {"min_rating": 4}, [4, 5]),
         ("rating", [0.1, 0.7, 0.9], {"min_rating": 0.7}, [0.7, 0.9]),
-        ("ignored", [1, 5], {}, [1, 5]),
+        ("ignored", [100, 500], {}, [100, 500]),
     ],
 )
 def test_what_counts_as_liked(header, values, options, liked):
@@ -171,7 +171,7 @@ def test_a_large_catalog_holds_nothing_quadratic():
         ({"items": None}, "Give a data set, or your own tables"),
         ({"items": pl.DataFrame({"id": [1, 1], "title": ["a", "b"]})}, "row 1: id '1' came before"),
         ({"items": pl.DataFrame({"id": []})}, "has no rows"),
-        ({"ratings": ratings([(1, 1, 5)])}, "shares no id with the items.*'1'.*'01'"),
+        ({"ratings": ratings([(1, 1, 5)])}, "'1' is not '01'"),
         ({"ratings": ratings([(1, "01", math.inf)])}, "row 0: rating 'inf' is too large"),
         ({"ratings": ratings([(1, "01", 5)]), "min_rating": 6}, "leaves nothing liked"),
         ({"ratings": ratings([(1, "01", 5)]), "active_since": 2017}, "needs timestamps"),
@@ -190,3 +190,25 @@ def test_bad_input_leaves_nothing(write, tmp_path, options, message):
     with refused(message):
         unalike.prepare(**{"items": items, "out": tmp_path / "out", **options})
     assert list(tmp_path.iterdir()) == [items]
+
+
+def test_columns_with_unusual_headers_are_not_passed_over(write):
+    items = write("items.csv", "id;Titel;Autor\n1;A;X\n2;B;Y\n")
+    stars = write("stars.csv", "user;id;Bewertung\n1;1;0,5\n1;2;5\n")
+    with refused("--column rating=Bewertung"):
+        unalike.prepare(items=items, ratings=stars)
+    catalog = unalike.prepare(items=items, columns={"author": "Autor"})
+    assert "Kept 'Titel' with no role" in " ".join(catalog.info.report)
+    assert catalog.items["author"].to_list() == ["X", "Y"]
+
+
+def test_ids_that_lost_their_leading_zeros(write):
+    items = write("items.csv", "id,genres\n007,a\n010,b\n123,c\n")
+    rows = pl.DataFrame({"user_id": 1, "item_id": [7, 10, 123], "score": 1})
+    for attempt in (
+        lambda: unalike.prepare(items=items, ratings=rows),
+        lambda: unalike.prepare(items=items, join=rows),
+        lambda: unalike.diversify(rows, unalike.prepare(items=items)),
+    ):
+        with refused("leading zeros lost. '7' is not '007'"):
+            attempt()

@@ -19,6 +19,7 @@ from unalike.report.prestudy import prestudy_report
 from unalike.report.ratings import ratings_section
 from unalike.report.study import study_report
 from unalike.study.analyses import analyse_studies
+from unalike.study.learning import learn_from_studies
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +92,31 @@ def test_two_designs_are_never_pooled_silently(studies):
     edited = replace(results, participants=people, designs={name: frozen, "later": frozen})
     groups = analyse_studies({"s": edited}).steps["rating"].groups
     assert [group.questions["diversity"].n for group in groups.values()] == [40, 5, 45]
+
+
+@pytest.mark.parametrize("template", ["placement", "perception"])
+def test_answers_to_other_options_are_not_pooled(studies, template):
+    results = studies[template]
+    [(name, frozen)] = results.designs.items()
+    later = json.loads(json.dumps(frozen))
+    for question in (q for step in later["design"]["steps"] for q in step.get("questions", ())):
+        question.get("options", []).reverse()
+    people = results.participants.with_columns(design=pl.Series([name] * 30 + ["later"] * 15))
+    analysis = analyse_studies(
+        {"s": replace(results, participants=people, designs={name: frozen, "later": later})}
+    )
+    step = analysis.steps["rating" if template == "placement" else "rounds"]
+    asked = [getattr(own, "questionnaire", own).questions for own in step.groups.values()]
+    assert ["diversity" in own for own in asked] == [True, True, False]
+    assert "left out of Overall" in rendered(analysis)
+
+
+def test_a_renamed_question_is_not_passed_over_silently(sample, tmp_path):
+    study = from_template(tmp_path, "placement", sample, ('id = "diversity"', 'id = "vielfalt"'))
+    results = {"s": results_of(study, 4)}
+    assert "H1 is untested" in rendered(analyse_studies(results))
+    with refused("--answer.*vielfalt"):
+        learn_from_studies(results)
 
 
 def test_one_genre_tastes_can_be_left_out(studies):

@@ -131,3 +131,19 @@ def test_the_command_line(command, sample, tmp_path):
         pl.read_csv(tmp_path / name)["item_id"].to_list() for name in ("one.csv", "two.csv")
     )
     assert (one[0], one[2], len({*one, *two})) == (501, 500, 8)
+
+
+def test_each_of_several_authors_is_capped_and_a_broken_cap_is_counted(caplog):
+    items = {"item_id": [0, 1, 2], "genres": "a", "authors": ["A, B", "B", "C"]}
+    rows = {"user_id": [1, 1, 1, 2, 2], "item_id": [0, 1, 2, 0, 1], "score": [3, 2, 1, 3, 2]}
+    catalog = unalike.prepare(items=pl.DataFrame(items))
+    lists = unalike.diversify(pl.DataFrame(rows), catalog, k=2, alpha=0, max_per={"author": 1})
+    assert lists["item_id"].to_list() == [0, 2, 0, 1]
+    assert "A cap gave way in 1 list," in caplog.text
+
+
+def test_a_request_may_mention_items_newer_than_the_catalog(sample):
+    diversifier, pool = unalike.Diversifier(sample, method="calibrated"), (range(1, 50), range(49))
+    assert diversifier(*pool, shown=[49, "new"], history=[7, 10**9]) == diversifier(
+        *pool, shown=[49], history=[7]
+    )

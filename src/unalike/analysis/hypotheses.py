@@ -29,12 +29,19 @@ def judge_hypotheses(questions: Mapping[str, Ratings]) -> list[Hypothesis]:
     """Those that the questions and conditions bear on."""
     judged = []
     for question, (name, claim) in _CLAIMS.items():
-        pairs = questions[question].pairs if question in questions else []
-        evidence = [p for p in pairs if _DISPERSED in (p.a, p.b) and _BLOCKS & {p.a, p.b}]
-        if evidence:
+        evidence = _evidence(questions[question]) if question in questions else []
+        if question not in questions and any(map(_evidence, questions.values())):
+            judged.append(
+                Hypothesis(name, claim, f"untested, for want of a question “{question}”", [])
+            )
+        elif evidence:
             bearings = {_bearing(question, pair) for pair in evidence}
             judged.append(Hypothesis(name, claim, _verdict(bearings), evidence))
     return judged
+
+
+def _evidence(ratings: Ratings) -> list[Contrast]:
+    return [p for p in ratings.pairs if _DISPERSED in (p.a, p.b) and _BLOCKS & {p.a, p.b}]
 
 
 def _bearing(question: str, pair: Contrast) -> int:

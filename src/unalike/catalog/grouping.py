@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from unalike.catalog.catalog import Catalog
+from unalike.catalog.ids import lost_zeros
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.runtime.arrays import Array
 from unalike.tables import Table
@@ -57,7 +58,8 @@ def item_positions(
         unknown = (items < 0) & ~((ids.cast(pl.String) == "-1").to_numpy() & padded)
         if unknown.any():
             where = table.where(int(unknown.argmax()))
-            _refuse_unknown(ids.filter(unknown).unique(maintain_order=True), where)
+            lacking = ids.filter(unknown).unique(maintain_order=True)
+            _refuse_unknown(lacking, where, lost_zeros(lacking, catalog.item_ids.series))
     return items
 
 
@@ -76,9 +78,9 @@ def find_items(
     return items
 
 
-def _refuse_unknown(ids: Iterable[Any], where: str) -> NoReturn:
+def _refuse_unknown(ids: Iterable[Any], where: str, hint: str = "") -> NoReturn:
     unknown = list(ids)
     raise UnalikeError(
-        f"{where}: the catalog lacks {counted(len(unknown), 'item')}: {a_few(unknown)}. Prepare it "
-        "with them, or leave them out."
+        f"{where}: the catalog lacks {counted(len(unknown), 'item')}: {a_few(unknown)}. "
+        + (hint or "Prepare it with them, or leave them out.")
     )

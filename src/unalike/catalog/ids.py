@@ -78,3 +78,20 @@ class Ids:
         if self.series.dtype == pl.UInt64:
             lookup.update((value, position) for position, value in enumerate(self.series))
         return lookup
+
+
+def lost_zeros(unknown: pl.Series, known: pl.Series) -> str:
+    """A message, if most of the unknown ids are known but for leading zeros. Else nothing."""
+    if unknown.is_empty():
+        return ""
+    bare = pl.col("id").str.strip_chars_start("0")
+    theirs, ours = (
+        ids.cast(pl.String).to_frame("id").with_columns(bare=bare) for ids in (unknown, known)
+    )
+    pairs = theirs.join(ours, on="bare", maintain_order="left")
+    if 2 * len(pairs) <= len(unknown):
+        return ""
+    return (
+        f"Were leading zeros lost? {pairs['id'][0]!r} is not {pairs['id_right'][0]!r}. Keep ids as "
+        "text wherever you read or save them."
+    )

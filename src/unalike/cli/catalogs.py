@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from unalike.cli.options import Column, column_roles
-from unalike.errors import UnalikeError, counted
+from unalike.errors import UnalikeError, counted, plural
 
 
 def prepare(
@@ -87,7 +87,8 @@ def prepare(
         float, Option(metavar="GB", help="The most disk to spend on distances, which add speed.")
     ] = 5,
     noun: Annotated[
-        str | None, Option(metavar="WORD", help="What one item is called, such as film or book.")
+        str | None,
+        Option(metavar="WORD", help="What one item is in English, such as film or book."),
     ] = None,
     credit: Annotated[
         str | None, Option(metavar="TEXT", help="Where the data is from, kept with the catalog.")
@@ -139,7 +140,7 @@ def info(catalog: Annotated[Path, Argument(metavar="CATALOG")]) -> None:
         rows.append((name, "yes", detail))
     print()
     Console().print(
-        make_table(["Metric", "Supported", f"{opened.info.noun.title()}s with data"], rows)
+        make_table(["Metric", "Supported", f"{plural(opened.info.noun).title()} with data"], rows)
     )
     size = readable_size(sum(file.stat().st_size for file in catalog.rglob("*")))
     items, users = counted(len(opened), opened.info.noun), counted(opened.info.n_users, "user")

@@ -1,5 +1,6 @@
 """The demo."""
 
+import shutil
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -89,6 +90,8 @@ def _show_lists() -> "Catalog":
         "\nPlacement decides where the diverse films go: top, middle, bottom, dispersed or random."
         "\n\n[bold]Now with real ratings[/] (a download of 1 MB):"
     )
-    print("  unalike prepare ml-latest-small --out movies.catalog")
-    print('  unalike recommend movies.catalog --liked "Toy Story" --liked "The Matrix"')
+    called = Path(sys.argv[0])  # Under `make demo`, it is not on the PATH.
+    program = called if called.name == "unalike" and not shutil.which("unalike") else "unalike"
+    print(f"  {program} prepare ml-latest-small --out movies.catalog")
+    print(f'  {program} recommend movies.catalog --liked "Toy Story" --liked "The Matrix"')
     return catalog

@@ -88,12 +88,16 @@ def list_options(arguments: dict[str, Any]) -> Any:
 
     if arguments["pin"] and arguments["pins"]:
         raise UnalikeError("Give --pin or --pins, not both.")
-    limits = assignments("--max-per", arguments["max_per"], "COLUMN=N, such as genres=2")
     own = {
-        "max_per": {name: int(n) if n.isdecimal() else n for name, n in limits},
+        "max_per": caps(arguments["max_per"]),
         "pinned": arguments["pins"] or _ranks(arguments["pin"] or []),
     }
     return {name: (arguments | own)[name] for name in ListOptions.__annotations__}
+
+
+def caps(options: list[str] | None) -> dict[str, Any]:
+    limits = assignments("--max-per", options, "COLUMN=N, such as genres=2")
+    return {name: int(n) if n.isdecimal() else n for name, n in limits}
 
 
 def _ranks(pins: list[str]) -> dict[str, int] | None:

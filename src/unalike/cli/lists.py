@@ -144,6 +144,9 @@ def measure(
         ),
     ] = None,
     test: Test = None,
+    k: Annotated[
+        int | None, Option("-k", "--k", metavar="N", help="Measure only each list's first N.")
+    ] = None,
     summary: Annotated[
         bool,
         Option("--summary", help="Give the means, and coverage, gini, entropy and inter_user."),
@@ -165,6 +168,7 @@ def measure(
     opened = _open(catalog, out, lists, test)
     options: Any = {
         "test": test,
+        "k": k,
         "personal_weight": personal_weight,
         "columns": column_roles(column),
     }

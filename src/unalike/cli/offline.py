@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from unalike.cli.list_options import MaxPer, caps
 from unalike.cli.options import Column, Host, Port, Seed, Test, column_roles, numbers
 from unalike.cli.reports import AsJson, Delivery, Files, Html
 
@@ -59,6 +60,7 @@ def sweep(
         ),
     ] = None,
     k: Annotated[int, Option("-k", "--k", metavar="N", help="Items in each list.")] = 10,
+    max_per: MaxPer = None,
     max_loss: Annotated[
         float, Option(metavar="SHARE", help="How much accuracy you can spare.")
     ] = 0.05,
@@ -83,6 +85,7 @@ def sweep(
     from unalike.report.sweep import sweep_report
 
     options: Any = {"k": k, "max_loss": max_loss, "holdout": holdout, "users": users, "seed": seed}
+    options["max_per"] = caps(max_per)
     for name, given in {"methods": method, "metrics": metric}.items():
         options |= {name: ",".join(given).split(",")} if given else {}
     options |= {"alphas": numbers("--alpha", alpha)} if alpha else {}

@@ -29,10 +29,10 @@ class Entry(NamedTuple):
 METRICS = {
     "ratings": Entry("ratings", "ratings (--ratings)"),
     "latent": Entry("latent", "an EASE model (--ratings, and not --no-model)"),
-    "tags": Entry("tags", "a tags column (--join)"),
-    "genres": Entry("genres", "a genres column (--join)"),
-    "binomial": Entry("genres", "a genres column (--join)", Binomial),
-    "text": Entry("text", "a column of plots (--join) or vectors (--vectors)"),
+    "tags": Entry("tags", "a tags column (--column or --join)"),
+    "genres": Entry("genres", "a genres column (--column or --join)"),
+    "binomial": Entry("genres", "a genres column (--column or --join)", Binomial),
+    "text": Entry("text", "a column of plots (--column or --join) or vectors (--vectors)"),
 }
 
 

@@ -1,6 +1,6 @@
 """Lists to be measured, with what is known of their users."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +11,10 @@ from unalike.catalog import Catalog
 from unalike.catalog.grouping import item_positions
 from unalike.catalog.ids import Ids
 from unalike.errors import UnalikeError, a_few
+from unalike.preparation.interactions import read_ratings
 from unalike.runtime.arrays import Array
-from unalike.tables import Columns, TableSource, read_table
+from unalike.runtime.progress import notices
+from unalike.tables import Columns, TableSource
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,10 @@ class Listed:
         firsts = np.flatnonzero(hits)[np.unique(keys[hits], return_index=True)[1]]
         return np.bincount(firsts, minlength=len(keys)) > 0
 
+    def head(self, k: int) -> "Listed":
+        offsets = np.append(0, np.minimum(self.sizes, min(k, len(self.items))).cumsum())
+        return replace(self, offsets=offsets, items=self.items[self.ranks <= k])
+
     def totals(self, values: Array) -> Array:
         return np.bincount(self.owners, values, len(self.users))
 
@@ -65,11 +71,33 @@ class Listed:
 
 def read_test(source: TableSource, catalog: Catalog, columns: Columns) -> pl.DataFrame:
     """Rows of user, item and liked. With no rating column, every row is a like."""
-    table = read_table(source, "test", ["user_id", "item_id"], ["rating"], columns).with_rows()
-    least = catalog.info.min_rating
-    liked = table.numbers("rating") >= least if "rating" in table and least is not None else True
-    rows = {"user": table.ids("user_id"), "item": item_positions(table, catalog)}
-    return pl.DataFrame(rows).with_columns(liked=liked)
+    table, least, liked = (
+        read_ratings(source, columns, "test"),
+        catalog.info.min_rating,
+        pl.lit(True),
+    )
+    if "rating" in table and least is not None:
+        ratings = table.numbers("rating")
+        if not (ratings >= least).any():
+            raise UnalikeError(
+                f"{table.name}: no {table.headers['rating']} reaches {least:g}, the least that the "
+                "catalog takes for a like. If every row is a like, remove that column."
+            )
+        liked = pl.lit(ratings >= least)
+    rows = pl.DataFrame({"user": table.ids("user_id"), "item": item_positions(table, catalog)})
+    _warn_if_known(rows, catalog)
+    return rows.with_columns(liked=liked)
+
+
+def _warn_if_known(test: pl.DataFrame, catalog: Catalog) -> None:
+    users = catalog.user_ids.find_column(test["user"])
+    pairs = users[users >= 0], test["item"].to_numpy()[users >= 0]
+    if len(pairs[0]) and (known := np.count_nonzero(catalog.ratings[pairs])):
+        notices.warning(
+            f"{known:,} of the {len(test):,} test ratings are in {catalog.label}. `sweep` takes "
+            "them out, but other commands do not, so their figures will differ. For a fair test, "
+            "prepare it from the training ratings."
+        )
 
 
 def likes_of(users: pl.Series, test: pl.DataFrame, n_items: int) -> csr_array:

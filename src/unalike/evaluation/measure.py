@@ -20,7 +20,7 @@ from unalike.diversity.registry import (
     require_metrics,
     taste_of,
 )
-from unalike.errors import UnalikeError, check_choice
+from unalike.errors import UnalikeError, check_choice, check_whole
 from unalike.evaluation import accuracy, variety
 from unalike.evaluation.listed import Listed, likes_of, read_test
 from unalike.runtime.arrays import Array, as_list, frozen
@@ -52,6 +52,7 @@ def measure(
     metrics: Choices = None,
     *,
     test: TableSource = None,
+    k: int | None = None,
     personal_weight: float = 0,
     columns: Mapping[str, str | list[str]] | None = None,
 ) -> Any:
@@ -61,9 +62,10 @@ def measure(
     held-out ratings. `metrics` may also name an ILD as `genres_discounted`, or `genre_coverage`,
     `miscalibration`, `novelty`, `serendipity`, `alpha_ndcg` or `subtopic_recall`.
 
-    An item with no data for a metric is left out of it, and a list with none gets a null.
+    An item with no data for a metric is left out of it, and a list with none gets a null. With
+    `k`, only each list's first k items count.
     """
-    table, _, values = _measured(lists, catalog, metrics, test, personal_weight, columns)
+    table, _, values = _measured(lists, catalog, metrics, test, k, personal_weight, columns)
     return table.result(values)
 
 
@@ -73,11 +75,12 @@ def summarize(
     metrics: Choices = None,
     *,
     test: TableSource = None,
+    k: int | None = None,
     personal_weight: float = 0,
     columns: Mapping[str, str | list[str]] | None = None,
 ) -> dict[str, float | None]:
     """The means of `measure`, and `coverage`, `gini`, `entropy` and `inter_user` across users."""
-    _, listed, values = _measured(lists, catalog, metrics, test, personal_weight, columns)
+    _, listed, values = _measured(lists, catalog, metrics, test, k, personal_weight, columns)
     means = {column.name: column.to_frame().mean().item() for column in values.drop("user_id")}
     return means | variety.across_users(listed)
 
@@ -108,6 +111,7 @@ def _measured(
     catalog: Catalog | PathLike,
     metrics: Choices,
     test: TableSource,
+    k: int | None,
     personal_weight: float,
     columns: Mapping[str, str | list[str]] | None,
 ) -> tuple[Table, Listed, pl.DataFrame]:
@@ -116,6 +120,11 @@ def _measured(
         metrics = [*require_metrics(catalog), *(() if test is None else ("ndcg", "recall"))]
     chosen = _resolve(as_list(metrics), catalog, personal_weight)
     table, listed = _read(lists, catalog, roles)
+    if "rank" not in table and (k is not None or test is not None):
+        notices.warning(f"{table.name} has no rank column, so the order of its rows counts.")
+    if k is not None:
+        check_whole("k", k, 1)
+        listed = listed.head(k)
     if test is not None:
         listed = replace(
             listed, test=likes_of(listed.users, read_test(test, catalog, roles), len(catalog))
@@ -131,7 +140,9 @@ def _measured(
         if not isinstance(each, str) and (count := each.count_lacking(listed.items)):
             gaps.append(f"{count:,} for {name}")
     if gaps:
-        notices.warning(f"Of {len(table):,} listed items, some have no data: {', '.join(gaps)}.")
+        notices.warning(
+            f"Of {len(listed.items):,} listed items, some have no data: {', '.join(gaps)}."
+        )
     return table, listed, pl.DataFrame(result)
 
 

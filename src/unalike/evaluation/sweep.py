@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from unalike.catalog import Catalog, as_catalog
 from unalike.diversity.registry import build_metrics, features_of, require_metrics
-from unalike.errors import check_choice, check_share, check_whole
+from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 from unalike.evaluation.listed import read_test
 from unalike.evaluation.pools import given_pools, model_pools
 from unalike.evaluation.trial import Setting, Trial
 from unalike.preparation.holdout import draw_test, without_ratings
-from unalike.relevance.pool import Pool
-from unalike.relevance.recommender import Recommender
 from unalike.reranking.methods import METHODS
 from unalike.reranking.methods.ecdf import ALPHAS
 from unalike.reranking.recipe import make_recipe, usable_metrics
@@ -28,6 +26,7 @@ class Sweep:
     catalog: str
     users: int
     k: int
+    max_per: dict[str, int]
     accuracy: str  # What stands for it.
     max_loss: float
     plain: Setting
@@ -44,6 +43,7 @@ def sweep(
     metrics: Sequence[str] | None = None,
     alphas: Sequence[float] | None = None,
     k: int = 10,
+    max_per: Mapping[str, int] | None = None,
     max_loss: float = 0.05,
     holdout: float = 0.2,
     users: int = 20_000,
@@ -57,20 +57,13 @@ def sweep(
     candidates but no test, accuracy is how much of the plain list's own scores a list keeps.
 
     `alphas` default to the first paper's nine, and three more that close in on `max_loss`.
+    `max_per` caps every list but the plain ones, so its cost is part of the loss.
     """
     catalog, roles = as_catalog(catalog), Columns(columns)
     supported = require_metrics(catalog)
     methods, metrics, alphas = (as_list(given) for given in (methods, metrics, alphas))
-    metrics = list(
-        dict.fromkeys(
-            map(
-                str,
-                metrics
-                or [n for n in ("binomial", "ratings", "text") if n in supported]
-                or supported[:1],
-            )
-        )
-    )
+    usual = [name for name in ("binomial", "ratings", "text") if name in supported]
+    metrics = list(dict.fromkeys(map(str, metrics or usual or supported[:1])))
     for option, share in [
         ("--max-loss", max_loss),
         ("--holdout", holdout),
@@ -82,7 +75,8 @@ def sweep(
     series = list(_series(catalog, methods, metrics))
     held = None if test is None else read_test(test, catalog, roles)
     if candidates is None:
-        Recommender(catalog, Pool())
+        if catalog.info.l2 is None:
+            raise UnalikeError(f"{catalog.label} has no model. Give your own --candidates.")
         held = draw_test(catalog, holdout, seed) if held is None else held
     if held is not None:
         needed = {"ease" if candidates is None else ""}.union(*(features_of(m) for _, m in series))
@@ -96,12 +90,16 @@ def sweep(
     settings = []
     with task("Sweeping", len(series)) as advance:
         for method, metric in series:
-            recipe = make_recipe(catalog, {"k": k, "method": method, "metric": metric})
+            recipe = make_recipe(
+                catalog, {"k": k, "method": method, "metric": metric, "max_per": max_per}
+            )
             own = [
                 trial.setting(recipe.changed(alpha=float(a)), metric) for a in set(alphas or ALPHAS)
             ]
             for _ in range(0 if alphas else _HALVINGS):
-                low = max(each.alpha for each in own if (each.loss.value or 0) <= max_loss)
+                low = max(
+                    (each.alpha for each in own if (each.loss.value or 0) <= max_loss), default=1
+                )
                 if high := min((each.alpha for each in own if each.alpha > low), default=None):
                     own.append(
                         trial.setting(recipe.changed(alpha=round((low + high) / 2, 3)), metric)
@@ -114,7 +112,17 @@ def sweep(
         for name in trial.plain.diversity
     }
     measure = "the scores kept" if held is None else f"nDCG@{k}"
-    return Sweep(catalog.label, len(ids), k, measure, max_loss, trial.plain, settings, best)
+    return Sweep(
+        catalog.label,
+        len(ids),
+        k,
+        dict(max_per or {}),
+        measure,
+        max_loss,
+        trial.plain,
+        settings,
+        best,
+    )
 
 
 def _series(

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from unalike.catalog.ids import Ids
+from unalike.catalog.ids import Ids, lost_zeros
 from unalike.errors import UnalikeError, counted
 from unalike.preparation.dataset import Dataset, plain_ids
 from unalike.preparation.items import refuse_unmatched
 from unalike.tables import Columns, Table, TableSource, read_table
-from unalike.tables.roles import COUNT_SPELLINGS, spelling
+from unalike.tables.roles import COUNT_SPELLINGS, ROLES, spelling
 from unalike.tables.times import read_times
 
 _LARGEST_RATING = 1e15  # Its square must fit float32.
@@ -22,9 +22,28 @@ class Interactions(NamedTuple):
     min_rating: float | None
 
 
-def read_ratings(source: TableSource, columns: Columns | None = None) -> Table:
-    table = read_table(source, "ratings", ["user_id", "item_id"], ["rating", "timestamp"], columns)
+def read_ratings(
+    source: TableSource, columns: Columns | None = None, what: str = "ratings"
+) -> Table:
+    table = read_table(
+        source, what, ["user_id", "item_id"], ["rating", "timestamp"], columns, keep_others=True
+    )
+    for header in () if "rating" in table else table.headers.keys() - ROLES.keys():
+        if _looks_like_stars(table.frame[header]):
+            raise UnalikeError(
+                f"{table.name}: {header!r} looks like ratings. If so, pass --column "
+                f"rating={header}. If every row is a like, remove that column."
+            )
+    table.frame = table.frame.select(name for name in table.frame.columns if name in ROLES)
     return table.with_rows()
+
+
+def _looks_like_stars(cells: pl.Series) -> bool:
+    if not (cells.dtype.is_numeric() or cells.dtype == pl.String):
+        return False
+    distinct = cells.drop_nulls().unique().cast(pl.String).str.replace(",", ".", literal=True)
+    numbers = distinct.cast(pl.Float64, strict=False)
+    return 2 <= len(numbers) <= 21 and numbers.is_between(-10, 10).sum() == len(numbers)
 
 
 def add_rated_items(dataset: Dataset, table: Table) -> None:
@@ -34,6 +53,8 @@ def add_rated_items(dataset: Dataset, table: Table) -> None:
         plain_ids(table.ids("item_id").unique(maintain_order=True)),
     )
     unlisted = rated.filter(Ids(listed).find_column(rated) < 0)
+    if hint := lost_zeros(unlisted, listed):
+        raise UnalikeError(f"{table.name} rates items that the table of items lacks. {hint}")
     if len(unlisted) == len(rated):
         refuse_unmatched(table.name, rated, listed)
     if len(unlisted):

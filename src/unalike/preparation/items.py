@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from unalike.catalog.folder import IMAGES
-from unalike.catalog.ids import Ids
+from unalike.catalog.ids import Ids, lost_zeros
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_ids
 from unalike.preparation.html_text import plain_text
@@ -18,7 +18,9 @@ _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif", ".bmp", ".
 
 
 def read_items(source: TableSource, columns: Columns | None = None) -> Table:
-    table = read_table(source, "items", ["item_id"], list(ITEM_COLUMNS), columns, keep_others=True)
+    table = read_table(
+        source, "items", ["item_id"], [*ITEM_COLUMNS, "author"], columns, keep_others=True
+    )
     return table.with_rows()
 
 
@@ -64,6 +66,9 @@ def join_items(dataset: Dataset, further: pl.DataFrame, name: str) -> None:
     """Add columns by item_id. Where both have a value, the new one wins."""
     positions = Ids(further["item_id"]).find_column(dataset.items["item_id"])
     matched = np.count_nonzero(positions >= 0)
+    strangers = further["item_id"].filter(~np.isin(np.arange(len(further)), positions))
+    if hint := lost_zeros(strangers, dataset.items["item_id"].filter(positions < 0)):
+        raise UnalikeError(f"{name} has ids that the items lack. {hint}")
     if not matched:
         refuse_unmatched(name, further["item_id"], dataset.items["item_id"])
     if further.width == 1:

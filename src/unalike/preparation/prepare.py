@@ -24,6 +24,7 @@ from unalike.preparation.vectors import add_vectors
 from unalike.relevance.ease import EASE
 from unalike.runtime.files import PathLike
 from unalike.tables import Columns, TableSource
+from unalike.tables.roles import ROLES
 
 
 def prepare(
@@ -90,6 +91,8 @@ def prepare(
         further = locate_images(item_columns(table), _image_folder(given, images), dataset)
         join_items(dataset, further, table.name)
     roles.check_used()
+    if source is None:
+        _report_columns_without_a_role(dataset)
     dataset.items = _completed(dataset.items)
     if text_model and ("text" in dataset.vectors or dataset.items["text"].is_null().all()):
         raise UnalikeError("--text-model needs a text column (--join), and no text --vectors.")
@@ -130,6 +133,17 @@ def _image_folder(table: TableSource, given: PathLike | None) -> Path:
     if given is not None and not Path(given).is_dir():
         raise UnalikeError(f"--images {given} is not a folder.")
     return Path(given or (Path(table).parent if isinstance(table, str | os.PathLike) else "."))
+
+
+def _report_columns_without_a_role(dataset: Dataset) -> None:
+    others = [name for name in dataset.items.columns if name not in ROLES]
+    if others and (
+        free := [role for role in (*ITEM_COLUMNS, "author") if role not in dataset.items]
+    ):
+        dataset.report.append(
+            f"Kept {a_few(others, 8)} with no role. If one holds any of {', '.join(free)}, name it "
+            "with --column ROLE=HEADER."
+        )
 
 
 def _completed(items: pl.DataFrame) -> pl.DataFrame:

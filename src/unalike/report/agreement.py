@@ -63,7 +63,7 @@ def metrics_section(name: str, groups: Mapping[str, MetricsCompared]) -> Section
     every, *by_count = overall.majority_vote
     if len(overall.metrics.rows) > 2 and every.concordance.value is not None:
         section.findings.append(
-            f"Their majority vote gets {percent(every.concordance)}, and "
+            f"The majority vote of all these values gets {percent(every.concordance)}, and "
             f"{by_count[-1].concordance.value:.0%} where {by_count[-1].agreeing} agree."
         )
 
@@ -87,8 +87,9 @@ def best_said(compared: Agreements, what: str) -> list[str]:
         return [f"No value can be set against {what}: nobody judged two lists that have one."]
     if best.p_adjusted is None or best.p_adjusted >= LEVEL or (best.concordance.value or 0) < 0.5:
         return [
-            f"No value was shown to predict {what} better than chance. The highest is "
-            f"“{best.name}”, at {percent(best.concordance)}."
+            f"No value was shown to predict {what} better than chance, once the tests are "
+            f"corrected for their number. The highest is “{best.name}”, at "
+            f"{percent(best.concordance)}."
         ]
     rivals = [
         f"“{pair.b if pair.a == best.name else pair.a}”"

@@ -17,6 +17,7 @@ WIDTH = 7.0
 # Okabe and Ito's colours. The markers tell series apart in grey, too.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#999933")
 _MARKERS = "osD^vPX"
+_LEGEND_LETTERS = 110  # So many fit the width. A key and its gaps take 9.
 
 
 def styles() -> Iterable[dict[str, Any]]:
@@ -43,6 +44,8 @@ def panels(figure: Any, count: int, columns: int, height: float, extra: float = 
 
 def legend(figure: Any, handles: Mapping[str, Any], columns: int = 5) -> None:
     labels = [wrapped(label, 22) for label in handles]
+    longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
+    columns = min(columns, _LEGEND_LETTERS // (longest + 9))
     figure.legend(list(handles.values()), labels, loc="outside lower center", ncols=columns)
 
 

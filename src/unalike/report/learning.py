@@ -42,7 +42,8 @@ def learning_report(learnt: Learnt) -> Document:
     parts = {"Weight": ({"": learnt.intervals}, 0), "Accuracy": ({"": learnt.accuracies}, 0.5)}
     note = (
         "Log-odds for one standard deviation of difference. Covariates are allowed for, "
-        "but not saved."
+        "but not saved. Metrics that rise and fall together can trade weight, even with opposite "
+        "signs, so read them as a group."
     )
     blocks: list[str | Table | Figure] = [
         Figure(

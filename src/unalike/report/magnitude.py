@@ -37,15 +37,15 @@ def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
             f"at r = {written(every.absolute.value)}, and their differences at r = "
             f"{written(every.relative.value)}."
         )
-    for part in (
-        overall.by_condition,
-        overall.by_choice,
-        overall.within_or_between,
-        overall.by_page,
-    ):
+    for factor, part in {
+        "the metric": overall.by_condition,
+        "whether people got the metric that they chose": overall.by_choice,
+        "whether both alphas are low, both middling or both high": overall.within_or_between,
+        "whether the lists shared a page": overall.by_page,
+    }.items():
         if any(pair.higher for pair in part.concordance):
             section.findings.append(
-                f"That share differs: {contrasts_said(part.concordance, 'is above')}"
+                f"That share depends on {factor}: {contrasts_said(part.concordance, 'is above')}"
             )
 
     def tables(

@@ -21,11 +21,12 @@ def noticing_section(step: str, groups: Mapping[str, Mapping[str, Noticing]]) ->
     never = []
     for name, own in overall.items():
         if own.alpha.value is not None:
-            end = "perhaps never" if own.alpha.high is None else written(own.alpha.high)
+            end = "perhaps never" if own.alpha.high is None else f"{own.alpha.high:.2g}"
+            cost = written(own.relevance_cost, 4)
             section.findings.append(
                 f"By “{name}”, {own.share:.0%} of people notice from alpha "
-                f"{written(own.alpha.value)} (95% CI {written(own.alpha.low)} to {end}), which "
-                f"costs {written(own.relevance_cost, 4)} of relevance."
+                f"{own.alpha.value:.2g} (95% CI {own.alpha.low or 0:.2g} to {end}), which costs "
+                + ("no relevance." if cost.startswith("−") else f"{cost} of relevance.")
             )
         elif own.curve:
             never.append(f"“{name}” (the curve ends at {own.curve[-1][1].value:.0%})")

@@ -25,7 +25,7 @@ def ratings_section(
 ) -> Section:
     """Each group has the ratings for one or more questions."""
     overall, section = last(groups), Section("Ratings")
-    if not overall:
+    if not any(groups.values()):
         section.blocks.append(
             "No question here is on a scale, so its answers are in the export only."
         )
@@ -48,7 +48,7 @@ def ratings_section(
     if on_scales:
         caption = "The share of people who gave each answer, in percent."
         section.blocks.append(Figure(name, caption, partial(figures.likert, questions=on_scales)))
-    else:
+    elif overall:
         means = {
             f"Mean {question}": (
                 {
@@ -143,7 +143,7 @@ def rounds_section(step: str, groups: Mapping[str, RoundsAnalysis]) -> Section:
         section.blocks.append(
             by_group(f"{step} sliders", "The use of the sliders.", columns, groups, rows)
         )
-    if last(groups).questionnaire.questions:
+    if any(each.questionnaire.questions for each in groups.values()):
         asked = rating_step_section(step, mapped(groups, lambda each: each.questionnaire))
         section.blocks += asked.blocks
         questions = last(groups).questionnaire.questions

@@ -61,7 +61,7 @@ def study_report(analysis: StudyAnalysis) -> Document:
             sections.append(rating_step_section(name, groups))
         elif step.type == "rounds":
             sections.append(rounds_section(name, groups))
-        elif last(groups):
+        elif any(groups.values()):
             questionnaires.append(_tallies(name, groups))
         for section in sections[earlier:] if name != step.type else ():
             section.title += f": {name}"
@@ -111,6 +111,11 @@ def _participants(analysis: StudyAnalysis) -> Section:
         findings.append(
             f"They took {len(analysis.designs)} different studies or designs. The tables give each "
             "apart; the rows marked Overall, and these findings, pool them."
+        )
+    if analysis.not_pooled:
+        findings.append(
+            "These questions are left out of Overall, since their options differ between the "
+            f"designs: {listed(analysis.not_pooled)}."
         )
     reasons = [key for key in _REASONS if key != "one_genre" or key in flow.left_out]
 

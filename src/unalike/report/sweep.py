@@ -23,7 +23,8 @@ def sweep_report(sweep: Sweep) -> Document:
             f"{lead}, the most diverse setting is {best.method} by {best.metric} at alpha "
             f"{best.alpha:g}. It takes {name} from "
             f"{written(sweep.plain.diversity[name].value, 3)} to "
-            f"{written(best.diversity[name].value, 3)}, for a loss of {loss.value:z.1%}{interval}."
+            f"{written(best.diversity[name].value, 3)}, for a loss of {loss.value:z.1%}{interval}. "
+            f"Use: {_options(best, sweep)}"
         )
     held_out = sweep.plain.recall is not None
     findings.append(
@@ -69,7 +70,7 @@ def sweep_report(sweep: Sweep) -> Document:
         "The best is picked on the same users that it is measured on, which flatters it a little."
     )
     chosen: list[Row] = [
-        (name, _options(best, sweep.k), best.diversity[name], best.loss)
+        (name, _options(best, sweep), best.diversity[name], best.loss)
         for name, best in sweep.best.items()
     ]
     blocks: list[Any] = [
@@ -97,11 +98,15 @@ def sweep_report(sweep: Sweep) -> Document:
     )
 
 
-def _options(setting: Setting, k: int) -> str:
-    return (
-        f"-k {k} --method {setting.method} --metric {shlex.quote(setting.metric)} --alpha "
-        f"{setting.alpha:g}"
-    )
+def _options(setting: Setting, sweep: Sweep) -> str:
+    words = ["-k", str(sweep.k), "--method", setting.method, "--metric", setting.metric]
+    caps = {} if setting is sweep.plain else sweep.max_per
+    words += [
+        "--alpha",
+        f"{setting.alpha:g}",
+        *(f"--max-per={name}={n}" for name, n in caps.items()),
+    ]
+    return shlex.join(words)
 
 
 def _frontier(figure: Any, sweep: Sweep) -> None:

@@ -9,6 +9,7 @@ import polars as pl
 from unalike.catalog import Catalog, as_catalog
 from unalike.catalog.grouping import PADDING, UserRows, group_by_user, item_positions
 from unalike.diversity.metric import Metric
+from unalike.errors import counted
 from unalike.reranking.extras import Extras, UserExtras, is_table
 from unalike.reranking.procedure import Picks
 from unalike.reranking.recipe import ListOptions, Recipe, make_recipe
@@ -53,7 +54,7 @@ def diversify(
         item_positions(table, catalog, padded=True)
         return {"item_id": table.ids("item_id"), "score": table.numbers("score")}
 
-    parts, lacking, total = list[pl.DataFrame](), 0, 0
+    parts, lacking, total, over_cap = list[pl.DataFrame](), 0, 0, 0
     for table in read_by_user(candidates, "candidates", _ROLES, roles, checked):
         roles.check_used()
         grouped, scores = group_by_user(table, catalog, padded=True), table.numbers("score")
@@ -62,8 +63,9 @@ def diversify(
         items, values = masked_padding(grouped.items, grouped.arranged(scores.to_numpy()))
         picks = make_lists(recipe, grouped.offsets, items, values, extras.for_users(grouped.users))
         lacking, total = lacking + recipe.metric.count_lacking(items), total + len(table)
+        over_cap += recipe.count_over_cap(picks)
         parts.append(_as_frame(picks, grouped, scores, table))
-    report_lacking(recipe.metric, lacking, total)
+    report_shortfalls(recipe.metric, lacking, total, over_cap)
     extras.report()
     lists: pl.DataFrame = pl.concat(parts)
     if ROW_NUMBER in lists:
@@ -98,7 +100,12 @@ def make_lists(
     return Picks(*map(np.concatenate, zip(*chunks, strict=True)))
 
 
-def report_lacking(metric: Metric, lacking: int, candidates: int) -> None:
+def report_shortfalls(metric: Metric, lacking: int, candidates: int, over_cap: int) -> None:
+    if over_cap:
+        notices.warning(
+            f"A cap gave way in {counted(over_cap, 'list')}, where no candidate that was left "
+            "fitted. Raise the cap, or give more candidates."
+        )
     if lacking:
         notices.warning(
             f"{lacking:,} of {candidates:,} candidates have no data for the metric {metric.name}. "

@@ -24,6 +24,17 @@ class Caps(NamedTuple):
         """A copy for one thread to count in."""
         return self._replace(room=self.room.copy())
 
+    def count_broken(self, lists: Array, items: Array) -> int:
+        """How many lists hold more of some label than its cap."""
+        sizes = self.starts[items + 1] - self.starts[items]
+        entries = np.repeat(self.starts[items] - sizes.cumsum() + sizes, sizes) + np.arange(
+            sizes.sum()
+        )
+        keys = np.repeat(lists, sizes) * len(self.room) + self.labels[entries]
+        pairs, counts = np.unique(keys, return_counts=True)
+        owners, labels = np.divmod(pairs, len(self.room))
+        return len(np.unique(owners[counts > self.room[labels]]))
+
 
 def catalog_caps(catalog: Catalog, limits: Mapping[str, int]) -> Caps:
     if not isinstance(limits, Mapping):
@@ -32,11 +43,16 @@ def catalog_caps(catalog: Catalog, limits: Mapping[str, int]) -> Caps:
     columns = {spelling(name): name for name in items.columns}
     for role in columns.keys() & ROLES.keys():
         columns = {alias: role for group in ROLES[role] for alias in group} | columns
+    if "authors" in columns:
+        columns.setdefault("author", columns["authors"])
     capped = []
     for name, limit in limits.items():
         if spelling(name) not in columns:
             check_choice("item column", name, items.columns)
-        capped.append((items[columns[spelling(name)]], limit))
+        column = items[columns[spelling(name)]]
+        if spelling(column.name) == "authors" and column.dtype == pl.String:
+            column = column.str.extract_all(r"[^,;|\s](?:[^,;|]*[^,;|\s])?")  # Each one counts.
+        capped.append((column, limit))
     return caps_of(capped)
 
 

@@ -69,6 +69,9 @@ class Recipe:
         named = {"metric": self.metric.name, "method": how.method, "placement": how.placement}
         return {"k": how.k, "alpha": how.alpha_for(candidates), **named, "pool_size": candidates}
 
+    def count_over_cap(self, picks: Picks) -> int:
+        return self.caps.count_broken(picks.lists, picks.items) if self.caps else 0
+
     def run(
         self,
         offsets: Array,

@@ -11,7 +11,7 @@ from unalike.catalog import Catalog, as_catalog
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
-from unalike.reranking.batch import report_lacking
+from unalike.reranking.batch import report_shortfalls
 from unalike.reranking.extras import Extras, is_table
 from unalike.reranking.recipe import ListOptions, make_recipe
 from unalike.runtime.arrays import Array, as_list
@@ -59,7 +59,7 @@ def recommend(
             "all score 0, and the more popular come first."
         )
 
-    def run(start: int, stop: int) -> tuple[pl.DataFrame, int, int]:
+    def run(start: int, stop: int) -> tuple[pl.DataFrame, int, int, int]:
         ids, seen = user_ids[start:stop], histories[start:stop]
         offsets, items, scores = recommender.pools(
             likes[start:stop], seen, ids, recipe.procedure.seed
@@ -73,11 +73,12 @@ def recommend(
             "rank": picks.rank,
             "diverse": picks.diverse,
         }
-        return pl.DataFrame(lists), recipe.metric.count_lacking(items), len(items)
+        lacking = recipe.metric.count_lacking(items)
+        return pl.DataFrame(lists), lacking, len(items), recipe.count_over_cap(picks)
 
     chunks = in_chunks(run, len(user_ids), _CHUNK_USERS, "Recommending", recipe.metric.compiled)
-    lists, lacking, candidates = zip(*chunks, strict=True)
-    report_lacking(recipe.metric, sum(lacking), sum(candidates))
+    lists, lacking, candidates, over_cap = zip(*chunks, strict=True)
+    report_shortfalls(recipe.metric, sum(lacking), sum(candidates), sum(over_cap))
     result: pl.DataFrame = pl.concat(lists, rechunk=True)
     return result
 

@@ -17,6 +17,7 @@ from unalike.reranking.given import Pinned, given_for_one, make_pins
 from unalike.reranking.recipe import ListOptions, make_recipe
 from unalike.runtime.arrays import Array
 from unalike.runtime.files import PathLike
+from unalike.runtime.progress import notices
 
 
 class Diversifier:
@@ -41,7 +42,7 @@ class Diversifier:
 
     def __init__(self, catalog: Catalog | PathLike, **options: Unpack[ListOptions]) -> None:
         self.catalog = as_catalog(catalog)
-        self._options = options
+        self._options, self._has_warned = options, False
         self._recipe = make_recipe(self.catalog, options)
         # So that the first request is as quick as the rest.
         self.catalog.item_ids.warm()
@@ -70,7 +71,7 @@ class Diversifier:
 
         A personal weight, `xquad` and `calibrated` go by the `user_id` of a user in the catalog,
         or the ids in `history`. `shown` are the ids on earlier pages, which this one goes on from.
-        `pinned` takes the place of the diversifier's own.
+        Both ignore ids that the catalog lacks. `pinned` takes the place of the diversifier's own.
         """
         recipe, ids = self._recipe, _as_sequence(candidate_ids)
         items = find_items(self.catalog, ids, "candidate_ids", padded=True)
@@ -80,9 +81,11 @@ class Diversifier:
         histories = self._histories(user_id, history) if recipe.metric.personal else None
         pins, given = recipe.pins, None
         if pinned is not None:
-            pins = make_pins(pinned, partial(self._find, argument="pinned"), recipe.procedure.k)
+            pins = make_pins(
+                pinned, partial(find_items, self.catalog, argument="pinned"), recipe.procedure.k
+            )
         if shown is not None or pins is not None:
-            given = given_for_one(self._find(() if shown is None else shown, "shown"), pins)
+            given = given_for_one(self._known(() if shown is None else shown), pins)
         picks = recipe.run(np.array([0, len(items)]), items, scores, histories, given)
         if pins is None and isinstance(ids, np.ndarray):
             return ids[picks.rows].tolist()  # type: ignore[no-any-return]
@@ -91,17 +94,29 @@ class Diversifier:
         entries = zip(picks.rows.tolist(), picks.items.tolist(), strict=True)
         return [listed[row] if row >= 0 else as_pinned[item] for row, item in entries]
 
-    def _find(self, ids: Iterable[Any], argument: str) -> Array:
-        return find_items(self.catalog, _as_sequence(ids), argument)
+    def _known(self, ids: Iterable[Any]) -> Array:
+        """A person may have met items that are newer than the catalog."""
+        try:
+            items = self.catalog.item_ids.find(_as_sequence(ids))
+        except TypeError as error:
+            raise UnalikeError("shown and history must be flat lists of ids.") from error
+        known: Array = items[items >= 0]
+        return known
 
     def _histories(self, user_id: Any, history: Iterable[Any] | None) -> csr_array | None:
         if history is not None:
-            items = np.unique(self._find(history, "history"))
+            items = np.unique(self._known(history))
             return csr_array((np.ones(len(items)), items, [0, len(items)]), (1, len(self.catalog)))
         if user_id is not None:
             return self.catalog.histories(self.catalog.user_ids.find([user_id]))
         if not isinstance(self._recipe.metric, Taste):
             raise UnalikeError("With a personal weight, pass user_id or history with each request.")
+        if self.catalog.info.n_users and not self._has_warned:
+            self._has_warned = True
+            notices.warning(
+                "With no user_id or history, a list follows its candidates' genres, and not the "
+                "person's as in a batch. For a stranger, pass history=[]."
+            )
         return None
 
 

@@ -59,6 +59,7 @@ class StudyAnalysis:
     seed: int
     split: str | None
     designs: list[str]
+    not_pooled: list[str]  # Questions whose options differ between the designs.
     flow: dict[str, Flow]
     steps: dict[str, StepAnalysis]
     group_differences: list[GroupDifference]
@@ -105,6 +106,7 @@ def analyse_studies(
         seed,
         split,
         list(whole.designs),
+        [f"{question} ({step})" for step, question in whole.unlike],
         {label: _flow(cohort) for label, cohort in groups.items()},
         steps,
         _differences(apart, steps),

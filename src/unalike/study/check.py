@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unalike.errors import counted
+from unalike.errors import a_few, counted
 from unalike.study.assignment import Cell
 from unalike.study.bot import Bot
 from unalike.study.covers import cover_files, image_sources
@@ -17,24 +17,12 @@ from unalike.study.observer import Observer
 from unalike.study.records import InvalidAnswersError
 from unalike.study.steps.consent import Consent
 from unalike.study.steps.listing import confounds
+from unalike.study.translation import untranslated
 from unalike.study.walk import walk
 
 PLACEHOLDER = "CHANGE-ME"
-_FILLED_IN = {
-    *[
-        "number",
-        "count",
-        "min",
-        "max",
-        "width",
-        "height",
-        "genre",
-        "block",
-        "blocks",
-        "round",
-        "rounds",
-    ]
-}
+_FILLED_IN = {"number", "count", "min", "max", "width", "height", "genre"}
+_FILLED_IN |= {"block", "blocks", "round", "rounds"}
 
 
 class Findings(NamedTuple):
@@ -104,6 +92,8 @@ def _wording_flaws(study: Study) -> Iterator[str]:
         if codes.finished and getattr(codes, name) == codes.finished:
             yield f"recruitment.codes.{name} gives the completion code away. Use another code."
     design = study.design
+    if not design.language.lower().startswith("en") and (english := list(untranslated(design))):
+        yield f"The language is {design.language}, but these are in English: {a_few(english, 12)}."
     texts = {f"Step {step.id!r}": step.model_dump_json() for step in design.steps}
     texts |= {"The title": design.title, "[words]": design.words.model_dump_json()}
     for where, written in texts.items():
@@ -131,15 +121,17 @@ def _design_flaws(study: Study) -> Iterator[str]:
 def _item_flaws(study: Study) -> Iterator[str]:
     catalog, noun = study.catalog, study.catalog.info.noun
     if untitled := catalog.items["title"].null_count():
-        yield f"No title for {counted(untitled, noun)}. Prepare the catalog with --require title."
-    sources, ready = image_sources(catalog), cover_files(study)
+        option = "--require title" if untitled < len(catalog) else "--column title=HEADER"
+        yield f"No title for {counted(untitled, noun)}. Prepare the catalog with {option}."
+    sources, ready = image_sources(study), cover_files(study)
     if waiting := len(sources.keys() - ready.keys()):
         yield (
             f"Missing images: no cover is made yet for {counted(waiting, noun)}. Run `unalike "
             "study covers`."
         )
-    if 0 < len(sources) < len(catalog):
+    if study.images == "all" and 0 < len(sources) < len(catalog):
         yield (
             f"Missing images: there is none for {counted(len(catalog) - len(sources), noun)}, "
-            "whose typographic covers will stand out. Prepare the catalog with --require image."
+            "whose typographic covers will stand out. Prepare the catalog with --require image, "
+            'or put images = "none" at the top of study.toml; "some" accepts the mix.'
         )

@@ -1,5 +1,6 @@
 """Some of the participants of one or more studies, with their lists and answers."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -79,18 +80,36 @@ class Cohort:
     @cached_property
     def steps(self) -> dict[str, dict[str, Any]]:
         """Each step's settings, in the latest design that has it."""
-        used = set(self.everyone["design"])
-        designs = (design for name, design in self.designs.items() if name in used)
-        return {step["id"]: step for design in designs for step in design["steps"]}
+        return {step["id"]: step for step in self._steps_taken_by(self.everyone)}
 
-    def questions(self, step: str, key: str = "questions") -> dict[str, Asked]:
-        """Less the attention checks."""
-        return {
-            part["id"]: Asked(part["text"], question["type"], question.get("options", []))
-            for question in self.steps[step].get(key, [])
-            for part in question.get("rows", [question])
-            if part["pass_if"] is None
-        }
+    def questions(self, step: str) -> dict[str, Asked]:
+        """Less the attention checks, and any whose answers cannot be pooled."""
+        asked = {key: own for (at, key), own in self._versions.items() if at == step}
+        return {key: own[-1] for key, own in asked.items() if (step, key) not in self.unlike}
+
+    @cached_property
+    def unlike(self) -> list[tuple[str, str]]:
+        """Each step and question that had other options for some of these people."""
+        return [
+            where
+            for where, versions in self._versions.items()
+            if any(own.options != versions[0].options for own in versions)
+        ]
+
+    @cached_property
+    def _versions(self) -> dict[tuple[str, str], list[Asked]]:
+        versions = defaultdict(list)
+        for step in self._steps_taken_by(self.people):
+            for question in step.get("questions", []):
+                for part in question.get("rows", [question]):
+                    if part["pass_if"] is None:
+                        asked = Asked(part["text"], question["type"], question.get("options", []))
+                        versions[step["id"], part["id"]].append(asked)
+        return versions
+
+    def _steps_taken_by(self, people: pl.DataFrame) -> list[dict[str, Any]]:
+        used = set(people["design"])
+        return [step for name, own in self.designs.items() if name in used for step in own["steps"]]
 
     def judged(self, step: str, question: str) -> pl.DataFrame:
         """The step's lists in displayed order, each with its answer in the column ` answer`."""

@@ -9,7 +9,6 @@ from urllib.request import Request, urlopen
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from unalike.catalog import Catalog
 from unalike.runtime.files import staged
 from unalike.runtime.progress import task
 from unalike.study.folder import Study
@@ -19,21 +18,22 @@ _LARGEST_DOWNLOAD = 20_000_000
 _AT_ONCE = 6
 
 
-def image_sources(catalog: Catalog) -> dict[int, str]:
-    return {item: source for item, source in enumerate(catalog.items["image"]) if source}
+def image_sources(study: Study) -> dict[int, str]:
+    sources = () if study.images == "none" else study.catalog.items["image"]
+    return {item: source for item, source in enumerate(sources) if source}
 
 
 def cover_files(study: Study) -> dict[int, str]:
     """The file in `covers/` of each item that has one."""
     present = {path.name for path in study.covers.glob("*.webp")}
-    names = {item: _file_name(source) for item, source in image_sources(study.catalog).items()}
+    names = {item: _file_name(source) for item, source in image_sources(study).items()}
     return {item: name for item, name in names.items() if name in present}
 
 
 def make_covers(study: Study, fetch: bool) -> list[str]:
     """Make those that are missing, from URLs too if `fetch`. Returns why each failure failed."""
     ready, files = cover_files(study), study.catalog.image_files
-    missing = {source: n for n, source in image_sources(study.catalog).items() if n not in ready}
+    missing = {source: n for n, source in image_sources(study).items() if n not in ready}
     sources = sorted(source for source in missing if fetch or source in files)
 
     def make(source: str) -> str | None:

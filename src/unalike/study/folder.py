@@ -6,7 +6,7 @@ import traceback
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 from filelock import FileLock
 from pydantic import ValidationError
@@ -34,6 +34,7 @@ class _Setup(Settings):
 
     format: int = FORMAT
     catalog: str
+    images: Literal["all", "some", "none"] = "all"
     step_files: tuple[str, ...] = ()
     recruitment: Recruitment = Recruitment()
 
@@ -73,6 +74,10 @@ class Study:
             raise explain(error, own, self.label / STUDY_FILE) from None
         except UnalikeError as error:
             raise UnalikeError(f"{self.label / STUDY_FILE}: {error}") from None
+
+    @property
+    def images(self) -> str:
+        return self._setup.images
 
     @property
     def recruitment(self) -> Recruitment:

@@ -8,6 +8,7 @@ import polars as pl
 from unalike.analysis.bootstrap import RESAMPLES
 from unalike.analysis.judgments import Judgments
 from unalike.analysis.learning import Learnt, learn_from
+from unalike.errors import check_choice
 from unalike.reranking.placement import PLACEMENTS
 from unalike.study.cohort import IRRELEVANCE, Cohort
 from unalike.study.design import models_in
@@ -29,9 +30,15 @@ def learn_from_studies(
     """`question` is the id under which rating steps ask about diversity."""
     cohort, placed = Cohort.of(studies), {f"placement {name}": name for name in PLACEMENTS[1:]}
     models = _models_used(cohort)
+    rated = (step for step, settings in cohort.steps.items() if settings["type"] == "rating")
+    ids = dict.fromkeys(key for step in rated for key in cohort.questions(step))
+    others = any(settings["type"] in ("choice", "magnitude") for settings in cohort.steps.values())
+    if question != DIVERSITY or (ids and not others):
+        check_choice("rating question (--answer)", question, ids)
     parts: list[Judgments] = []
     for step, settings in cohort.steps.items():
-        if asked := (JUDGED | {"rating": question}).get(settings["type"]):
+        asked = (JUDGED | {"rating": question}).get(settings["type"])
+        if asked and (step, asked) not in cohort.unlike:
             lists = cohort.judged(step, asked)
             judgments = cohort.judgments(lists, is_choice=asked == CHOSEN)
             values = {name: own for name, own in judgments.metrics.items() if name not in models}

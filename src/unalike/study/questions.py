@@ -21,6 +21,7 @@ from unalike.study.settings import Count, Name, Settings, check_distinct, of_typ
 from unalike.study.words import Words, fill
 
 DONT_UNDERSTAND = "dont_understand"
+_LETTERS_IN_A_ROW = 80
 
 
 def _named_scale(given: Any, info: ValidationInfo) -> Any:
@@ -92,6 +93,34 @@ class Question(Statement):
 
 class Single(Question):
     options: Labels
+
+    @model_validator(mode="before")
+    @classmethod
+    def _labels_as_positions(cls, given: Any, info: ValidationInfo) -> Any:
+        """A check that names its answer stays right when the options are put in another order."""
+        options = _named_scale(given.get("options"), info) if isinstance(given, dict) else None
+        if not isinstance(options, list):
+            return given
+        labels = list(map(str, options))
+
+        def position(answer: Any) -> Any:
+            if not isinstance(answer, str):
+                return answer
+            check_choice("label in pass_if", answer, labels)
+            return labels.index(answer) + 1
+
+        def converted(part: Any) -> Any:
+            passing = part.get("pass_if") if isinstance(part, dict) else None
+            return part | {"pass_if": [*map(position, passing)]} if type(passing) is list else part
+
+        rows = given.get("rows")
+        return converted(given) | ({"rows": [*map(converted, rows)]} if type(rows) is list else {})
+
+    @property
+    def is_wordy(self) -> bool:
+        """Whether a word would not fit its share of one row."""
+        longest = max(map(len, " ".join(self.options).split()), default=0)
+        return longest * len(self.options) > _LETTERS_IN_A_ROW
 
     @model_validator(mode="after")
     def _passable(self) -> Self:

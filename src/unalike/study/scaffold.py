@@ -8,9 +8,7 @@ from string import Template
 
 from unalike.catalog import Catalog, as_catalog
 from unalike.diversity.registry import supported_metrics
-from unalike.errors import UnalikeError, check_choice
-from unalike.relevance.pool import Pool
-from unalike.relevance.recommender import Recommender
+from unalike.errors import UnalikeError, check_choice, plural
 from unalike.runtime.files import PathLike, staged
 from unalike.runtime.progress import notices
 from unalike.study.check import PLACEHOLDER
@@ -41,7 +39,7 @@ def new_study(
     verb, done = _VERBS.get(noun, ("try", "tried"))
     values = {
         "noun": noun,
-        "nouns": f"{noun}s",
+        "nouns": plural(noun),
         "verb": verb,
         "done": done,
         "catalog": _path_to(catalog.path, destination),
@@ -58,7 +56,11 @@ def new_study(
     )
     files = {".gitignore": "data/\ncovers/\n"}
     if template == "perception":
-        Recommender(catalog, Pool())
+        if catalog.info.l2 is None:
+            raise UnalikeError(
+                f"The perception study makes personal lists, and {catalog.label} has no model for "
+                "that. Prepare it with --ratings, or use --template placement."
+            )
         metrics = _choose_metrics(catalog)
         values["conditions"] = "\n".join(f'{name} = {{ metric = "{name}" }}' for name in metrics)
         values["metric"] = "binomial" if "binomial" in metrics else metrics[0]

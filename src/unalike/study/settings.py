@@ -27,6 +27,7 @@ _FIXES = {
 }
 _SLIPS = {
     r"\\": "Write paths with /, not \\.",
+    r'= *"[^"]*"\w[^"]*".*"': 'Within a text, write quotes as “ ” or as \\".',
     r"= *\d+,\d": "Write numbers with a decimal point.",
     r"= *[^\s\d\"'\[{]": 'Put text in straight quotes, "like this". Write true and false small.',
 }

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from unalike.errors import UnalikeError, a_few, check_choice
+from unalike.runtime.progress import notices
 
 _THINGS = ("item", "movie", "film", "book", "product", "article", "track", "song", "game", "doc")
 COUNT_SPELLINGS = ("plays", "playcount", "listens", "count", "clicks", "views", "quantity")
@@ -23,6 +24,7 @@ ROLES: dict[str, Sequence[Sequence[str]]] = {
     "rank": [["rank"], ["position"]],
     "title": [["title"], [f"{thing}title" for thing in _THINGS], ["name"]],
     "year": [["year"], ["releaseyear", "publicationyear", "originalpublicationyear"]],
+    "author": [["author"]],
     "genres": [["genres"], ["genre"], ["categories", "category"]],
     "tags": [["tags"], ["tag", "keywords", "shelves"]],
     "text": [["text"], ["plot"], ["description"], ["overview", "synopsis", "summary", "abstract"]],
@@ -93,13 +95,16 @@ class Columns:
         self, headers: Sequence[str], required: Sequence[str], optional: Sequence[str], table: str
     ) -> dict[str, int]:
         places = self.assign(headers, [*required, *optional], table)
-        for role in required:
-            if role not in places:
-                raise UnalikeError(
-                    f"{table} has no {role} column. Its headers are "
-                    f"{a_few(headers, 12) or 'missing'}. Name the right one with --column "
-                    f"{role}=HEADER."
-                )
+        if lacking := [role for role in required if role not in places]:
+            options = " ".join(f"--column {role}=HEADER" for role in lacking)
+            raise UnalikeError(
+                f"{table} has no {' or '.join(lacking)} column. Its headers are "
+                f"{a_few(headers, 12) or 'missing'}. Name the right one with {options}."
+            )
+        guessed = "score" in places and spelling(headers[places["score"]]) == "rating"
+        if guessed and len(headers) > len(places) and "score" not in self._given:
+            self._given["score"] = []  # Say it once, though a file comes in batches.
+            notices.warning(f"{table}: scores come from 'rating'. --column score=... names others.")
         return places
 
     def check_used(self) -> None:

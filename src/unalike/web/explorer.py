@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import Any, ClassVar
 
 import django
@@ -44,21 +45,11 @@ class Explorer:
         self.metrics = {method: names for method, names in self.metrics.items() if names}
         self.popular = self.maker.ids((-self.catalog.popularity).argsort(kind="stable")[:3])
 
-    def warm(self) -> None:
-        settings = [(method, metric) for method, names in self.metrics.items() for metric in names]
-        with task("Loading every method (the first time also compiles)", len(settings)) as advance:
-            for method, metric in settings:
-                self.compare(
-                    Form(
-                        {
-                            "liked": self.popular[:1],
-                            "method": method,
-                            "metric": metric,
-                            "placement": "top",
-                        }
-                    )
-                )
-                advance(1)
+    def warm(self, *methods: str) -> None:
+        for method in methods:
+            for metric in self.metrics[method]:
+                options = {"method": method, "metric": metric, "placement": "top"}
+                self.compare(Form({"liked": self.popular[:1], **options}))
 
     def compare(self, form: Form) -> dict[str, Any]:
         liked, method = form.many("liked")[:_MOST_LIKED], form.one("method") or "ecdf"
@@ -169,7 +160,8 @@ def serve(
 ) -> None:
     address, port = running.free_address(host, port)
     notices.setLevel("ERROR")
-    Explorer(str(folder), models).warm()  # Here, where errors and progress can be shown.
+    with task("Loading (the first time also compiles)"):
+        Explorer(str(folder), models).warm("ecdf")  # Here, where errors can be shown.
     running.run(partial(application, str(folder), models, host), address, port, on_ready)
 
 
@@ -180,5 +172,7 @@ def application(folder: str, models: tuple[str, ...], host: str) -> Any:
     notices.setLevel("ERROR")
     Explorer.current = Explorer(folder, models)
     Explorer.current.catalog.warm()
-    Explorer.current.warm()
+    Explorer.current.warm("ecdf")
+    # The first time, compiling them all takes longer than anybody would wait for a link.
+    Thread(target=Explorer.current.warm, args=list(Explorer.current.metrics), daemon=True).start()
     return application_with({})
