@@ -1,8 +1,6 @@
 """The methods beside pyversity: how many times faster, at alpha 0.2, 0.5 and 0.8"""
 
 import statistics
-import time
-from collections import defaultdict
 from functools import partial
 
 import numpy as np
@@ -11,7 +9,7 @@ import pyversity
 
 import unalike
 from benchmarks import data
-from benchmarks.timing import header, row
+from benchmarks.timing import header, once, row, seconds
 
 METHODS = ("mmr", "msd", "dpp", "ssd", "cover")
 SIZES = ((100, 64, 10), (500, 384, 20), (5000, 512, 50))
@@ -41,76 +39,54 @@ def searches(vectors, size, count):
         yield ids, cosines[ids]
 
 
-def per_call(calls, budget=0.15):
-    """The median seconds over rounds of all calls, and their results."""
-    times, results = [], [calls[0]()]
-    while sum(times) < budget:
-        start = time.perf_counter()
-        results = [call() for call in calls]
-        times.append(time.perf_counter() - start)
-    return statistics.median(times) / len(calls), results
+def in_turns(works, budget=0.6):
+    """Each work's median seconds. They take turns, so that a busy moment slows them all."""
+    times = {name: [] for name in works}
+    while sum(map(sum, times.values())) < budget:
+        for name, work in works.items():
+            times[name].append(once(work))
+    return {name: statistics.median(own) for name, own in times.items()}
+
+
+def compare(method, alpha, k, vectors, lists, catalog):
+    """Seconds for one list by each way, and whether each of some lists is pyversity's."""
+    size = len(lists[0][0])
+    requests = [(scores, vectors[ids]) for ids, scores in lists[: max(1, 2000 // size)]]
+    some = lists[:4] if (method, size) == ("cover", 5000) else lists
+    batch = partial(unalike.diversify, tuple(map(np.array, zip(*some, strict=True))))
+    batch = partial(batch, k=k, alpha=alpha, method=method)
+    single = {
+        "pyversity": lambda: [pyversity.diversify(v, s, k, method, alpha) for s, v in requests],
+        "`rerank`": lambda: [unalike.rerank(s, v, k, alpha, method) for s, v in requests],
+    }
+    catalogs = {"batch": catalog, "batch, none stored": data.without_distances(catalog)}
+    pairs = zip(*(work() for work in single.values()), strict=True)
+    same = [np.array_equal(theirs.indices, ours) for theirs, ours in pairs]
+    taken = {name: own / len(requests) for name, own in in_turns(single).items()}
+    for name, source in catalogs.items():
+        taken[name] = seconds(partial(batch, source), 3) / len(some)
+    return taken, same
 
 
 def run():
-    header(
-        "vectors",
-        "candidates",
-        "method",
-        "pyversity, µs",
-        "`rerank`",
-        "batch",
-        "batch, none stored",
-        "same picks",
-    )
-    ratios = defaultdict(list)
+    ratios = {name: [] for name in ("`rerank`", "batch", "batch, none stored")}
+    header("vectors", "candidates", "method", "pyversity, µs", *ratios, "same picks")
     for size, width, k in SIZES:
         kinds = {"text": text_vectors(width)} if data.real_sets() else {}
         for kind, vectors in (kinds | {"clustered": data.clustered_vectors(10_000, width)}).items():
-            catalog = unalike.prepare(
-                items=pl.DataFrame({"item_id": range(len(vectors))}), vectors=vectors
-            )
-            lists = list(searches(vectors, size, 100_000 // size))
-            ids, scores = map(np.array, zip(*lists, strict=True))
-            requests = [(own, vectors[found]) for found, own in lists[: max(1, 2000 // size)]]
+            items = pl.DataFrame({"item_id": range(len(vectors))})
+            catalog = unalike.prepare(items=items, vectors=vectors)
+            lists = list(searches(vectors, size, 200_000 // size))
             for method in METHODS:
-                cells, same, peer = defaultdict(list), [], []
-                for alpha in ALPHAS:
-                    theirs, expected = per_call(
-                        [partial(pyversity.diversify, v, s, k, method, alpha) for s, v in requests]
-                    )
-                    ours, picks = per_call(
-                        [partial(unalike.rerank, s, v, k, alpha, method) for s, v in requests]
-                    )
-                    same += [
-                        np.array_equal(a, b.indices) for a, b in zip(picks, expected, strict=True)
-                    ]
-                    peer.append(theirs)
-                    cells["`rerank`"].append(theirs / ours)
-                    n = 4 if (method, size) == ("cover", 5000) else len(ids)
-                    for name, source in {
-                        "batch": catalog,
-                        "none stored": data.without_distances(catalog),
-                    }.items():
-                        call = partial(
-                            unalike.diversify,
-                            (ids[:n], scores[:n]),
-                            source,
-                            k=k,
-                            alpha=alpha,
-                            method=method,
-                        )
-                        cells[name].append(theirs / (per_call([call], 0.05)[0] / n))
-                for name, own in cells.items():
-                    ratios[name] += own
-                shown = (" / ".join(f"{ratio:.1f}" for ratio in own) for own in cells.values())
-                row(
-                    kind,
-                    size,
-                    method,
-                    f"{np.median(peer) * 1e6:,.0f}",
-                    *shown,
-                    f"{sum(same)}/{len(same)}",
+                results = [compare(method, a, k, vectors, lists, catalog) for a in ALPHAS]
+                for name, own in ratios.items():
+                    own += [taken["pyversity"] / taken[name] for taken, _ in results]
+                peer = np.median([taken["pyversity"] for taken, _ in results])
+                shown = (
+                    " / ".join(f"{r:.1f}" for r in own[-len(ALPHAS) :]) for own in ratios.values()
                 )
+                same = [each for _, own in results for each in own]
+                row(kind, size, method, f"{peer * 1e6:,.0f}", *shown, f"{sum(same)}/{len(same)}")
     for name, own in ratios.items():
         print(
             f"\n{name}: geometric mean {statistics.geometric_mean(own):.1f}×, least {min(own):.1f}×"

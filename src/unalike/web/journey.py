@@ -15,7 +15,6 @@ from unalike.study.assignment import Cell, least_filled
 from unalike.study.records import Form, Page
 from unalike.study.steps.base import Step
 from unalike.study.visit import Visit
-from unalike.web.lookups import AnsweredPages, find
 from unalike.web.models import (
     FINISHED,
     UNFINISHED,
@@ -26,6 +25,7 @@ from unalike.web.models import (
     writing,
 )
 from unalike.web.site import Site
+from unalike.web.statements import AnsweredPages, find, update
 
 _LONGEST_VIEW_SECONDS = 7 * 24 * 3600
 
@@ -161,15 +161,18 @@ class Journey:
                 finished_at=now if status == FINISHED else None,
             ):
                 active = form.number("active_seconds", 0, _LONGEST_VIEW_SECONDS)
-                ShownPage.objects.filter(pk=stored.pk).update(
-                    answers=_plain(answers), answered_at=now, active_seconds=active
+                update(
+                    ShownPage,
+                    {"id": stored.pk},
+                    answers=_plain(answers),
+                    answered_at=now,
+                    active_seconds=active,
                 )
 
     def _update(self, **fields: Any) -> bool:
         """False, and no change, if another request has moved the person on."""
-        person = self.person
-        here = Participant.objects.filter(pk=person.pk, position=person.position, status=UNFINISHED)
-        return here.update(**fields) > 0
+        here = {"id": self.person.pk, "position": self.person.position, "status": UNFINISHED}
+        return update(Participant, here, **fields)
 
     def _take_place(self, cells: list[Cell], random: np.random.Generator) -> Cell:
         with writing():

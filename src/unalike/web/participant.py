@@ -13,10 +13,10 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from unalike.study.records import Form
 from unalike.study.recruitment import clean_id
 from unalike.web.journey import enrol, returning
-from unalike.web.lookups import find
 from unalike.web.models import LIVE, REHEARSAL, Participant, writing
 from unalike.web.pages import message, run_action, see_other, show_or_save
 from unalike.web.site import Site
+from unalike.web.statements import find
 
 _COOKIE_DAYS = 60
 

@@ -11,7 +11,6 @@ from unalike.study.covers import cover_files
 from unalike.study.design import Design
 from unalike.study.folder import Study
 from unalike.web.cards import Cards
-from unalike.web.lookups import find
 from unalike.web.models import (
     FINISHED,
     LIVE,
@@ -22,6 +21,7 @@ from unalike.web.models import (
     Participant,
     writing,
 )
+from unalike.web.statements import find
 
 
 class Site:

@@ -1,12 +1,12 @@
-"""The reads of every request, in SQL: Django takes longer to build them than they take to run."""
+"""What every request runs, in SQL: Django takes longer to build a query than it takes to run."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
-from django.db import connection, models
+from django.db import connection, connections, models
 
 from unalike.study.records import Answer, Page, ShownList
 from unalike.web.fields import JsonText
@@ -19,11 +19,24 @@ def find(model: type[Row], **columns: str | int) -> Row | None:
     """The row with these values in a unique key."""
     fields, table = model._meta.concrete_fields, model._meta.db_table
     names = [field.attname for field in fields]
-    conditions = " AND ".join(f"{name} = %s" for name in columns)
     with connection.cursor() as cursor:
-        query = f"SELECT {', '.join(names)} FROM {table} WHERE {conditions}"
+        query = f"SELECT {', '.join(names)} FROM {table} WHERE {_equal(columns, ' AND ')}"
         rows = cursor.execute(query, list(columns.values())).fetchall()
     return model.from_db("default", names, list(map(_value, fields, rows[0]))) if rows else None
+
+
+def update(model: type[models.Model], where: Mapping[str, Any], **values: Any) -> bool:
+    """Whether any row had the values of `where`."""
+    database, meta = connections["default"], model._meta
+    fields = {field.attname: field for field in meta.concrete_fields}
+    stored = [fields[name].get_db_prep_save(own, database) for name, own in values.items()]
+    with database.cursor() as cursor:
+        query = f"UPDATE {meta.db_table} SET {_equal(values, ', ')} WHERE {_equal(where, ' AND ')}"
+        return bool(cursor.execute(query, [*stored, *where.values()]).rowcount)
+
+
+def _equal(columns: Iterable[str], separator: str) -> str:
+    return separator.join(f"{name} = %s" for name in columns)
 
 
 def _value(field: object, stored: Any) -> Any:
