@@ -67,7 +67,7 @@ def test_the_code_comes_only_after_the_last_commit(site):
         person.answer()
 
     def full_disk(execute, sql, *rest):
-        if sql.startswith('UPDATE "web_shownpage"'):
+        if sql.startswith("UPDATE web_shownpage"):
             raise OperationalError("database or disk is full")
         return execute(sql, *rest)
 
