@@ -35,7 +35,7 @@ def run():
     with tempfile.TemporaryDirectory() as scratch:
         new_study(folder := Path(scratch, "study"), "perception", data.catalog(data.GENERATED))
         study = Study(folder)
-        with served(study, options=()) as server:
+        with served(study, workers=None) as server:
             for people, think in [(500, 5), (500, 2.5)]:
                 rehearsal = Rehearsal(
                     study, server.url, Plan(people, people, think), Observer(study.maker)

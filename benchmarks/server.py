@@ -39,7 +39,7 @@ def run():
         new_study(folder := Path(scratch, "study"), "perception", data.catalog(data.GENERATED))
         study, start = Study(folder), time.perf_counter()
         observer = Observer(study.maker)
-        with served(study, options=()) as server:
+        with served(study, workers=None) as server:
             print(f"It starts in {time.perf_counter() - start:.1f} s.\n")
             rehearsal.Browser = PageTimer
             Rehearsal(study, server.url, Plan(30, concurrency=1), observer).run()

@@ -12,6 +12,7 @@ from unalike.study.scaffold import new_study
 from unalike.study.walk import walk
 
 CODE = "C0MPL3TE"
+FILLED_IN = [('"CHANGE-ME"', f'"{CODE}"'), ("CHANGE-ME", "Us")]
 CONSENT = '[[steps]]\ntype = "consent"\ntitle = "Welcome"\n'
 ELICITATION = '[[steps]]\ntype = "elicitation"\ntitle = "Pick"\n'
 FINISH = '[[steps]]\ntype = "finish"\ntitle = "Thanks"\n'
@@ -43,7 +44,7 @@ questions = [
 def from_template(folder, template, catalog, *edits):
     """The template with its placeholders filled in, and each (old, new) replaced."""
     new_study(folder, template, catalog)
-    return edited(folder, ('"CHANGE-ME"', f'"{CODE}"'), ("CHANGE-ME", "Us"), *edits)
+    return edited(folder, *FILLED_IN, *edits)
 
 
 def edited(folder, *edits):

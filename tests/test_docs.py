@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import unalike
+from tests.studies import FILLED_IN, edited
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -55,15 +56,9 @@ def test_the_researchers_guide(command, sample, tmp_path):
     for arguments in commands(examples(ROOT / "docs/studies.md", "sh")[0]):
         if arguments[0] == "study" and arguments[1] != "serve":
             assert (result := command(*arguments)).returncode == 0, result.stdout + result.stderr
-            edited(tmp_path / "my-study")
+        if arguments[1] == "new":
+            edited(tmp_path / "my-study", *FILLED_IN)
     assert (tmp_path / "results/answers.csv").exists()
-
-
-def edited(study):
-    file = study / "study.toml"
-    file.write_text(
-        file.read_text("utf-8").replace('"CHANGE-ME"', '"C0DE"').replace("CHANGE-ME", "Us"), "utf-8"
-    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -172,6 +172,7 @@ def test_a_large_catalog_holds_nothing_quadratic():
         ({"items": pl.DataFrame({"id": [1, 1], "title": ["a", "b"]})}, "row 1: id '1' came before"),
         ({"items": pl.DataFrame({"id": []})}, "has no rows"),
         ({"ratings": ratings([(1, 1, 5)])}, "'1' is not '01'"),
+        ({"ratings": ratings([(1, 9, 5)])}, "shares no id with the items.*'9'.*'01'"),
         ({"ratings": ratings([(1, "01", math.inf)])}, "row 0: rating 'inf' is too large"),
         ({"ratings": ratings([(1, "01", 5)]), "min_rating": 6}, "leaves nothing liked"),
         ({"ratings": ratings([(1, "01", 5)]), "active_since": 2017}, "needs timestamps"),

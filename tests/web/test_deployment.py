@@ -63,7 +63,7 @@ def test_a_rehearsal_through_the_https_proxy(short_study, command, tmp_path):
     port = free_address("127.0.0.1", 0)[1]
     url = f"https://localhost:{port}"
     with (
-        served(short_study, options=("--public-url", url)) as server,
+        served(short_study, options=("--public-url", url), workers=None) as server,
         proxy(tmp_path, port, server.url[7:-1]) as root,
     ):
         arguments = ["study", "rehearse", "study", "--url", url, "-n", 3, "--json"]

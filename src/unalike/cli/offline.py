@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from unalike.cli.list_options import MaxPer, caps
+from unalike.cli.list_options import K, MaxPer, caps
 from unalike.cli.options import Column, Host, Port, Seed, Test, column_roles, numbers
 from unalike.cli.reports import AsJson, Delivery, Files, Html
 
@@ -59,7 +59,7 @@ def sweep(
             help="The alphas to try. [default: the paper's nine, and three near the allowed loss]",
         ),
     ] = None,
-    k: Annotated[int, Option("-k", "--k", metavar="N", help="Items in each list.")] = 10,
+    k: K = 10,
     max_per: MaxPer = None,
     max_loss: Annotated[
         float, Option(metavar="SHARE", help="How much accuracy you can spare.")

@@ -156,7 +156,7 @@ def rehearse(
     plan = Plan(participants, concurrency, think_time, dropout, inattention, replace, seed)
     judge = Observer(study.maker, named_numbers("--observer", observer), noise)
     with ExitStack() as stack:
-        url = url or stack.enter_context(served(study, options=())).url  # As `serve` runs it.
+        url = url or stack.enter_context(served(study, workers=None)).url
         outcome = Rehearsal(study, url, plan, judge).run()
     if as_json:
         print(json.dumps(outcome, indent=2))

@@ -13,14 +13,13 @@ from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_
 from unalike.preparation.html_text import plain_text
 from unalike.tables import Columns, Table, TableSource, read_table
 
+ITEM_ROLES = (*ITEM_COLUMNS, "author")  # Every catalog has a column for each but the last.
 _URL = r"(?i)^https?://"
 _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif", ".bmp", ".tif", ".tiff")
 
 
 def read_items(source: TableSource, columns: Columns | None = None) -> Table:
-    table = read_table(
-        source, "items", ["item_id"], [*ITEM_COLUMNS, "author"], columns, keep_others=True
-    )
+    table = read_table(source, "items", ["item_id"], ITEM_ROLES, columns, keep_others=True)
     return table.with_rows()
 
 

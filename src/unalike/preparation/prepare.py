@@ -17,7 +17,13 @@ from unalike.preparation.distances import with_distances
 from unalike.preparation.features import tidy_labels
 from unalike.preparation.filters import apply_filters, make_filters
 from unalike.preparation.interactions import add_rated_items, index_ratings, read_ratings
-from unalike.preparation.items import item_columns, join_items, locate_images, read_items
+from unalike.preparation.items import (
+    ITEM_ROLES,
+    item_columns,
+    join_items,
+    locate_images,
+    read_items,
+)
 from unalike.preparation.published import read_published
 from unalike.preparation.text import TFIDF, text_encoder
 from unalike.preparation.vectors import add_vectors
@@ -137,9 +143,8 @@ def _image_folder(table: TableSource, given: PathLike | None) -> Path:
 
 def _report_columns_without_a_role(dataset: Dataset) -> None:
     others = [name for name in dataset.items.columns if name not in ROLES]
-    if others and (
-        free := [role for role in (*ITEM_COLUMNS, "author") if role not in dataset.items]
-    ):
+    free = [role for role in ITEM_ROLES if role not in dataset.items]
+    if others and free:
         dataset.report.append(
             f"Kept {a_few(others, 8)} with no role. If one holds any of {', '.join(free)}, name it "
             "with --column ROLE=HEADER."

@@ -48,6 +48,7 @@ class Columns:
                 list(map(str, headers)) if isinstance(headers, list | tuple) else [str(headers)]
             )
         self._used: set[tuple[str, str]] = set()
+        self._has_warned = False  # A large file comes in batches.
 
     def spellings(self, role: str) -> set[str]:
         usual = (name for group in ROLES[role] for name in group)
@@ -102,8 +103,9 @@ class Columns:
                 f"{a_few(headers, 12) or 'missing'}. Name the right one with {options}."
             )
         guessed = "score" in places and spelling(headers[places["score"]]) == "rating"
-        if guessed and len(headers) > len(places) and "score" not in self._given:
-            self._given["score"] = []  # Say it once, though a file comes in batches.
+        unsure = guessed and len(headers) > len(places) and "score" not in self._given
+        if unsure and not self._has_warned:
+            self._has_warned = True
             notices.warning(f"{table}: scores come from 'rating'. --column score=... names others.")
         return places
 

@@ -75,9 +75,10 @@ def serve(
 
 
 def served(
-    study: Study, port: int = 0, options: tuple[str, ...] = ("--workers", "1")
+    study: Study, port: int = 0, options: tuple[str, ...] = (), workers: int | None = 1
 ) -> AbstractContextManager[running.Served]:
-    """Run the study on loopback in another process; by default, with one worker."""
+    """Run the study on loopback in another process. None for `workers` is `serve`'s default."""
+    options += () if workers is None else ("--workers", str(workers))
     return running.spawned(["study", "serve", str(study.folder), *options], port)
 
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from functools import cache
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -64,7 +64,7 @@ class Site:
 
     def refusal(self, cohort: str, has_begun: bool) -> str | None:
         """Why somebody cannot go on: closed, paused or full. Those who have begun may finish."""
-        control = find(Control, id=1) or Control()
+        control = cast(Control, find(Control, id=1))  # Made when the site starts.
         if (
             cohort == LIVE
             and control.state != "open"
