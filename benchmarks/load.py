@@ -6,19 +6,19 @@ from pathlib import Path
 
 from benchmarks import data
 from benchmarks.timing import header, row
+from unalike.study.bots.observer import Observer
 from unalike.study.folder import Study
-from unalike.study.observer import Observer
-from unalike.study.rehearsal import Plan, Rehearsal
+from unalike.study.rehearsal.crowd import Plan, Rehearsal
 from unalike.study.scaffold import new_study
-from unalike.web.database import open_database
-from unalike.web.server import served
+from unalike.web.hosting.server import served
+from unalike.web.storage.database import open_database
 
 
 def exported_once(study, rehearsal):
     """Whether the export has each acknowledged page, no other, and no answer twice."""
     open_database(study)
     from unalike.web.models import Identity
-    from unalike.web.records import read_results
+    from unalike.web.storage.records import read_results
 
     answers = read_results(rehearsal=True, with_items=False).answers
     names = dict(Identity.objects.values_list("participant_id", "recruitment_id"))

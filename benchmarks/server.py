@@ -9,14 +9,14 @@ from pathlib import Path
 from benchmarks import data
 from benchmarks.timing import header, row
 from unalike.reranking.methods import METHODS
-from unalike.study import rehearsal
-from unalike.study.browser import Browser
+from unalike.study.bots.observer import Observer
 from unalike.study.folder import Study
-from unalike.study.observer import Observer
-from unalike.study.rehearsal import Plan, Rehearsal
+from unalike.study.rehearsal import crowd
+from unalike.study.rehearsal.client import Browser
+from unalike.study.rehearsal.crowd import Plan, Rehearsal
 from unalike.study.scaffold import new_study
-from unalike.web.running import spawned
-from unalike.web.server import served
+from unalike.web.hosting.process import spawned
+from unalike.web.hosting.server import served
 
 TIMES = defaultdict(list)
 
@@ -41,9 +41,9 @@ def run():
         observer = Observer(study.maker)
         with served(study, workers=None) as server:
             print(f"It starts in {time.perf_counter() - start:.1f} s.\n")
-            rehearsal.Browser = PageTimer
+            crowd.Browser = PageTimer
             Rehearsal(study, server.url, Plan(30, concurrency=1), observer).run()
-            rehearsal.Browser = Browser
+            crowd.Browser = Browser
             header("alone", "median", "slowest")
             for name, times in TIMES.items():
                 row(name, f"{statistics.median(times) * 1e3:.1f}", f"{max(times) * 1e3:.1f}")

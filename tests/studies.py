@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from unalike.study.bot import Bot
+from unalike.study.bots.bot import Bot
+from unalike.study.bots.observer import Observer
 from unalike.study.folder import Study
-from unalike.study.observer import Observer
-from unalike.study.results import StoredPage, tabulate
+from unalike.study.rehearsal.dry_run import walk
+from unalike.study.results.tables import StoredPage, tabulate
 from unalike.study.scaffold import new_study
-from unalike.study.walk import walk
 
 CODE = "C0MPL3TE"
 FILLED_IN = [('"CHANGE-ME"', f'"{CODE}"'), ("CHANGE-ME", "Us")]

@@ -16,7 +16,8 @@ import unalike
 from tests.builders import refused
 
 CAPPED = """
-import resource, sys, psutil, polars, unalike.cli, unalike.preparation.prepare, unalike.web.server
+import resource, sys, psutil, polars
+import unalike.cli, unalike.preparation.prepare, unalike.web.hosting.server
 room = psutil.Process().memory_info().data + 800_000_000
 resource.setrlimit(resource.RLIMIT_DATA, (room, room))
 unalike.cli.main()

@@ -16,9 +16,9 @@ from polars.testing import assert_frame_equal
 import unalike
 from tests.builders import refused
 from tests.studies import CODE
-from tests.web.hosting import Host
-from unalike.study.analyses import analyse_studies
+from tests.web.sites import Host
 from unalike.study.folder import Study
+from unalike.study.results.analyses import analyze_studies
 
 
 @pytest.fixture(
@@ -50,7 +50,7 @@ def test_a_study_keeps_its_answers_and_its_participant_can_finish(stored, name, 
     person = site.arrive("bot-under-way")
     assert person.step == step
     assert CODE in person.finish()
-    assert analyse_studies({name: site.results()}).flow["Overall"].analysed == 2
+    assert analyze_studies({name: site.results()}).flow["Overall"].analysed == 2
 
 
 def test_a_newer_database_is_refused_by_name(stored):

@@ -13,12 +13,12 @@ from tests.studies import CHOICE, ELICITATION, MAGNITUDE, of_steps, results_of, 
 from unalike.analysis.bootstrap import Bootstrap
 from unalike.analysis.judgments import Judgments
 from unalike.analysis.learning import learn_from
-from unalike.analysis.noticing import analyse_noticing
+from unalike.analysis.noticing import analyze_noticing
 from unalike.report.learning import learning_report
 from unalike.report.output import as_html
+from unalike.study.bots.observer import Observer, perceived
 from unalike.study.folder import Study
-from unalike.study.learning import learn_from_studies
-from unalike.study.observer import Observer, perceived
+from unalike.study.results.learning import learn_from_studies
 
 MODEL = unalike.PerceptionModel(
     {"genres": 2, "binomial": 1, "ratings": -0.5}, {"genres": 0.2, "binomial": 0.3, "ratings": 0.1}
@@ -234,7 +234,7 @@ def test_the_noticed_alpha_is_recovered_or_said_to_be_out_of_reach(top, expected
     judgments = Judgments(
         person, np.tile([0, 0, 1, 1], 2000), looks + random.gumbel(size=len(alpha))
     )
-    result = analyse_noticing(
+    result = analyze_noticing(
         judgments, alpha >= 0, alpha, 1 - alpha / 10, 0.7, Bootstrap(2000, 300)
     )
     chances = [own.value for _, own in result.curve]

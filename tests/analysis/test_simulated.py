@@ -10,8 +10,8 @@ from unalike.analysis.choices import compare_choices
 from unalike.analysis.contrasts import compare_means, holm
 from unalike.analysis.hypotheses import judge_hypotheses
 from unalike.analysis.judgments import Judgments, compare_metrics, credit
-from unalike.analysis.magnitude import analyse_magnitude
-from unalike.analysis.noticing import analyse_noticing
+from unalike.analysis.magnitude import analyze_magnitude
+from unalike.analysis.noticing import analyze_noticing
 from unalike.analysis.ratings import compare_ratings, omnibus_for
 from unalike.reranking.methods.ecdf import ALPHAS
 
@@ -128,7 +128,7 @@ def test_one_persons_strip_worked_by_hand():
     alpha = np.array([0.1, 0, 0.9, 0.5, 0.25, 1])
     answers = np.array([0.4, 0.4, 0.8, 0.2, 0.6, 0.9])
     judgments = Judgments(PERSON[:6], PAGE[:6], answers, {"a": alpha, "b": alpha, "c": -answers})
-    result = analyse_magnitude(
+    result = analyze_magnitude(
         judgments,
         alpha,
         np.full(6, "m"),
@@ -165,6 +165,6 @@ def test_nothing_is_noticed_in_random_answers():
     for _ in range(150):
         alpha = random.permuted(np.tile(ALPHAS, (20, 1)), axis=1)[:, :6].ravel()
         judgments = Judgments(person, PAGE[:120], random.random(120))
-        result = analyse_noticing(judgments, alpha >= 0, alpha, alpha, 0.7, Bootstrap(20, 200))
+        result = analyze_noticing(judgments, alpha >= 0, alpha, alpha, 0.7, Bootstrap(20, 200))
         found.append([result.alpha.value is not None, result.curve[-1][1].low > 0.5])
     assert np.mean(found, axis=0).max() <= 0.07

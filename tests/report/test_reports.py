@@ -18,8 +18,8 @@ from unalike.report.output import as_html, paper_files
 from unalike.report.prestudy import prestudy_report
 from unalike.report.ratings import ratings_section
 from unalike.report.study import study_report
-from unalike.study.analyses import analyse_studies
-from unalike.study.learning import learn_from_studies
+from unalike.study.results.analyses import analyze_studies
+from unalike.study.results.learning import learn_from_studies
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def rendered(analysis):
 
 def test_the_perception_report_matches_the_answers(studies):
     results = studies["perception"]
-    analysis = analyse_studies({"films": results})
+    analysis = analyze_studies({"films": results})
     steps = {name: step.groups["Overall"] for name, step in analysis.steps.items()}
     chosen = Counter(results.answers.filter(question="chosen")["text"])
     assert {option.name: option.count for option in steps["choice"].choices.options} == chosen
@@ -56,7 +56,7 @@ def test_the_perception_report_matches_the_answers(studies):
 
 
 def test_the_placement_report_finds_the_plain_list_least_diverse(studies):
-    analysis = analyse_studies({"films": studies["placement"]})
+    analysis = analyze_studies({"films": studies["placement"]})
     pairs = analysis.steps["rating"].groups["Overall"].questions["diversity"].pairs
     assert [pair.higher for pair in pairs if pair.b == "without"] == [
         "bottom",
@@ -67,14 +67,14 @@ def test_the_placement_report_finds_the_plain_list_least_diverse(studies):
 
 
 def test_studies_and_answers_split_the_results(studies):
-    both = analyse_studies(studies)
+    both = analyze_studies(studies)
     assert {name: flow.analysed for name, flow in both.flow.items()} == {
         "perception": 45,
         "placement": 45,
         "Overall": 90,
     }
     assert "pool them" in rendered(both)
-    split = analyse_studies({"s": studies["perception"]}, split="domain_familiarity")
+    split = analyze_studies({"s": studies["perception"]}, split="domain_familiarity")
     given = Counter(studies["perception"].answers.filter(question="domain_familiarity")["value"])
     assert [flow.analysed for flow in split.flow.values()] == [
         *(given[n] for n in sorted(given)),
@@ -82,7 +82,7 @@ def test_studies_and_answers_split_the_results(studies):
     ]
     assert "Between groups" in rendered(split)
     with refused("Did you mean 'domain_familiarity'"):
-        analyse_studies(studies, split="domain_familiar")
+        analyze_studies(studies, split="domain_familiar")
 
 
 def test_two_designs_are_never_pooled_silently(studies):
@@ -90,7 +90,7 @@ def test_two_designs_are_never_pooled_silently(studies):
     [(name, frozen)] = results.designs.items()
     people = results.participants.with_columns(design=pl.Series([name] * 40 + ["later"] * 5))
     edited = replace(results, participants=people, designs={name: frozen, "later": frozen})
-    groups = analyse_studies({"s": edited}).steps["rating"].groups
+    groups = analyze_studies({"s": edited}).steps["rating"].groups
     assert [group.questions["diversity"].n for group in groups.values()] == [40, 5, 45]
 
 
@@ -102,7 +102,7 @@ def test_answers_to_other_options_are_not_pooled(studies, template):
     for question in (q for step in later["design"]["steps"] for q in step.get("questions", ())):
         question.get("options", []).reverse()
     people = results.participants.with_columns(design=pl.Series([name] * 30 + ["later"] * 15))
-    analysis = analyse_studies(
+    analysis = analyze_studies(
         {"s": replace(results, participants=people, designs={name: frozen, "later": later})}
     )
     step = analysis.steps["rating" if template == "placement" else "rounds"]
@@ -114,7 +114,7 @@ def test_answers_to_other_options_are_not_pooled(studies, template):
 def test_a_renamed_question_is_not_passed_over_silently(sample, tmp_path):
     study = from_template(tmp_path, "placement", sample, ('id = "diversity"', 'id = "vielfalt"'))
     results = {"s": results_of(study, 4)}
-    assert "H1 is untested" in rendered(analyse_studies(results))
+    assert "H1 is untested" in rendered(analyze_studies(results))
     with refused("--answer.*vielfalt"):
         learn_from_studies(results)
 
@@ -126,7 +126,7 @@ def test_one_genre_tastes_can_be_left_out(studies):
     answers = results.answers.with_columns(
         value=pl.when(question="liked").then(ticked).otherwise("value")
     )
-    flow = analyse_studies({"s": replace(results, answers=answers)}, exclude_one_genre=True).flow
+    flow = analyze_studies({"s": replace(results, answers=answers)}, exclude_one_genre=True).flow
     assert flow["Overall"].left_out == {"one_genre": 1}
 
 
@@ -144,7 +144,7 @@ def test_too_little_data_gets_a_reason(studies, template, people, constant, reas
     results = studies[template]
     answers = results.answers.with_columns(value=pl.lit(1.0)) if constant else results.answers
     few = replace(results, participants=results.participants[:people], answers=answers)
-    assert reason in rendered(analyse_studies({"s": few}))
+    assert reason in rendered(analyze_studies({"s": few}))
 
 
 def test_markup_stays_text_in_html_latex_and_csv():

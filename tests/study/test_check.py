@@ -7,9 +7,9 @@ import unalike
 from tests.builders import refused
 from tests.studies import CHOICE, ELICITATION, from_template, of_steps
 from unalike.study.check import check_study
+from unalike.study.design.translation import untranslated
 from unalike.study.folder import Study
 from unalike.study.scaffold import new_study
-from unalike.study.translation import untranslated
 
 
 def smaller(sample, folder, rows=None, without=()):
@@ -22,8 +22,8 @@ def smaller(sample, folder, rows=None, without=()):
 @pytest.mark.parametrize("template", ["perception", "placement"])
 def test_a_new_study_lacks_only_its_code_and_consent_text(tmp_path, sample, template):
     new_study(tmp_path / "new", template, sample)
-    faults, [code, consent] = check_study(Study(tmp_path / "new"))
-    assert (faults, "codes.finished" in code, "'consent'" in consent) == ([], True, True)
+    errors, [code, consent] = check_study(Study(tmp_path / "new"))
+    assert (errors, "codes.finished" in code, "'consent'" in consent) == ([], True, True)
     assert check_study(from_template(tmp_path / "filled", template, sample)) == ([], [])
     with refused("exists already"):
         new_study(tmp_path / "new", template, sample)
@@ -36,14 +36,14 @@ def test_a_catalog_with_no_plots_gets_another_metric(tmp_path, sample, caplog):
     assert list(study.design.steps[3].conditions) == ["ratings", "tags", "binomial"]
     assert "have you read and liked" in study.design.steps[2].title
     assert check_study(study) == ([], [])
-    [fault] = check_study(of_steps(tmp_path / "t", catalog, ELICITATION, CHOICE)).faults
-    assert "The metric 'text' needs" in fault
+    [error] = check_study(of_steps(tmp_path / "t", catalog, ELICITATION, CHOICE)).errors
+    assert "The metric 'text' needs" in error
 
 
 def test_too_few_items(tmp_path, sample):
     catalog = smaller(sample, tmp_path / "c", rows=50)
-    [fault] = check_study(from_template(tmp_path / "s", "perception", catalog)).faults
-    assert fault.startswith("Step 'rounds': Too few items")
+    [error] = check_study(from_template(tmp_path / "s", "perception", catalog)).errors
+    assert error.startswith("Step 'rounds': Too few items")
     with refused("Too few items"):
         new_study(tmp_path / "p", "placement", catalog)
 
@@ -67,8 +67,8 @@ def test_too_few_items(tmp_path, sample):
     ],
 )
 def test_what_would_spoil_a_study(tmp_path, sample, template, old, new, finding):
-    faults, flaws = check_study(from_template(tmp_path, template, sample, (old, new)))
-    assert (faults, finding in "\n".join(flaws)) == ([], True)
+    errors, warnings = check_study(from_template(tmp_path, template, sample, (old, new)))
+    assert (errors, finding in "\n".join(warnings)) == ([], True)
 
 
 def test_options_that_only_change_together_are_confounded(tmp_path, sample):
@@ -78,22 +78,22 @@ def test_options_that_only_change_together_are_confounded(tmp_path, sample):
     title = "?"
     conditions = { a = { metric = "text", alpha = 0.1 }, b = { metric = "tags", alpha = 0.5 } }
     """
-    flaws = check_study(of_steps(tmp_path, sample, ELICITATION, step)).flaws
-    assert "Confounded: alpha and metric" in "\n".join(flaws)
+    warnings = check_study(of_steps(tmp_path, sample, ELICITATION, step)).warnings
+    assert "Confounded: alpha and metric" in "\n".join(warnings)
 
 
 def test_a_factor_that_the_rounds_weights_would_override(tmp_path, sample):
     factor = ("[scales]", "[between.a]\nlo.alpha = 0.1\nhi.alpha = 0.9\n[scales]")
     study = from_template(tmp_path, "perception", sample, factor, ("rounds = 6", 'between = ["a"]'))
-    assert "override alpha of the factor 'a'" in check_study(study).flaws[0]
+    assert "override alpha of the factor 'a'" in check_study(study).warnings[0]
 
 
 def test_an_edited_list_with_an_unknown_item(tmp_path, sample):
     from_template(tmp_path, "placement", sample)
     file = tmp_path / "lists.toml"
     file.write_text(file.read_text("utf-8").replace("known = [", 'known = ["x",', 1), "utf-8")
-    [fault] = check_study(Study(tmp_path)).faults
-    assert "lists.toml, Action: the catalog lacks the ids 'x'" in fault
+    [error] = check_study(Study(tmp_path)).errors
+    assert "lists.toml, Action: the catalog lacks the ids 'x'" in error
 
 
 def test_checks_follow_their_labels_when_a_scale_is_reversed(tmp_path, sample):
@@ -109,4 +109,4 @@ def test_texts_that_a_translation_left_out(tmp_path, sample):
     left = set(untranslated(study.design))
     assert {"words.close", "words.not_saved", "rating.text", "rating.questions"} <= left
     assert not {"words.next", "rating.title", "placement.placements", "rating.of"} & left
-    assert "these are in English" in check_study(study).flaws[0]
+    assert "these are in English" in check_study(study).warnings[0]

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.studies import CHECKS, CHOICE, ELICITATION, MAGNITUDE, of_steps
-from tests.web.hosting import Host
 from tests.web.postgres import Postgres
+from tests.web.sites import Host
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from unalike.web.running import free_address
+from unalike.web.hosting.process import free_address
 
 
 class Postgres:

@@ -9,8 +9,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.studies import CODE, edited, from_template
-from tests.web.hosting import Host
-from unalike.web.server import served
+from tests.web.sites import Host
+from unalike.web.hosting.server import served
 
 QUICK = {
     "perception": [("rounds = 6", "rounds = 2")],

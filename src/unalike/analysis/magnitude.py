@@ -14,7 +14,7 @@ from unalike.analysis.judgments import (
     agreements,
     compare_metrics,
 )
-from unalike.analysis.noticing import SHARE, Noticing, analyse_noticing
+from unalike.analysis.noticing import SHARE, Noticing, analyze_noticing
 from unalike.runtime.arrays import Array
 
 # The paper's clusters are {0, .01, .1}, {.25, .5, .75} and {.9, .99, 1}.
@@ -49,7 +49,7 @@ class Magnitude:
     noticing: dict[str, Noticing]
 
 
-def analyse_magnitude(
+def analyze_magnitude(
     judgments: Judgments,
     alpha: Array,
     condition: Array,
@@ -95,7 +95,7 @@ def analyse_magnitude(
         compare_metrics(judgments, bootstrap, item_sets),
         curves,
         {
-            name: analyse_noticing(judgments, own, alpha, plotted["relevance"], share, bootstrap)
+            name: analyze_noticing(judgments, own, alpha, plotted["relevance"], share, bootstrap)
             for name, own in conditions.items()
             if "relevance" in plotted
         },

@@ -31,7 +31,7 @@ class Noticing:
     relevance_cost: float | None  # The fall in the mean relevance eCDF there.
 
 
-def analyse_noticing(
+def analyze_noticing(
     judgments: Judgments,
     rows: Array,
     alpha: Array,

@@ -34,8 +34,8 @@ def demo(
 def _serve(catalog: "Catalog", scratch: Path) -> None:
     from unalike.study.folder import Study
     from unalike.study.scaffold import TEMPLATES, new_study
-    from unalike.web.running import spawned
-    from unalike.web.server import served
+    from unalike.web.hosting.process import spawned
+    from unalike.web.hosting.server import served
 
     catalog.save(scratch / "films.catalog")
     print()

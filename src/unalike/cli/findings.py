@@ -40,11 +40,11 @@ def report(
     """
     deliver = Delivery(out, files, as_json)
     from unalike.report.study import study_report
-    from unalike.study.analyses import analyse_studies
+    from unalike.study.results.analyses import analyze_studies
 
     studies = _results(folders, rehearsal)
     deliver(
-        analyse_studies(studies, split, exclude_one_genre, resamples, seed, share), study_report
+        analyze_studies(studies, split, exclude_one_genre, resamples, seed, share), study_report
     )
 
 
@@ -100,7 +100,7 @@ def learn(
     import unalike
     from unalike.report.learning import learning_report
     from unalike.runtime.progress import notices
-    from unalike.study.learning import learn_from_studies
+    from unalike.study.results.learning import learn_from_studies
 
     if len(folders) == 1 and folders[0].is_file():
         learnt = unalike.learn(
@@ -159,7 +159,7 @@ def power(
     deliver = Delivery(out, files, as_json)
     from unalike.report.power import power_report
     from unalike.study.folder import Study
-    from unalike.study.power import simulate_power
+    from unalike.study.power.power import simulate_power
 
     sizes: list[Any] = [
         int(n) if n % 1 == 0 else n
@@ -184,7 +184,7 @@ def power(
 def _results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
     from unalike.runtime.progress import notices
     from unalike.study.folder import Study
-    from unalike.web.database import open_database
+    from unalike.web.storage.database import open_database
 
     studies = [Study(folder) for folder in folders]
     if len({study.folder for study in studies}) < len(studies):
@@ -193,7 +193,7 @@ def _results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
     results = {}
     for study in studies:
         open_database(study)
-        from unalike.web.records import read_results
+        from unalike.web.storage.records import read_results
 
         own = read_results(rehearsal, with_items=False)
         results[str(study.label) if named_alike else study.folder.name] = own

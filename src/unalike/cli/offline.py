@@ -105,8 +105,8 @@ def explore(
     port: Port = 8000,
 ) -> None:
     """Try every method, metric and placement in a browser, until Ctrl-C."""
-    from unalike.web import explorer
+    from unalike.web.explorer.app import serve
 
-    explorer.serve(
+    serve(
         catalog, tuple(metric or ()), host, port, lambda url: print(f"Explore at {url}", flush=True)
     )

@@ -44,7 +44,7 @@ def check(folder: Folder) -> None:
     """Find what would fail mid-study or spoil it. The exit code is 1 if anything would."""
     from unalike.cli.terminal import printable
     from unalike.study.folder import Study
-    from unalike.web import server
+    from unalike.web.hosting import server
 
     study = Study(folder)
     findings = server.check(study)
@@ -103,7 +103,7 @@ def serve(
 ) -> None:
     """Serve the study until Ctrl-C. UNALIKE_DATABASE_URL puts its answers in PostgreSQL."""
     from unalike.study.folder import Study
-    from unalike.web import server
+    from unalike.web.hosting import server
 
     study = Study(folder)
 
@@ -147,10 +147,10 @@ def rehearse(
     as_json: AsJson = False,
 ) -> None:
     """Let bots take the real study over HTTP. Their data is kept apart."""
+    from unalike.study.bots.observer import Observer
     from unalike.study.folder import Study
-    from unalike.study.observer import Observer
-    from unalike.study.rehearsal import Plan, Rehearsal
-    from unalike.web.server import served
+    from unalike.study.rehearsal.crowd import Plan, Rehearsal
+    from unalike.web.hosting.server import served
 
     study = Study(folder)
     plan = Plan(participants, concurrency, think_time, dropout, inattention, replace, seed)
@@ -197,15 +197,15 @@ def export(
     """Write tidy tables and a codebook. They hold no recruitment id."""
     from unalike.runtime.files import staged
     from unalike.runtime.progress import notices
-    from unalike.study.export import approval_list, write_export
     from unalike.study.folder import Study
-    from unalike.web.database import open_database
+    from unalike.study.results.export import approval_list, write_export
+    from unalike.web.storage.database import open_database
 
     study = Study(folder)
     if approvals and approvals.suffix.lower() != ".txt":
         raise UnalikeError(f"--approvals {approvals}: end the name in .txt.")
     open_database(study)
-    from unalike.web.records import approved_ids, cohort_for, read_results
+    from unalike.web.storage.records import approved_ids, cohort_for, read_results
 
     results = read_results(rehearsal)
     names = write_export(results, out, file_format)
@@ -240,7 +240,7 @@ def backup(
 ) -> None:
     """Copy the study and its answers, even while it is served. To restore, serve the copy."""
     from unalike.study.folder import Study
-    from unalike.web.backup import back_up
+    from unalike.web.storage.backup import back_up
 
     back_up(Study(folder), out)
     print(f"Copied {folder} to {out}. It holds recruitment ids and the password, but no catalog.")
@@ -255,10 +255,10 @@ def erase(
 ) -> None:
     """Remove one person and all their answers, for good."""
     from unalike.study.folder import Study
-    from unalike.web.database import open_database
+    from unalike.web.storage.database import open_database
 
     open_database(Study(folder))
-    from unalike.web import records
+    from unalike.web.storage import records
 
     found = records.find_person(person, rehearsal)
     who = f"{found.id} ({found.status}, {counted(found.position, 'page')} answered)"

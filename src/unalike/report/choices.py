@@ -22,7 +22,7 @@ from unalike.report.significance import (
     omnibus_row,
     omnibus_said,
 )
-from unalike.study.step_analyses import ChoiceAnalysis
+from unalike.study.results.step_analyses import ChoiceAnalysis
 
 
 def choices_section(name: str, groups: Mapping[str, Choices]) -> Section:

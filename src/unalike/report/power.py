@@ -12,7 +12,7 @@ from unalike.report.document import (
     Table,
     listed,
 )
-from unalike.study.power import Power
+from unalike.study.power.power import Power
 
 _ENOUGH_POWER = 0.8
 

@@ -13,7 +13,7 @@ from unalike.report.significance import (
     omnibus_row,
     omnibus_said,
 )
-from unalike.study.step_analyses import RatingAnalysis, RoundsAnalysis
+from unalike.study.results.step_analyses import RatingAnalysis, RoundsAnalysis
 from unalike.study.steps.rounds import OBJECTIVES
 
 

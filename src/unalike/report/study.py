@@ -22,8 +22,8 @@ from unalike.report.magnitude import alpha_figure, magnitude_section
 from unalike.report.noticing import noticing_section
 from unalike.report.ratings import rating_step_section, rounds_section
 from unalike.report.significance import OMNIBUS_COLUMNS, omnibus_row
-from unalike.study.analyses import Flow, StudyAnalysis
-from unalike.study.step_analyses import Tally
+from unalike.study.results.analyses import Flow, StudyAnalysis
+from unalike.study.results.step_analyses import Tally
 
 _REASONS = {
     "no_consent": "did not consent",

@@ -3,12 +3,12 @@
 The names here are what a step type of your own needs.
 """
 
-from unalike.study.bot import Bot, Seen
-from unalike.study.lists import ListSpec
-from unalike.study.records import Answer, Form, InvalidAnswersError, Page, ShownList, Variable
+from unalike.study.bots.bot import Bot, Seen
+from unalike.study.forms.ui_text import Words
 from unalike.study.steps.base import Step
-from unalike.study.visit import Visit
-from unalike.study.words import Words
+from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, ShownList, Variable
+from unalike.study.visit.visit import Visit
 
 __all__ = [
     "Answer",

@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from unalike.errors import a_few, counted
-from unalike.study.assignment import Cell
-from unalike.study.bot import Bot
+from unalike.study.bots.bot import Bot
+from unalike.study.bots.observer import Observer
 from unalike.study.covers import cover_files, image_sources
+from unalike.study.design.translation import untranslated
 from unalike.study.folder import Study
-from unalike.study.observer import Observer
-from unalike.study.records import InvalidAnswersError
+from unalike.study.rehearsal.dry_run import walk
 from unalike.study.steps.consent import Consent
 from unalike.study.steps.listing import confounds
-from unalike.study.translation import untranslated
-from unalike.study.walk import walk
+from unalike.study.visit.assignment import Cell
+from unalike.study.visit.records import InvalidAnswersError
 
 PLACEHOLDER = "CHANGE-ME"
 _FILLED_IN = {"number", "count", "min", "max", "width", "height", "genre"}
@@ -26,8 +26,8 @@ _FILLED_IN |= {"block", "blocks", "round", "rounds"}
 
 
 class Findings(NamedTuple):
-    faults: list[str]  # The study would fail.
-    flaws: list[str]  # It would run, but should not be given to participants as it is.
+    errors: list[str]  # The study would fail.
+    warnings: list[str]  # It would run, but should not be given to participants as it is.
 
 
 def check_study(study: Study) -> Findings:
@@ -42,16 +42,16 @@ def check_study(study: Study) -> Findings:
         return list(dict.fromkeys(f"Step {step.id!r}: {text}" for step, text in found))
 
     asked: set[tuple[str, str]] = set()
-    faults = by_step("faults") or list(_trial_run(study, asked))
-    flaws = [*_wording_flaws(study), *_design_flaws(study), *_item_flaws(study)]
-    if faults:
-        return Findings(faults, flaws)
+    errors = by_step("errors") or list(_trial_run(study, asked))
+    warnings = [*_wording_warnings(study), *_design_warnings(study), *_item_warnings(study)]
+    if errors:
+        return Findings(errors, warnings)
     never_asked = [
         f"Step {line['step']!r} never asks {line['question']!r}. Look at its only_on, or drop it."
         for line in design.codebook()
         if (line["step"], line["question"]) not in asked
     ]
-    return Findings([], flaws + by_step("flaws") + never_asked)
+    return Findings([], warnings + by_step("warnings") + never_asked)
 
 
 def _trial_run(study: Study, asked: set[tuple[str, str]]) -> Iterator[str]:
@@ -78,7 +78,7 @@ def _trial_run(study: Study, asked: set[tuple[str, str]]) -> Iterator[str]:
             return
 
 
-def _wording_flaws(study: Study) -> Iterator[str]:
+def _wording_warnings(study: Study) -> Iterator[str]:
     codes = study.recruitment.codes
     for name, code in codes:
         if PLACEHOLDER in code:
@@ -105,7 +105,7 @@ def _wording_flaws(study: Study) -> Iterator[str]:
             yield (f"{where} gives the completion code away. The last page shows it by itself.")
 
 
-def _design_flaws(study: Study) -> Iterator[str]:
+def _design_warnings(study: Study) -> Iterator[str]:
     design = study.design
     if not any(isinstance(step, Consent) for step in design.steps):
         yield "No step asks for consent. Add one of type consent."
@@ -113,12 +113,12 @@ def _design_flaws(study: Study) -> Iterator[str]:
     for factor, levels in design.between.items():
         if factor not in used:
             yield f'No step uses [between.{factor}]. Add between = ["{factor}"] to one.'
-        yield from (f"between.{factor}: {flaw}" for flaw in confounds(levels))
+        yield from (f"between.{factor}: {warning}" for warning in confounds(levels))
     if any(step.fits_window for step in design.steps) and not design.window.width:
         yield "Lists stand side by side, but any window is let in. Set `window`."
 
 
-def _item_flaws(study: Study) -> Iterator[str]:
+def _item_warnings(study: Study) -> Iterator[str]:
     catalog, noun = study.catalog, study.catalog.info.noun
     if untitled := catalog.items["title"].null_count():
         option = "--require title" if untitled < len(catalog) else "--column title=HEADER"

@@ -16,12 +16,12 @@ from unalike.diversity.perception import PerceptionModel
 from unalike.diversity.registry import METRICS
 from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.files import PathLike, staged
-from unalike.study.design import Design, digest, models_in
-from unalike.study.lists import ListMaker
-from unalike.study.recruitment import Recruitment
+from unalike.study.design.design import Design, digest, models_in
+from unalike.study.design.recruitment import Recruitment
 from unalike.study.settings import Settings, explain, read_toml
 from unalike.study.steps import STEPS
 from unalike.study.steps.base import Step
+from unalike.study.visit.lists import ListMaker
 from unalike.tables.delimited import decode
 from unalike.tables.unpacking import read_settings
 

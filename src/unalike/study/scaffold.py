@@ -13,8 +13,8 @@ from unalike.runtime.files import PathLike, staged
 from unalike.runtime.progress import notices
 from unalike.study.check import PLACEHOLDER
 from unalike.study.folder import FORMAT, STUDY_FILE
+from unalike.study.forms.ui_text import Words
 from unalike.study.scenarios import draw_scenarios
-from unalike.study.words import Words
 
 TEMPLATES = ("perception", "placement")
 _CONTACT = f"{PLACEHOLDER}: your name, your institution, how to reach you, any ethics approval."

@@ -11,10 +11,10 @@ from django.db import IntegrityError
 from django.db.models import Count
 from django.utils import timezone
 
-from unalike.study.assignment import Cell, least_filled
-from unalike.study.records import Form, Page
 from unalike.study.steps.base import Step
-from unalike.study.visit import Visit
+from unalike.study.visit.assignment import Cell, least_filled
+from unalike.study.visit.records import Form, Page
+from unalike.study.visit.visit import Visit
 from unalike.web.models import (
     FINISHED,
     UNFINISHED,

@@ -8,7 +8,7 @@ from threading import RLock
 from django.db import connection, models, transaction
 from django.utils import timezone
 
-from unalike.study.records import Page
+from unalike.study.visit.records import Page
 from unalike.web.fields import JsonText
 
 LIVE, PREVIEW = "live", "preview"  # Any other cohort is one rehearsal.

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from unalike.study.covers import cover_files
-from unalike.study.design import Design
+from unalike.study.design.design import Design
 from unalike.study.folder import Study
 from unalike.web.cards import Cards
 from unalike.web.models import (
@@ -27,8 +27,8 @@ from unalike.web.statements import find
 class Site:
     current: ClassVar["Site"]
 
-    def __init__(self, study: Study, public_url: str, flaws: list[str]) -> None:
-        self.study, self.public_url, self.flaws = study, public_url, flaws
+    def __init__(self, study: Study, public_url: str, warnings: list[str]) -> None:
+        self.study, self.public_url, self.warnings = study, public_url, warnings
         self.password, self.rehearsal_key = study.secret("password"), study.secret("rehearsal_key")
         self.cards = Cards(study.catalog, cover_files(study))
         study.catalog.warm()

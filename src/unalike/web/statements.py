@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.db import connection, connections, models
 
-from unalike.study.records import Answer, Page, ShownList
+from unalike.study.visit.records import Answer, Page, ShownList
 from unalike.web.fields import JsonText
 from unalike.web.models import Participant, ShownPage
 

@@ -6,7 +6,7 @@ from django.template import Library
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
-from unalike.study.words import fill
+from unalike.study.forms.ui_text import fill
 from unalike.web.site import Site
 
 register = Library()

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from unalike.web import login, participant, preview, researcher
+from unalike.web.views import login, participant, preview, researcher
 
 urlpatterns = [
     path("", participant.arrive),

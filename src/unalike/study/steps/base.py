@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 from pydantic import model_validator
 
 from unalike.errors import UnalikeError
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.lists import Between, ListMaker
-from unalike.study.records import Answer, Form, Page, Variable
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Name, Settings
-from unalike.study.visit import Visit
-from unalike.study.words import Words
+from unalike.study.visit.lists import Between, ListMaker
+from unalike.study.visit.records import Answer, Form, Page, Variable
+from unalike.study.visit.visit import Visit
 
 
 class Step(Settings):
@@ -66,10 +66,10 @@ class Step(Settings):
     def variables(self) -> list[Variable]:
         return []
 
-    def faults(self, maker: ListMaker, between: Between) -> Iterator[str]:
+    def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
         """What would fail mid-study."""
         yield from ()
 
-    def flaws(self, maker: ListMaker, between: Between) -> Iterator[str]:
+    def warnings(self, maker: ListMaker, between: Between) -> Iterator[str]:
         """What would spoil the results."""
         yield from ()

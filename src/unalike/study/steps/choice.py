@@ -6,13 +6,13 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.lists import ListSpec
-from unalike.study.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Name
 from unalike.study.steps.listing import ListingStep
-from unalike.study.visit import Visit
-from unalike.study.words import Words
+from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.visit.visit import Visit
 
 CHOSEN = "chosen"
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.ui_text import Words
 from unalike.study.steps.base import Step
-from unalike.study.visit import Visit
-from unalike.study.words import Words
+from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.visit.visit import Visit
 
 _WINDOW = ("window_width", "window_height")
 

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.lists import Between, ListMaker
-from unalike.study.records import LIKED, Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Count
 from unalike.study.steps.base import Step
-from unalike.study.visit import Visit
-from unalike.study.words import Words, fill
+from unalike.study.visit.lists import Between, ListMaker
+from unalike.study.visit.records import LIKED, Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.visit.visit import Visit
 
 _MOST_BATCHES = 100
 _LONGEST_QUERY = 100
@@ -86,7 +86,7 @@ class Elicitation(Step):
             Variable(LIKED, self.title, "A row for each pick; text names the sampler, or search")
         ]
 
-    def faults(self, maker: ListMaker, between: Between) -> Iterator[str]:
+    def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
         if "ratings" not in maker.catalog.info.spaces:
             yield (
                 "It samples items by their ratings, and the catalog has none. Prepare it "

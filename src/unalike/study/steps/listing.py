@@ -7,11 +7,11 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from unalike.errors import UnalikeError
-from unalike.study.lists import Between, ListMaker, ListSpec, Profile
-from unalike.study.records import LIKED, Page, ShownList
 from unalike.study.settings import Name
 from unalike.study.steps.base import Step
-from unalike.study.visit import Visit
+from unalike.study.visit.lists import Between, ListMaker, ListSpec, Profile
+from unalike.study.visit.records import LIKED, Page, ShownList
+from unalike.study.visit.visit import Visit
 
 _ROOM_FOR_LIKES = 30
 
@@ -72,7 +72,7 @@ class ListingStep(Step):
     def items_needed(self, k: int) -> int:
         return k
 
-    def faults(self, maker: ListMaker, between: Between) -> Iterator[str]:
+    def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
         for spec in self.all_specs(between):
             try:
                 maker.recommender(pool := spec.pool())
@@ -90,7 +90,7 @@ class ListingStep(Step):
                     f"and the catalog has {len(maker.catalog)}. Lower k, or add items."
                 )
 
-    def flaws(self, maker: ListMaker, between: Between) -> Iterator[str]:
+    def warnings(self, maker: ListMaker, between: Between) -> Iterator[str]:
         for factor in self.between:
             if shared := _keys(between[factor].values()) & self.keys_set():
                 yield (

@@ -7,15 +7,15 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from unalike.reranking.methods.ecdf import ALPHAS
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.lists import Between, ListMaker, ListSpec
-from unalike.study.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Count, Name, Share, check_distinct
 from unalike.study.steps.base import Step
 from unalike.study.steps.choice import CHOSEN, Choice
 from unalike.study.steps.listing import ListingStep
-from unalike.study.visit import Visit
-from unalike.study.words import Words
+from unalike.study.visit.lists import Between, ListMaker, ListSpec
+from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.visit.visit import Visit
 
 POSITION = "position"
 
@@ -95,7 +95,7 @@ class Magnitude(ListingStep):
     def variables(self) -> list[Variable]:
         return [Variable(POSITION, self.title, f"0 = {self.least}, to 1 = {self.most}")]
 
-    def flaws(self, maker: ListMaker, between: Between) -> Iterator[str]:
-        yield from super().flaws(maker, between)
+    def warnings(self, maker: ListMaker, between: Between) -> Iterator[str]:
+        yield from super().warnings(maker, between)
         if any(spec.alpha is not None for spec in self.all_specs(between)):
             yield "`alphas` overrides the alpha that is set for its lists. Drop that alpha."

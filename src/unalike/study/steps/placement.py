@@ -7,16 +7,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 
 from unalike.errors import a_few, check_choice
 from unalike.reranking.placement import PLACEMENTS, place
-from unalike.study.assignment import balanced_orders, crossed, labelled_orders
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.lists import Between, ListMaker
-from unalike.study.questions import Single
-from unalike.study.records import LIKED, Answer, Form, Page, Variable
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.question_form import read_ticks
+from unalike.study.forms.questions import Single
+from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Settings, check_distinct, read_toml
-from unalike.study.sheet import read_ticks
 from unalike.study.steps.base import Step
-from unalike.study.visit import Visit
-from unalike.study.words import Words, fill
+from unalike.study.visit.assignment import balanced_orders, crossed, labelled_orders
+from unalike.study.visit.lists import Between, ListMaker
+from unalike.study.visit.records import LIKED, Answer, Form, Page, Variable
+from unalike.study.visit.visit import Visit
 
 WITHOUT = "without"
 REACTION = "reaction"
@@ -157,7 +157,7 @@ class Placement(Step):
         liked = Variable(LIKED, self.title, "A row for each item: 1 = ticked; 0 = not")
         return [liked, self._reaction().variable()]
 
-    def faults(self, maker: ListMaker, between: Between) -> Iterator[str]:
+    def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
         for scenario in self.scenarios:
             items = [*scenario.known, *scenario.recommended, *scenario.diverse]
             if unknown := [
@@ -168,7 +168,7 @@ class Placement(Step):
                     f"{a_few(unknown)}."
                 )
 
-    def flaws(self, maker: ListMaker, between: Between) -> Iterator[str]:
+    def warnings(self, maker: ListMaker, between: Between) -> Iterator[str]:
         if not self.rotate:
             yield (
                 "Confounded: each placement always comes with one genre and one place in the "

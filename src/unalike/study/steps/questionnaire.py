@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.questions import Questions
-from unalike.study.records import Answer, Form, Page, Variable
-from unalike.study.sheet import Sheet, read_sheets, variables_of
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.question_form import Sheet, read_sheets, variables_of
+from unalike.study.forms.questions import Questions
+from unalike.study.forms.ui_text import Words
 from unalike.study.steps.base import Step
-from unalike.study.visit import Visit
-from unalike.study.words import Words
+from unalike.study.visit.records import Answer, Form, Page, Variable
+from unalike.study.visit.visit import Visit
 
 
 class Questionnaire(Step):

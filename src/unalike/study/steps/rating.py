@@ -6,17 +6,17 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.lists import ListSpec
-from unalike.study.questions import Questions
-from unalike.study.records import Answer, Form, Page, Variable
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.question_form import Sheet, read_sheets, variables_of
+from unalike.study.forms.questions import Questions
+from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Name
-from unalike.study.sheet import Sheet, read_sheets, variables_of
 from unalike.study.steps.base import Step
 from unalike.study.steps.listing import ListingStep
 from unalike.study.steps.placement import Placement
-from unalike.study.visit import Visit
-from unalike.study.words import Words, fill
+from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.records import Answer, Form, Page, Variable
+from unalike.study.visit.visit import Visit
 
 
 class Rating(ListingStep):

@@ -5,16 +5,16 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from unalike.study.assignment import crossed, labelled_orders
-from unalike.study.bot import Bot, Fields, Seen
-from unalike.study.lists import ListSpec
-from unalike.study.questions import Questions
-from unalike.study.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.question_form import Sheet, read_sheets, read_ticks, variables_of
+from unalike.study.forms.questions import Questions
+from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Count, Name, Settings, Share
-from unalike.study.sheet import Sheet, read_sheets, read_ticks, variables_of
 from unalike.study.steps.listing import ListingStep
-from unalike.study.visit import Visit
-from unalike.study.words import Words, fill
+from unalike.study.visit.assignment import crossed, labelled_orders
+from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.visit.visit import Visit
 
 PICKED = "picked"
 OBJECTIVES = ("relevance", "diversity", "novelty")

@@ -1,0 +1,93 @@
+"""A simulated judge of diversity."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from unalike.diversity.registry import build_metrics, supported_metrics
+from unalike.errors import UnalikeError
+from unalike.reranking.methods.ecdf import ALPHAS
+from unalike.runtime.arrays import Array
+from unalike.study.visit.lists import ListMaker, ListSpec, Profile
+
+_REFERENCE_PAIRS = 150
+
+
+class Reference(NamedTuple):
+    """Pairs of lists such as the first paper showed: one person's, by one metric, at two alphas."""
+
+    values: Array  # Pairs × 2 × metrics; the lower alpha is first.
+    has_alphas: bool  # With no model to recommend by, the lists are popular items at random.
+
+
+class Observer:
+    """Sees a weighted sum of metrics plus Gaussian noise.
+
+    A weight is for one standard deviation of a metric's difference between two lists, as a learnt
+    model's is, and by default all count alike. `noise` is in standard deviations of the sum.
+    """
+
+    def __init__(
+        self, maker: ListMaker, weights: Mapping[str, float] | None = None, noise: float = 0.5
+    ) -> None:
+        self.maker, self.noise = maker, noise
+        self.weights = dict(weights or dict.fromkeys(supported_metrics(maker.catalog), 1.0))
+        if unknown := self.weights.keys() - {metric.name for metric in maker.metrics}:
+            build_metrics(unknown, maker.catalog)
+            raise UnalikeError("An observer's weights are for the catalog's metrics, by name.")
+        if not np.isfinite([noise, *self.weights.values()]).all() or noise < 0:
+            raise UnalikeError("An observer's weights must be numbers, and its noise 0 or more.")
+
+    def judge(self, lists: Sequence[Sequence[str]], random: np.random.Generator) -> Array:
+        values = self._values([self.maker.positions(ids) for ids in lists])
+        return perceived(self.signal(values), self.noise, random)
+
+    def signal(self, values: Array) -> Array:
+        """From the weighted metrics' values, along the last axis."""
+        means, coefficients = self._standardised
+        signal: Array = np.nan_to_num(values - means) @ coefficients
+        return signal
+
+    @cached_property
+    def reference(self) -> Reference:
+        maker, random = self.maker, np.random.default_rng(0)
+        popular = np.argsort(-maker.catalog.popularity, kind="stable")[:500]
+        supported, has_model = supported_metrics(maker.catalog), maker.catalog.info.l2 is not None
+        metrics = [name for name in ("ratings", "text", "binomial") if name in supported]
+        lists = []
+        for seed in range(_REFERENCE_PAIRS):
+            pair = [random.permutation(popular)[:8] for _ in range(2)]
+            if has_model:
+                profile, metric = (
+                    Profile(maker, maker.ids(pair[0][:7])),
+                    metrics[seed % len(metrics)],
+                )
+                specs = (
+                    ListSpec(metric=metric, alpha=a)
+                    for a in np.sort(random.choice(ALPHAS, 2, False))
+                )
+                pair = [maker.positions(maker.make(spec, profile, seed).items) for spec in specs]
+            lists += pair
+        return Reference(self._values(lists).reshape(_REFERENCE_PAIRS, 2, -1), has_model)
+
+    def _values(self, lists: Sequence[Array]) -> Array:
+        measured = map(self.maker.measure, lists)
+        return np.array([[values[name] for name in self.weights] for values in measured], float)
+
+    @cached_property
+    def _standardised(self) -> tuple[Array, Array]:
+        values = np.ma.masked_invalid(self.reference.values)
+        means = values.mean(axis=(0, 1)).filled(0)
+        spreads = np.sqrt(((values[:, 1] - values[:, 0]) ** 2).mean(axis=0).filled(0))
+        coefficients = np.array(list(self.weights.values())) / np.where(
+            spreads > 0, spreads, np.inf
+        )
+        return means, coefficients / (((values - means).filled(0) @ coefficients).std() or 1)
+
+
+def perceived(signal: Array, noise: float, random: np.random.Generator) -> Array:
+    """How diverse each list looks, with a standard deviation of about 1 over all lists."""
+    seen: Array = (signal + random.normal(0, noise, signal.shape)) / np.hypot(1, noise)
+    return seen

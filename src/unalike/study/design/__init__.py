@@ -1,0 +1,1 @@
+"""What study.toml says: the design, and how people are recruited."""

@@ -1,0 +1,1 @@
+"""Questions, and the other text that participants read."""

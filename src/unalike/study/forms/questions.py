@@ -1,0 +1,239 @@
+"""The kinds of question: how each is shown, read, documented and answered by a bot."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from statistics import NormalDist
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    ValidationInfo,
+    model_validator,
+)
+
+from unalike.errors import check_choice
+from unalike.study.bots.bot import Bot
+from unalike.study.forms.ui_text import Words, fill
+from unalike.study.settings import Count, Name, Settings, check_distinct, of_type
+from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Variable
+
+DONT_UNDERSTAND = "dont_understand"
+_LETTERS_IN_A_ROW = 80
+
+
+def _named_scale(given: Any, info: ValidationInfo) -> Any:
+    if not isinstance(given, str):
+        return given
+    check_choice("scale", given, info.context["scales"] if info.context else {})
+    return (info.context or {})["scales"][given]
+
+
+Labels = Annotated[list[str], BeforeValidator(_named_scale), Field(min_length=2)]
+
+
+class Statement(Settings):
+    id: Name
+    text: str
+    pass_if: list[float] | None = None  # Makes it an attention check.
+    only_on: Count | None = None  # Where a questionnaire repeats: ask only the n-th time.
+
+
+class Question(Statement):
+    type: str
+    required: bool = True
+    dont_understand: bool = False
+
+    def parts(self) -> Sequence["Question"]:
+        return [self]
+
+    def read(self, name: str, form: Form, words: Words) -> list[Answer]:
+        given = form.many(name)
+        if self.dont_understand and DONT_UNDERSTAND in form.many(f"{name}?") + self._among_options(
+            given
+        ):
+            answers = [Answer(self.id, missing=DONT_UNDERSTAND)]
+        elif given:
+            answers = self._parse(given, name, words)
+        elif self.required:
+            raise InvalidAnswersError({name: words.answer_needed})
+        else:
+            answers = [Answer(self.id, missing="skipped")]
+        if self.pass_if is not None:
+            answers[0].passed = all(answer.value in self.pass_if for answer in answers)
+        return answers
+
+    def variable(self) -> Variable:
+        passing = ", ".join(f"{value:g}" for value in self.pass_if or ())
+        check = f". Attention check, passed by {passing}" if passing else ""
+        return Variable(self.id, self.text, self._values() + check)
+
+    def bot(self, bot: Bot, leaning: float | None) -> Any:
+        """`leaning` is in standard deviations from the middle answer."""
+        if self.pass_if and bot.attentive:
+            return f"{self.pass_if[0]:g}"
+        return self._simulate(
+            bot, bot.random.random() if leaning is None else NormalDist().cdf(leaning)
+        )
+
+    def _among_options(self, given: list[str]) -> list[str]:
+        return []
+
+    def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
+        raise NotImplementedError
+
+    def _values(self) -> str:
+        raise NotImplementedError
+
+    def _simulate(self, bot: Bot, quantile: float) -> Any:
+        raise NotImplementedError
+
+
+class Single(Question):
+    options: Labels
+
+    @model_validator(mode="before")
+    @classmethod
+    def _labels_as_positions(cls, given: Any, info: ValidationInfo) -> Any:
+        """A check that names its answer stays right when the options are put in another order."""
+        options = _named_scale(given.get("options"), info) if isinstance(given, dict) else None
+        if not isinstance(options, list):
+            return given
+        labels = list(map(str, options))
+
+        def position(answer: Any) -> Any:
+            if not isinstance(answer, str):
+                return answer
+            check_choice("label in pass_if", answer, labels)
+            return labels.index(answer) + 1
+
+        def converted(part: Any) -> Any:
+            passing = part.get("pass_if") if isinstance(part, dict) else None
+            return part | {"pass_if": [*map(position, passing)]} if type(passing) is list else part
+
+        rows = given.get("rows")
+        return converted(given) | ({"rows": [*map(converted, rows)]} if type(rows) is list else {})
+
+    @property
+    def is_wordy(self) -> bool:
+        """Whether a word would not fit its share of one row."""
+        longest = max(map(len, " ".join(self.options).split()), default=0)
+        return longest * len(self.options) > _LETTERS_IN_A_ROW
+
+    @model_validator(mode="after")
+    def _passable(self) -> Self:
+        for part in self.parts():
+            if part.pass_if is not None and not set(part.pass_if or [0]) <= set(
+                range(1, len(self.options) + 1)
+            ):
+                raise ValueError(
+                    f"pass_if of {part.id!r} must list positions from 1 to {len(self.options)}."
+                )
+        return self
+
+    def _among_options(self, given: list[str]) -> list[str]:
+        return given
+
+    def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
+        labels = {str(number): label for number, label in enumerate(self.options, start=1)}
+        if not set(given) <= labels.keys() or (len(given) > 1 and self.type != "multiple"):
+            raise InvalidAnswersError({name: words.answer_needed})
+        return [Answer(self.id, int(number), labels[number] or None) for number in given]
+
+    def _values(self) -> str:
+        labels = enumerate(self.options, start=1)
+        listed = "; ".join(f"{n} = {label}" if label else str(n) for n, label in labels)
+        return f"A row for each ticked: {listed}" if self.type == "multiple" else listed
+
+    def _simulate(self, bot: Bot, quantile: float) -> Any:
+        return min(len(self.options), 1 + int(quantile * len(self.options)))
+
+
+class Grid(Single):
+    """Several statements on one Likert scale."""
+
+    id: Name = "grid"
+    rows: Annotated[list[Statement], Field(min_length=1)]
+    pass_if: None = None  # A check is one of the rows.
+
+    def parts(self) -> Sequence[Question]:
+        return self._as_likert
+
+    @cached_property
+    def _as_likert(self) -> list[Question]:
+        shared = self.model_dump(include={"options", "required", "dont_understand", "only_on"})
+        return [
+            Single(type="likert", **shared | row.model_dump(exclude_none=True)) for row in self.rows
+        ]
+
+
+class Number(Question):
+    min: float = 0
+    max: float = 1_000_000
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> Self:
+        if self.min > self.max:
+            raise ValueError("min is above max. Swap them.")
+        return self
+
+    def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
+        # A comma is a decimal mark, unless it could as well be one of thousands.
+        text = given[0] if len(given[0].partition(",")[2]) == 3 else given[0].replace(",", ".")
+        value = Form({name: text}).number(name, self.min, self.max)
+        if value is None:
+            raise InvalidAnswersError(
+                {name: fill(words.number_needed, min=f"{self.min:.15g}", max=f"{self.max:.15g}")}
+            )
+        return [Answer(self.id, value)]
+
+    def _values(self) -> str:
+        return f"A number from {self.min:.15g} to {self.max:.15g}"
+
+    def _simulate(self, bot: Bot, quantile: float) -> Any:
+        return self.min + int(quantile * (self.max - self.min))
+
+
+class Text(Question):
+    required: bool = False
+    max_length: Annotated[int, Field(ge=1, le=20_000)] = 5000
+    pass_if: None = None
+
+    def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
+        if len(given[0]) > self.max_length:
+            raise InvalidAnswersError({name: fill(words.too_long, max=self.max_length)})
+        return [Answer(self.id, text=given[0])]
+
+    def _values(self) -> str:
+        return "Free text"
+
+    def _simulate(self, bot: Bot, quantile: float) -> Any:
+        return "A simulated answer."[: self.max_length]
+
+
+KINDS = {
+    "likert": Single,
+    "grid": Grid,
+    "single": Single,
+    "multiple": Single,
+    "number": Number,
+    "text": Text,
+}
+
+
+def _distinct(questions: list[Question]) -> list[Question]:
+    check_distinct("question id", (part.id for question in questions for part in question.parts()))
+    return questions
+
+
+Questions = Annotated[
+    list[
+        Annotated[
+            SerializeAsAny[Question],
+            BeforeValidator(lambda given, info: of_type(KINDS, given, info.context)),
+        ]
+    ],
+    AfterValidator(_distinct),
+]

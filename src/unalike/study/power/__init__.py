@@ -1,0 +1,1 @@
+"""Sizes a study by simulating it."""

@@ -1,0 +1,1 @@
+"""Takes bots through a whole study, in memory or over HTTP."""

@@ -1,0 +1,159 @@
+"""Bots that take a running study over HTTP."""
+
+import secrets
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from threading import Event
+from typing import Any
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+import numpy as np
+
+from unalike.errors import UnalikeError, check_share, check_whole
+from unalike.runtime.progress import task
+from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.bots.observer import Observer
+from unalike.study.folder import Study
+from unalike.study.rehearsal.client import Browser, RequestFailedError
+
+_MOST_REPLACEMENTS = 50
+
+
+@dataclass(frozen=True)
+class Plan:
+    participants: int = 20
+    concurrency: int = 4
+    think_seconds: float = 0
+    dropout: float = 0
+    inattention: float = 0
+    replace: bool = False  # Recruit another for each bot that drops out or is excluded.
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_whole("--participants", self.participants, 1)
+        check_whole("--concurrency", self.concurrency, 1)
+        check_whole("--seed", self.seed, 0)
+        check_share("--dropout", self.dropout)
+        check_share("--inattention", self.inattention)
+        if not 0 <= self.think_seconds <= 3600:
+            raise UnalikeError("--think-time must be from 0 to 3600 seconds.")
+
+
+class Rehearsal:
+    def __init__(self, study: Study, url: str, plan: Plan, observer: Observer) -> None:
+        self._study, self._plan, self._observer = study, plan, observer
+        address = urlsplit(url)
+        if address.scheme not in ("http", "https"):
+            raise UnalikeError(
+                f"--url {url}: give the study's link, such as http://127.0.0.1:8000/."
+            )
+        self._url = f"{address.scheme}://{address.netloc}/"
+        self._key = parse_qs(address.query).get("rehearsal", [""])[0] or study.secret(
+            "rehearsal_key"
+        )
+        self.name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        self._steps = {step.id: step for step in study.design.steps}
+        self._stopped = Event()
+        self.browsers: list[Browser] = []
+        self.acknowledged: list[
+            tuple[str, int, float]
+        ] = []  # Bot, page, and the time that it sent.
+
+    def run(self) -> dict[str, Any]:
+        self._check_server()
+        self._observer.judge([[]], np.random.default_rng(0))  # Its set-up is no part of the timing.
+        start, outcomes = time.perf_counter(), Counter[str]()
+        pool = ThreadPoolExecutor(self._plan.concurrency)
+        try:
+            with task("Rehearsing", self._plan.participants) as advance:
+                for tried in pool.map(self._fill_place, range(self._plan.participants)):
+                    outcomes.update(tried)
+                    advance(1)
+        finally:
+            self._stopped.set()
+            pool.shutdown(cancel_futures=True)
+        milliseconds = 1000 * np.concatenate([browser.seconds for browser in self.browsers])
+        errors = Counter(error for browser in self.browsers for error in browser.errors)
+        return {
+            "simulated": True,
+            "started": outcomes.total(),
+            "finished": outcomes["finished"] + outcomes["excluded"],
+            **{
+                name: outcomes[name]
+                for name in ("excluded", "dropped_out", "turned_away", "gave_up")
+            },
+            "errors": errors.total(),
+            "error_messages": dict(errors.most_common(5)),
+            "requests": len(milliseconds),
+            **{
+                f"p{share}_ms": round(float(np.percentile(milliseconds, share)), 1)
+                for share in (50, 95)
+            },
+            "seconds": round(time.perf_counter() - start, 1),
+        }
+
+    def _check_server(self) -> None:
+        try:
+            served = (
+                Browser(self._url, patience=0)
+                .open(f"health?{urlencode({'rehearsal': self._key})}")
+                .source
+            )
+        except RequestFailedError as error:
+            raise UnalikeError(
+                f"Cannot rehearse at {self._url} ({error}). Is the study being served there? For "
+                "another machine, pass the rehearsal link from its dashboard as --url."
+            ) from error
+        if served != self._study.design_id:
+            raise UnalikeError(
+                f"{self._url} serves another design or catalog than this folder's. "
+                "Restart the server."
+            )
+
+    def _fill_place(self, place: int) -> list[str]:
+        outcomes = []
+        for attempt in range(1 + self._plan.replace * _MOST_REPLACEMENTS):
+            browser = Browser(self._url)
+            self.browsers.append(browser)
+            try:
+                outcomes.append(self._take_part(browser, place, attempt))
+            except RequestFailedError:
+                outcomes.append("gave_up")
+            if outcomes[-1] not in ("dropped_out", "excluded"):
+                break
+        return outcomes
+
+    def _take_part(self, browser: Browser, place: int, attempt: int) -> str:
+        plan, random = self._plan, np.random.default_rng([self._plan.seed, place, attempt])
+        bot = Bot(self._observer, random, attentive=random.random() >= plan.inattention)
+        leaves_at = (
+            random.integers(len(self._study.design.pages)) if random.random() < plan.dropout else -1
+        )
+        link = {"rehearsal": self._key, "run": self.name, "seed": random.integers(2**31)}
+        link[self._study.recruitment.id_parameter] = name = f"bot-{plan.seed}-{place}-{attempt}"
+        # People do not all click the link in the same instant.
+        self._stopped.wait(plan.think_seconds * (place / plan.concurrency % 1))
+        screen = browser.open(f"?{urlencode(link)}")
+        answered = 0
+        while step := self._steps.get(screen.attribute("step") or ""):
+            hidden, thought = screen.hidden_fields(), plan.think_seconds * random.uniform(0.5, 1.5)
+            if self._stopped.wait(thought):
+                return "gave_up"
+            if answered == leaves_at:
+                # A rehearsal has no half hour to wait for the place to be released.
+                browser.open("study/leave", hidden)
+                return "dropped_out"
+
+            def act(action: str, fields: Fields, hidden: Fields = hidden) -> list[str]:
+                found = browser.open(f"study/act/{action}", hidden | fields).items()
+                self._stopped.wait(plan.think_seconds)
+                return found
+
+            form = step.bot(Seen(int(screen.attribute("number") or 0), screen.lists(), act), bot)
+            screen = browser.open("study/", hidden | form | {"active_seconds": round(thought, 3)})
+            self.acknowledged.append((name, answered, round(thought, 3)))
+            answered += 1
+        return screen.attribute("outcome") or "turned_away"

@@ -1,0 +1,56 @@
+"""Writes a study's results as files."""
+
+import io
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from unalike.errors import UnalikeError, check_choice
+from unalike.runtime.files import write_together
+from unalike.runtime.progress import notices
+from unalike.study.results.tables import Results
+from unalike.tables import read_table
+from unalike.tables.spreadsheets import spreadsheet_csv, spreadsheet_safe
+
+FORMATS = ("csv", "parquet")
+
+
+def export_files(results: Results, file_format: str = "csv") -> dict[str, bytes]:
+    check_choice("format", file_format, FORMATS)
+    files = {}
+    for name, table in results.tables().items():
+        if file_format == "parquet" and name != "codebook":
+            table.write_parquet(buffer := io.BytesIO())
+            files[f"{name}.parquet"] = buffer.getvalue()
+        else:
+            files[f"{name}.csv"] = spreadsheet_csv(table)
+    designs = {
+        name: {key: frozen[key] for key in ("catalog", "design")}
+        for name, frozen in results.designs.items()
+    }
+    files["designs.json"] = json.dumps(designs, indent=2, ensure_ascii=False).encode()
+    return files
+
+
+def write_export(results: Results, folder: Path, file_format: str = "csv") -> list[str]:
+    earlier = {kind: folder / f"participants.{kind}" for kind in FORMATS}
+    for kind, file in earlier.items():
+        if results.simulated and file.is_file() and _has_real_people(file):
+            raise UnalikeError(f"{folder} holds real participants' data. Choose another --out.")
+        if kind != file_format and file.is_file():
+            notices.warning(f"The .{kind} files in {folder} are from an earlier export.")
+    write_together(folder, files := export_files(results, file_format))
+    return list(files)
+
+
+def _has_real_people(file: Path) -> bool:
+    table = read_table(file, "", [], keep_others=True)
+    return "simulated" in table and "false" in table.texts("simulated").str.to_lowercase()
+
+
+def approval_list(ids: Iterable[str]) -> bytes:
+    """One id a line, as bulk approval takes them."""
+    safe = spreadsheet_safe(pl.DataFrame({"id": list(ids)}, {"id": pl.String}))
+    return "".join(f"{line}\n" for line in safe["id"]).encode()

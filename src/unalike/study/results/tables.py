@@ -1,0 +1,153 @@
+"""A study's stored pages as tidy tables."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from unalike.study.results.columns import COLUMNS
+from unalike.study.visit.records import Page
+
+
+class StoredPage(NamedTuple):
+    participant: str
+    position: int
+    step_type: str
+    page: Page
+    shown_at: datetime
+    answered_at: datetime | None
+    active_seconds: float | None
+
+
+_BATCH = 2000
+
+
+@dataclass
+class Results:
+    participants: pl.DataFrame  # Also a column for each factor.
+    lists: pl.DataFrame  # Also a column for each metric.
+    list_items: pl.DataFrame
+    answers: pl.DataFrame
+    designs: dict[str, dict[str, Any]]  # For each: its `design`, `codebook` and `catalog`.
+    simulated: bool
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        return {name: getattr(self, name) for name in COLUMNS} | {"codebook": self._codebook()}
+
+    def _codebook(self) -> pl.DataFrame:
+        further = {
+            "participants": "The level of this factor that they were assigned",
+            "lists": "The list's value under this metric",
+        }
+        rows: list[dict[str, str]] = [
+            {
+                "table": table,
+                "column": name,
+                "description": known[name][1] if name in known else further[table],
+            }
+            for table, known in COLUMNS.items()
+            for name in getattr(self, table).columns
+        ]
+        for design, frozen in self.designs.items():
+            for line in frozen["codebook"]:
+                rows.append(
+                    {
+                        "table": "answers",
+                        "column": "value",
+                        "design": design,
+                        "description": line["wording"],
+                        **line,
+                    }
+                )
+        names = ["table", "column", "design", "step", "question", "description", "values"]
+        return pl.DataFrame(rows, dict.fromkeys(names, pl.String))
+
+
+def tabulate(
+    people: list[dict[str, Any]],
+    pages: Iterable[StoredPage],
+    designs: dict[str, dict[str, Any]],
+    simulated: bool,
+    with_items: bool = True,
+) -> Results:
+    """`people` have the columns of `participants`, and their levels under `conditions`."""
+    everyone = [_with_further("participants", person, person["conditions"]) for person in people]
+    factors = {name: None for person in people for name in person["conditions"]}
+    parts = {name: [_frame(name, [])] for name in COLUMNS}
+    parts["participants"] = [_frame("participants", everyone, factors, pl.String)]
+    remaining = iter(pages)
+    while batch := list(islice(remaining, _BATCH)):  # Rows take far more memory than frames.
+        rows = defaultdict(list)
+        for table, row in (pair for stored in batch for pair in _rows_of(stored, with_items)):
+            rows[table].append(row)
+        metrics = {
+            n: None for stored in batch for shown in stored.page.lists for n in shown.metrics
+        }
+        for table, own in rows.items():
+            parts[table].append(_frame(table, own, metrics if table == "lists" else None))
+    frames = {name: pl.concat(own, how="diagonal", rechunk=True) for name, own in parts.items()}
+    return Results(**frames, designs=designs, simulated=simulated)
+
+
+def _frame(
+    table: str,
+    rows: list[dict[str, Any]],
+    further: Iterable[str] | None = None,
+    kind: Any = pl.Float64,
+) -> pl.DataFrame:
+    schema = {name: own for name, (own, _) in COLUMNS[table].items()}
+    return pl.DataFrame(rows, _with_further(table, schema, dict.fromkeys(further or (), kind)))
+
+
+def _with_further(table: str, row: dict[str, Any], further: dict[str, Any]) -> dict[str, Any]:
+    """A factor or metric that is named like a fixed column gets a _ after its name."""
+    return row | {
+        f"{name}_" if name in COLUMNS[table] else name: value for name, value in further.items()
+    }
+
+
+def _rows_of(stored: StoredPage, with_items: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+    page, who = stored.page, {"participant": stored.participant}
+    where = who | {"step": page.step, "step_type": stored.step_type, "page": page.number + 1}
+    where |= {name: page.content.get(name) for name in ("block", "condition")}
+    about = [
+        {
+            "list_id": f"{stored.participant}-{stored.position + 1}-{slot}",
+            "condition": shown.condition,
+        }
+        for slot, shown in enumerate(page.lists, start=1)
+    ]
+    for slot, (shown, which) in enumerate(zip(page.lists, about, strict=True), start=1):
+        row = (
+            where
+            | which
+            | shown.options
+            | {"slot": slot, "k": len(shown.items), "label": shown.label}
+        )
+        row |= {
+            "items": json.dumps(shown.items, ensure_ascii=False),
+            "seed": shown.seed,
+            "relevance": shown.relevance,
+        }
+        yield "lists", _with_further("lists", row, shown.metrics)
+        parts = {
+            "item_id": shown.items,
+            "title": shown.titles,
+            "diverse": shown.diverse,
+            "score": shown.scores,
+            "source": shown.sources,
+        }
+        for place in range(len(shown.items) if with_items else 0):
+            cells = {name: values[place] for name, values in parts.items() if values}
+            yield "list_items", who | which | cells | {"rank": place + 1}
+    if stored.answered_at:
+        where |= {"seconds": round((stored.answered_at - stored.shown_at).total_seconds(), 3)}
+        where |= {"active_seconds": stored.active_seconds, "answered_at": stored.answered_at}
+        for answer in page.answers:
+            which = {} if answer.slot is None else about[answer.slot]
+            yield "answers", where | which | vars(answer) | {"item_id": answer.item}

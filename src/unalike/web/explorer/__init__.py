@@ -1,0 +1,1 @@
+"""The explorer, with its templates and static files."""

@@ -1,0 +1,1 @@
+"""Sets Django up and runs it on granian."""

@@ -1,0 +1,38 @@
+"""The static files."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.core.wsgi import get_wsgi_application
+from django.template import Library
+from whitenoise import WhiteNoise
+
+_WEB = Path(__file__).parents[1]
+_STATIC_FOLDERS = (_WEB / "static", _WEB / "explorer/static")
+
+register = Library()
+
+
+@register.filter
+@cache
+def asset(name: str) -> str:
+    """A new address for each new content, so that browsers may keep the files."""
+    # A template passes a subclass of str, which `/` refuses in Python 3.11.
+    places = [Path(f"{folder}/{name}") for folder in _STATIC_FOLDERS]
+    [path] = filter(Path.is_file, places)
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    return f"/static/{name}?{digest[:8]}"
+
+
+def application_with(pictures: Mapping[str, Path]) -> Any:
+    """Django, with the static files, and each folder of pictures under its prefix."""
+    files = WhiteNoise(get_wsgi_application(), max_age=7 * 24 * 3600, allow_all_origins=False)
+    for folder in _STATIC_FOLDERS:
+        files.add_files(str(folder), "static")
+    for prefix, folder in pictures.items():
+        if folder.is_dir():
+            files.add_files(str(folder), prefix)
+    return files

@@ -1,0 +1,1 @@
+"""Opens, reads and copies a study's database."""

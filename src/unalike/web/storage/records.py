@@ -1,0 +1,119 @@
+"""Reads the stored data back, and erases a person from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import connection
+
+from unalike.errors import UnalikeError
+from unalike.study.results.tables import Results, StoredPage, tabulate
+from unalike.web.models import (
+    FINISHED,
+    LIVE,
+    REHEARSAL,
+    FrozenDesign,
+    Identity,
+    Participant,
+    ShownPage,
+    writing,
+)
+
+
+def cohort_for(rehearsal: bool) -> str:
+    """The real participants, or the latest rehearsal's bots."""
+    if not rehearsal:
+        return LIVE
+    latest = (
+        Participant.objects.filter(cohort__startswith=REHEARSAL).order_by("-started_at").first()
+    )
+    return latest.cohort if latest else REHEARSAL
+
+
+def read_results(rehearsal: bool = False, with_items: bool = True) -> Results:
+    cohort = cohort_for(rehearsal)
+    # People first: whoever has finished by now has all their pages in the next query.
+    people = {
+        person.id: person
+        for person in Participant.objects.filter(cohort=cohort).order_by("started_at", "id")
+    }
+    used = FrozenDesign.objects.filter(id__in={person.design_id for person in people.values()})
+    designs = {
+        frozen.id: {
+            "design": frozen.design,
+            "codebook": frozen.codebook,
+            "catalog": frozen.catalog,
+        }
+        for frozen in used.order_by("created_at")
+    }
+
+    def pages() -> Iterator[StoredPage]:
+        rows = ShownPage.objects.filter(participant__cohort=cohort)
+        for row in rows.order_by(
+            "participant__started_at", "participant_id", "position"
+        ).iterator():
+            if row.participant_id in people:
+                yield StoredPage(
+                    row.participant_id,
+                    row.position,
+                    row.step_type,
+                    row.page(),
+                    row.shown_at,
+                    row.answered_at,
+                    row.active_seconds,
+                )
+
+    return tabulate(
+        [_row(person, rehearsal) for person in people.values()],
+        pages(),
+        designs,
+        rehearsal,
+        with_items,
+    )
+
+
+def _row(person: Participant, simulated: bool) -> dict[str, Any]:
+    taken = person.finished_at and round(
+        (person.finished_at - person.started_at).total_seconds() / 60, 2
+    )
+    named = {
+        "participant": person.id,
+        "design": person.design_id,
+        "pages_answered": person.position,
+    }
+    return vars(person) | named | {"simulated": simulated, "minutes": taken}
+
+
+def approved_ids(cohort: str) -> list[str]:
+    """Sorted by id, so that their order does not tie them to the rows of the export."""
+    valid = Identity.objects.filter(
+        cohort=cohort, participant__status=FINISHED, participant__excluded=False
+    )
+    return list(valid.order_by("recruitment_id").values_list("recruitment_id", flat=True))
+
+
+def find_person(given: str, rehearsal: bool = False) -> Participant:
+    people = Participant.objects.filter(cohort=cohort_for(rehearsal))
+    person = (
+        people.filter(identity__recruitment_id=given).first() or people.filter(id=given).first()
+    )
+    if person is None:
+        raise UnalikeError(
+            f"Nobody in this study has the recruitment id or participant id {given!r}."
+        )
+    return person
+
+
+def erase(person: Participant) -> None:
+    with writing():
+        person.delete()
+    # Deleted rows linger in the file's free space and in its log until both are rewritten.
+    with connection.cursor() as cursor:
+        if connection.vendor != "sqlite":
+            cursor.execute("VACUUM FULL web_shownpage, web_identity, web_participant")
+            return
+        cursor.execute("VACUUM")
+        if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise UnalikeError(
+                "The person is deleted, but another program is reading the database, so its log "
+                "keeps traces of them until that program and the server have stopped."
+            )

@@ -1,0 +1,143 @@
+"""Shows a participant their page, and takes its answers. Previews come here too."""
+
+import logging
+from functools import cache
+from typing import Any
+
+from django.db import Error
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import render
+from django.template import engines
+from django.template.loader import get_template
+from django.utils.crypto import constant_time_compare
+
+from unalike.errors import UnalikeError
+from unalike.study.design.design import Design
+from unalike.study.forms.ui_text import fill
+from unalike.study.steps import STEPS
+from unalike.study.steps.base import Step
+from unalike.study.visit.records import Form, InvalidAnswersError
+from unalike.web.journey import Journey
+from unalike.web.models import FINISHED, LIVE, PREVIEW, UNFINISHED, Identity, Participant, ShownPage
+from unalike.web.site import Site
+
+_log = logging.getLogger("django.request")
+
+
+def see_other(path: str) -> HttpResponse:
+    return HttpResponseRedirect(path, status=303)
+
+
+def message(
+    request: HttpRequest, name: str, status: int = 200, design: Design | None = None
+) -> HttpResponse:
+    design = design or Site.current.study.design
+    context = {"design": design, "words": design.words, "title": getattr(design.words, name)}
+    return render(request, "message.html", context, status=status)
+
+
+def show_or_save(request: HttpRequest, person: Participant) -> HttpResponse:
+    journey = Journey(Site.current, person)
+    if request.method == "POST":
+        return _save(request, journey)
+    if person.status != UNFINISHED:
+        return _show_end(request, journey)
+    if refusal := journey.refusal():
+        return message(request, refusal, design=journey.design)
+    return _show_page(request, journey)
+
+
+def run_action(request: HttpRequest, person: Participant, action: str) -> HttpResponse:
+    journey = Journey(Site.current, person)
+    if not (stored := quoted_page(request, journey)):
+        return see_other("../")
+    try:
+        items = journey.act(stored, action, Form(dict(request.POST.lists())))
+    except UnalikeError as error:
+        raise Http404 from error
+    return render(request, "picks.html", {"items": items, "name": "liked"})
+
+
+def quoted_page(request: HttpRequest, journey: Journey) -> ShownPage | None:
+    """The current page, if that is the one which the request comes from."""
+    stored = journey.stored_page() if journey.person.status == UNFINISHED else None
+    return (
+        stored
+        if stored and constant_time_compare(stored.token, request.POST.get("page", ""))
+        else None
+    )
+
+
+def _save(request: HttpRequest, journey: Journey) -> HttpResponse:
+    try:
+        if (stored := quoted_page(request, journey)) and not journey.refusal():
+            journey.answer(stored, Form(dict(request.POST.lists())))
+    except InvalidAnswersError as error:
+        return JsonResponse({"problems": error.problems}, status=422)
+    except Error as error:
+        _log.error("An answer could not be saved: %s", error)
+        return JsonResponse({}, status=503)
+    return see_other(request.path)
+
+
+def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
+    stored, step, design = journey.current_page(), journey.step, journey.design
+    page, words = stored.page(), design.words
+    context: dict[str, Any] = {
+        **_frame(journey),
+        "step": step,
+        "page": page,
+        "token": stored.token,
+        "body": step_template(type(step)),
+        "title": step.title,
+        "text": step.text,
+        "next": words.next,
+        "checks_window": design.window.width and (step.fits_window or step.type == "consent"),
+        "window_text": fill(words.window_text, **design.window.model_dump()),
+    }
+    return render(request, "page.html", context | step.context(page, words))
+
+
+def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
+    person, design, recruitment = journey.person, journey.design, journey.site.study.recruitment
+    context = _frame(journey)
+    if person.status == FINISHED:
+        context |= {
+            "title": design.steps[-1].title,
+            "text": design.steps[-1].text,
+            "finished": True,
+        }
+    else:
+        context["title"] = getattr(design.words, person.status, design.words.closed)
+    if person.cohort == LIVE:
+        context["code"] = code = recruitment.codes.for_outcome(person.status, person.excluded)
+        if identity := Identity.objects.filter(participant=person).first():
+            context["link"] = recruitment.link_back(code, identity.recruitment_id)
+    else:  # The real code is for real participants only.
+        context |= {
+            "code": "NOT-A-REAL-CODE",
+            "outcome": "excluded" if person.excluded else person.status,
+        }
+    return render(request, "message.html", context)
+
+
+def _frame(journey: Journey) -> dict[str, Any]:
+    person, design = journey.person, journey.design
+    return {
+        "design": design,
+        "words": design.words,
+        "done": person.position,
+        "total": len(design.pages),
+        "preview": person.cohort == PREVIEW,
+    }
+
+
+@cache
+def step_template(kind: type[Step]) -> Any:
+    """A step type's own HTML, or else that of the built-in type which it extends."""
+    if kind.html:
+        return engines["django"].from_string(kind.html)
+    names = {built_in: name for name, built_in in STEPS.items()}
+    return get_template(
+        f"steps/{next((names[base] for base in kind.__mro__ if base in names), 'text')}.html"
+    )

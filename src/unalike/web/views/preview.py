@@ -1,0 +1,78 @@
+"""Lets the researcher take the study in any condition, apart from the participants."""
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_http_methods, require_POST
+
+from unalike.study.bots.bot import Bot
+from unalike.study.bots.observer import Observer
+from unalike.study.rehearsal.dry_run import bot_form
+from unalike.study.visit.records import Form
+from unalike.web.journey import Journey, enrol
+from unalike.web.models import PREVIEW, UNFINISHED, Participant
+from unalike.web.site import Site
+from unalike.web.views.login import HOME, logged_in
+from unalike.web.views.pages import quoted_page, run_action, see_other, show_or_save
+
+_PREVIEW = f"{HOME}preview/"
+
+
+@logged_in
+@require_POST
+def start_preview(request: HttpRequest) -> HttpResponse:
+    """Begin in the chosen conditions. A bot answers the pages before the chosen step."""
+    site, form = Site.current, Form(dict(request.POST.lists()))
+    factors = site.study.design.factors().items()
+    chosen = {
+        name: level for name, levels in factors if (level := form.one(f"factor:{name}")) in levels
+    }
+    person = enrol(site, PREVIEW, conditions=chosen)
+    request.session["preview"] = person.id
+    while (
+        form.one("step")
+        and person.status == UNFINISHED
+        and (journey := Journey(site, person)).step.id != form.one("step")
+    ):
+        _answer_by_bot(journey)
+        person.refresh_from_db()
+    return see_other(_PREVIEW)
+
+
+@logged_in
+@require_http_methods(["GET", "POST"])
+def preview_page(request: HttpRequest) -> HttpResponse:
+    person = _previewer(request)
+    return show_or_save(request, person) if person else see_other(HOME)
+
+
+@logged_in
+@require_POST
+def preview_act(request: HttpRequest, action: str) -> HttpResponse:
+    person = _previewer(request)
+    return run_action(request, person, action) if person else see_other(HOME)
+
+
+@logged_in
+@require_POST
+def preview_skip(request: HttpRequest) -> HttpResponse:
+    if (person := _previewer(request)) and quoted_page(
+        request, journey := Journey(Site.current, person)
+    ):
+        _answer_by_bot(journey)
+    return see_other(_PREVIEW)
+
+
+def _previewer(request: HttpRequest) -> Participant | None:
+    return Participant.objects.filter(cohort=PREVIEW, id=request.session.get("preview", "")).first()
+
+
+def _answer_by_bot(journey: Journey) -> None:
+    stored = journey.current_page()
+    bot = Bot(
+        Observer(journey.site.study.maker),
+        np.random.default_rng(journey.person.seed),
+        attentive=False,
+    )
+    form = bot_form(journey.step, journey.visit, page := stored.page(), bot)
+    journey.keep_added_lists(stored, page)
+    journey.answer(stored, form)

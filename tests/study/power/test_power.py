@@ -1,0 +1,62 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.studies import CHOICE, ELICITATION, MAGNITUDE, from_template, of_steps, results_of
+from unalike.study.power import simulated_lists
+from unalike.study.power.power import simulate_power
+from unalike.study.results.analyses import analyze_studies
+
+
+@pytest.fixture
+def study(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(simulated_lists, "_PEOPLE", 288)
+    return of_steps(tmp_path, sample, ELICITATION, CHOICE, MAGNITUDE)
+
+
+def test_the_default_noise_gives_the_papers_concordance_and_a_pilot_gives_it_back(study):
+    noise = simulate_power(study, [10], studies=10).noise
+    pilot = results_of(study, 400, noise=noise)
+    [row] = (
+        analyze_studies({"s": pilot}, resamples=100)
+        .steps["magnitude"]
+        .groups["Overall"]
+        .overall.rows
+    )
+    assert row.concordance.value == pytest.approx(0.62, abs=0.025)
+    assert simulate_power(study, [10], studies=10, pilot=pilot).noise == pytest.approx(
+        noise, rel=0.3
+    )
+
+
+def test_power_is_that_of_the_noncentral_chi_square(study):
+    options = {"observer": {"genres": 0}, "noise": 1000, "dropout": 0.5, "failed_checks": 0}
+    result = simulate_power(study, [200], studies=400, shifts={"a": 0.4}, **options).power
+    looks = np.random.default_rng(0).normal([0.4, 0, 0], size=(200_000, 3))
+    shares = np.bincount(looks.argmax(axis=1)) / len(looks)
+    expected = stats.ncx2.sf(stats.chi2.isf(0.05, 2), 2, 100 * 3 * ((shares - 1 / 3) ** 2).sum())
+    assert result["choice"]["any condition differs"][0].value == pytest.approx(expected, abs=0.07)
+    assert result["magnitude"]["people follow alpha"][0].value == pytest.approx(0.05, abs=0.03)
+
+
+def test_the_command_line(command, sample, tmp_path):
+    from_template(tmp_path / "s", "placement", sample)
+    result = command(
+        "study",
+        "power",
+        "s",
+        "-n",
+        "1,60",
+        "--studies",
+        30,
+        "--shift",
+        "bottom=1",
+        "--json",
+        "-o",
+        "p.html",
+    )
+    few, many = json.loads(result.stdout)["power"]["rating"]["bottom against middle"]
+    assert (few["value"], many["value"] > 0.8) == (0, True)
+    assert "Simulated" in (tmp_path / "p.html").read_text("utf-8")

@@ -1,0 +1,61 @@
+"""The real server, in a process of its own."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+from tests.studies import from_template
+from unalike.study.rehearsal.client import Browser, RequestFailedError
+from unalike.web.hosting.server import served
+
+
+def test_thirty_at_once_with_drop_outs_fill_the_cells_evenly(
+    command, short_study, tmp_path, database
+):
+    options = ["--concurrency", 30, "--dropout", 0.2, "--inattention", 0.1, "--replace", "--json"]
+    outcome = json.loads(
+        command("study", "rehearse", short_study.folder, "-n", 60, *options).stdout
+    )
+    assert (outcome["errors"], outcome["finished"] - outcome["excluded"]) == (0, 60)
+    assert min(outcome["dropped_out"], outcome["excluded"], outcome["p95_ms"]) > 0
+
+    assert "Wrote 0 participants" in command("study", "export", "study", "-o", "real").stdout
+    assert "simulated" in command("study", "export", "study", "--rehearsal", "-o", "bots").stdout
+    valid = pl.read_csv(tmp_path / "bots/participants.csv").filter(
+        status="finished", excluded=False
+    )
+    counts = valid["magnitude.condition"].value_counts()["count"]
+    assert (counts.sum(), counts.max() - counts.min() <= 2) == (60, True)
+
+
+def test_a_taken_port_and_a_faulty_study_are_refused(command, tmp_path, sample):
+    with served(from_template(tmp_path / "a", "placement", sample)) as server:
+        port = server.url.split(":")[-1].strip("/")
+        assert "Cannot listen" in command("study", "serve", "a", "--port", port).stderr
+    from_template(tmp_path / "b", "perception", sample, ('metric = "text"', 'metric = "plot"'))
+    result = command("study", "serve", "b", "--port", 0)
+    assert (result.returncode, "Unknown metric 'plot'" in result.stderr) == (1, True)
+
+
+def test_in_a_terminal_the_demo_serves_both_studies():
+    ours, theirs = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "unalike", "demo"]
+    with subprocess.Popen(command, stdout=theirs) as demo:
+        os.close(theirs)
+        try:
+            said = b""
+            while b"Ctrl-C" not in said:
+                said += os.read(ours, 4096)
+            assert b"Explore the methods:  http" in said
+            links = re.findall(r"study: +(http\S+)", said.decode())
+            assert [Browser(link).open("").attribute("step") for link in links] == ["consent"] * 2
+        finally:
+            demo.terminate()
+    for link in links:
+        with pytest.raises(RequestFailedError):
+            Browser(link, patience=0).open("health")

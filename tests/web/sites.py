@@ -1,0 +1,86 @@
+"""A study served within the test's own process, and people who take it."""
+
+from urllib.parse import urlencode
+
+import numpy as np
+from django.test import Client
+
+from unalike.study.bots.bot import Bot, Seen
+from unalike.study.bots.observer import Observer
+from unalike.study.rehearsal.client import Screen
+from unalike.web.storage.database import open_database
+
+
+def browser():
+    return Client(headers={"host": "127.0.0.1"})
+
+
+class Host:
+    """Making another on the same folder is a restart."""
+
+    def __init__(self, study):
+        open_database(study, serving=True)
+        from unalike.web import models
+        from unalike.web.site import Site
+        from unalike.web.storage import records
+
+        Site.current = Site(study, "", [])
+        self.study, self.models, self.results = study, models, records.read_results
+        self.observer, self.random = Observer(study.maker), np.random.default_rng(0)
+
+    def arrive(self, recruitment_id=None, **link):
+        link |= {"PROLIFIC_PID": recruitment_id} if recruitment_id else {}
+        person = Person(self, browser(), "/study/")
+        person.landing = person.client.get(f"/?{urlencode(link)}", follow=True).text
+        return person
+
+    def researcher(self):
+        client = browser()
+        client.post("/researcher/login", {"password": self.study.secret("password")})
+        return client
+
+    def preview(self, **choices):
+        client = self.researcher()
+        client.post("/researcher/start-preview", choices)
+        return Person(self, client, "/researcher/preview/")
+
+
+class Person:
+    def __init__(self, host, client, path):
+        self.host, self.client, self.path = host, client, path
+
+    def screen(self):
+        return Screen(self.client.get(self.path).text)
+
+    @property
+    def step(self):
+        return self.screen().attribute("step")
+
+    def form(self):
+        """An attentive bot's answers to the current page."""
+        screen = self.screen()
+        hidden = screen.hidden_fields()
+        [step] = (s for s in self.host.study.design.steps if s.id == screen.attribute("step"))
+
+        def act(action, fields):
+            return Screen(
+                self.client.post(f"{self.path}act/{action}", hidden | fields).text
+            ).items()
+
+        seen = Seen(int(screen.attribute("number")), screen.lists(), act)
+        return hidden | step.bot(seen, Bot(self.host.observer, self.host.random))
+
+    def send(self, form):
+        return self.client.post(self.path, form)
+
+    def answer(self, fields=()):
+        assert self.send(self.form() | dict(fields)).status_code == 303
+        return self
+
+    def go_to(self, step):
+        while self.step != step:
+            self.answer()
+        return self
+
+    def finish(self):
+        return self.go_to(None).screen().source
