@@ -1,4 +1,9 @@
-"""The one error type for input that the user can put right."""
+"""The one error type for input that the user can put right, and the wording of messages.
+
+A message names a keyword of the called function in backticks, as `max_per` or `model=False`, and
+one of another function as `prepare(ratings=...)`. The command line turns those into its flags. It
+leaves alone what is in quotes, so a user's text goes in by `!r`, `a_few` or `verbatim`.
+"""
 
 import re
 from collections.abc import Collection, Iterable
@@ -17,6 +22,11 @@ def a_few(values: Iterable[object], shown: int = 5) -> str:
     listed = ", ".join(repr(str(value)[:60]) for value in everything[:shown])
     hidden = len(everything) - shown
     return f"{listed} and {hidden:,} more" if hidden > 0 else listed
+
+
+def verbatim(text: str) -> str:
+    """A user's text with no quotes, unless a part of it could be taken for a keyword."""
+    return repr(text) if "`" in text else text
 
 
 def counted(number: SupportsInt, noun: str) -> str:

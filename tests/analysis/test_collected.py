@@ -53,13 +53,13 @@ def test_every_layout_gives_the_same_ratings(write, content, options):
     ("rows", "options", "message"),
     [
         ("1,A,1\n1,B,2\n2,A,1\n2,A,2", {}, r"row 4: 1 participant answered.*more than once.*: '2'"),
-        ("1,A,Low\n1,B,High", {}, "row 2: said 'Low' is no number.*--order"),
-        ("1,A,Low\n1,B,Hi", {"order": ORDER}, "row 3: said 'Hi' is not in --order"),
+        ("1,A,Low\n1,B,High", {}, "row 2: said 'Low' is no number.*`order`"),
+        ("1,A,Low\n1,B,Hi", {"order": ORDER}, "row 3: said 'Hi' is not in `order`"),
         ("1,A,1\n1,B,-99", {}, "code for no answer"),
         ("1,A,1\n2,A,1", {}, "2 to 50 conditions"),
         ("1,A,1\n2,a,1", {}, "differ only in case"),
         ("1,A,1\n,B,1", {}, "row 3: who is empty"),
-        ("1,A,1", {"answer": "sad"}, "--answer sad: .* no such column"),
+        ("1,A,1", {"answer": "sad"}, "`answer='sad'`: .* no such column"),
     ],
 )
 def test_what_is_refused(write, rows, options, message):

@@ -50,7 +50,7 @@ def test_a_failed_write_leaves_the_old_catalog(folder, failure):
 )
 def test_nobodys_files_are_replaced(folder, write, name):
     notes = write(name, "mine")
-    with refused("choose another --out|Choose another --out"):
+    with refused("[Cc]hoose another `(out|path)`"):
         genre_catalog("xy", out=folder.parent / name.split("/")[0])
     assert notes.read_text() == "mine"
 

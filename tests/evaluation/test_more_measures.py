@@ -91,5 +91,5 @@ def test_only_liked_test_ratings_count(sample):
         pytest.approx(1 / np.log2(3)),
         None,
     ]
-    with refused("--test"):
+    with refused("`test`"):
         unalike.measure(lists, sample, "recall")

@@ -178,7 +178,7 @@ def test_a_large_catalog_holds_nothing_quadratic():
         ({"ratings": ratings([(1, "01", 5)]), "active_since": 2017}, "needs timestamps"),
         ({"min_year": 2050}, "No item is left"),
         ({"min_item_ratings": 1}, "needs ratings"),
-        ({"preset": "paper-books"}, "needs a text column.*--join"),
+        ({"preset": "paper-books"}, "needs a text column.*`join=FILE`"),
         ({"require": ["genre"]}, "Did you mean 'genres'"),
         ({"vectors": np.ones((2, 2))}, "2 rows for 3 items"),
         ({"vectors": np.array([[1], [np.inf], [1]])}, r"row 1 \(item '02'\)"),
@@ -196,7 +196,7 @@ def test_bad_input_leaves_nothing(write, tmp_path, options, message):
 def test_columns_with_unusual_headers_are_not_passed_over(write):
     items = write("items.csv", "id;Titel;Autor\n1;A;X\n2;B;Y\n")
     stars = write("stars.csv", "user;id;Bewertung\n1;1;0,5\n1;2;5\n")
-    with refused("--column rating=Bewertung"):
+    with refused("`columns={'rating': 'Bewertung'}`"):
         unalike.prepare(items=items, ratings=stars)
     catalog = unalike.prepare(items=items, columns={"author": "Autor"})
     assert "Kept 'Titel' with no role" in " ".join(catalog.info.report)

@@ -84,14 +84,14 @@ def test_each_layout(write, layout, zipped):
 
 
 def test_tag_genome_says_what_a_filter_lacks(write):
-    with refused("needs a genres column.*--join"):
+    with refused("needs a genres column.*`join=FILE`"):
         unalike.prepare(lay_out(write, "genome"), preset="paper-movies")
 
 
 def test_what_is_no_data_set(write, tmp_path):
     with refused("ml-2m is no folder, zip or data set to download.*ml-1m"):
         unalike.prepare("ml-2m")
-    with refused("use --ratings or --items"):
+    with refused("use `ratings` or `items`"):
         unalike.prepare(write("ratings.csv", RATINGS_CSV))
     with refused("holds no MovieLens"):
         unalike.prepare(tmp_path)

@@ -108,5 +108,5 @@ def test_a_tiny_clip(tmp_path):
 
 def test_a_folder_that_is_no_model(tmp_path):
     pytest.importorskip("sentence_transformers", reason=NEEDS_EXTRA)
-    with refused("Cannot load --text-model"):
+    with refused("Cannot load `text_model="):
         distances(text_model=str(tmp_path))

@@ -50,9 +50,7 @@ def test_movielens_equals_the_closed_form(movies):
 def test_a_model_too_large_is_refused_before_the_work(monkeypatch):
     monkeypatch.setattr(memory, "available_bytes", lambda: 8e9)
     chain = eye_array(100_000, format="csr") + eye_array(100_000, k=1, format="csr")
-    with refused(
-        r"100,000 items .* needs 40.0 GB of memory, and 8.0 GB is free.*--min-item-ratings"
-    ):
+    with refused(r"100,000 items .* needs 40.0 GB of memory, and 8.0 GB is free.*min_item_ratings"):
         unalike.EASE().fit(chain)
 
 

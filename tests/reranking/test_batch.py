@@ -174,7 +174,7 @@ def test_personalised_binomial_mixes_in_the_users_own_shares():
         ({"seed": -1}, "seed must be"),
         ({"alhpa": 1}, "Unknown option 'alhpa'. Did you mean 'alpha'"),
         ({"metric": "genres", "personal_weight": 0.5}, "only to the metric 'binomial'"),
-        ({"columns": {"score": "p"}}, "--column score=p: no table"),
+        ({"columns": {"score": "p"}}, "`columns={'score': 'p'}`: no table"),
     ],
 )
 def test_bad_options(catalog, options, message):

@@ -109,7 +109,7 @@ def test_a_named_column_beats_a_usual_one(write):
     ("name", "content", "message"),
     [
         ("t.csv", "", "t.csv is empty"),
-        ("t.csv", "user_id,thing,score\n1,2,3\n", "no item_id column.*'thing'.*--column item_id="),
+        ("t.csv", "user_id,thing,score\n1,2,3\n", "no item_id column.*'thing'.*columns={'item_id'"),
         ("t.csv", "user_id,movieId,bookId,score\n1,2,3,4\n", "'movieId', 'bookId' could each be"),
         (
             "t.csv",

@@ -43,7 +43,7 @@ class AnswerRows:
             raise UnalikeError(
                 f"{self.survey.table.where(first['row'])}: {counted(len(people), 'participant')} "
                 f"answered one condition more than once, such as {first['condition']!r}: "
-                f"{a_few(people, 10)}. Keep one answer each, or pick rows with --where."
+                f"{a_few(people, 10)}. Keep one answer each, or pick rows with `where`."
             )
 
 
@@ -59,21 +59,21 @@ def read_answers(
     wide: bool = True,
 ) -> AnswerRows:
     if len(set(order)) < len(order):
-        raise UnalikeError("--order names a label twice.")
+        raise UnalikeError("`order` names a label twice.")
     survey = open_survey(source, [*as_list(answer), participant, condition, page], where)
-    columns = named_columns(survey, answer, "--answer")
+    columns = named_columns(survey, answer, "answer")
     wide = wide and condition is None
     if wide and len(columns) < 2:
-        raise UnalikeError("Give --condition, or else an --answer column for each condition.")
+        raise UnalikeError("Give `condition`, or else an `answer` column for each condition.")
     if not wide and (len(columns) > 1 or participant is None):
-        raise UnalikeError("With a row for each answer, give --participant and one --answer.")
+        raise UnalikeError("With a row for each answer, give `participant` and one `answer`.")
     table = survey.table
     shared = pl.DataFrame({"participant": participant_ids(survey, participant)}).with_row_index(
         "row"
     )
-    shared = shared.with_columns(page=table.ids(survey.column(page, "--page")) if page else 0)
+    shared = shared.with_columns(page=table.ids(survey.column(page, "page")) if page else 0)
     if condition:
-        shared = shared.with_columns(condition=table.ids(survey.column(condition, "--condition")))
+        shared = shared.with_columns(condition=table.ids(survey.column(condition, "condition")))
     labels = columns if len(set(columns.values())) == len(columns) else table.headers
     parts = (
         shared.with_columns(
@@ -99,12 +99,14 @@ def open_survey(
 def participant_ids(survey: Survey, name: str | None) -> pl.Series:
     if name is None:
         return pl.int_range(len(survey.table), eager=True)
-    return survey.table.ids(survey.column(name, "--participant"))
+    return survey.table.ids(survey.column(name, "participant"))
 
 
-def named_columns(survey: Survey, names: Names, option: str) -> dict[str, str]:
+def named_columns(survey: Survey, names: Names, keyword: str) -> dict[str, str]:
     return {
-        k: label for name in as_list(names) for k, label in survey.columns(name, option).items()
+        key: label
+        for name in as_list(names)
+        for key, label in survey.columns(name, keyword).items()
     }
 
 

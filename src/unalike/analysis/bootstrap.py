@@ -91,8 +91,8 @@ class Bootstrap:
     """
 
     def __init__(self, n_people: int, resamples: int = RESAMPLES, seed: int = 0) -> None:
-        check_whole("The number of resamples", resamples, 100)
-        check_whole("seed", seed, 0)
+        check_whole("`resamples`", resamples, 100)
+        check_whole("`seed`", seed, 0)
         drawn = np.random.default_rng(seed).integers(max(n_people, 1), size=(resamples, n_people))
         drawn += n_people * np.arange(1, resamples + 1)[:, np.newaxis]
         counts = np.bincount(drawn.ravel(), minlength=(resamples + 1) * n_people)

@@ -47,7 +47,7 @@ def analyze_ratings(
     to highest, and `missing` those that mean no answer.
     """
     if margin is not None and not 0 < margin < np.inf:
-        raise UnalikeError(f"The margin must be a number above 0, not {margin}.")
+        raise UnalikeError(f"`margin` must be a number above 0, not {margin}.")
     rows = read_answers(answers, answer, participant, condition, order, missing, where)
     rows.refuse_repeats(["condition"])
     names, columns = numbered_conditions(rows.frame["condition"])
@@ -75,13 +75,13 @@ def analyze_choices(
     survey = open_survey(answers, [*as_list(choice), participant], where)
     table, ids = survey.table, participant_ids(survey, participant)
     parts = []
-    for key in named_columns(survey, choice, "--choice"):
+    for key in named_columns(survey, choice, "choice"):
         chosen = table.texts(key).str.replace(r"^(\d+)\.0+$", "${1}")
         chosen = chosen.set(chosen.is_in(list(missing)).fill_null(False), None)
         if (coded := chosen.eq_missing(str(NOT_ANSWERED))).any():
-            table.refuse(key, coded, "looks like a code for no answer. Name it with --missing")
+            table.refuse(key, coded, "looks like a code for no answer. Name it with `missing`")
         if options and (unknown := (~chosen.is_in(list(options))).fill_null(False)).any():
-            table.refuse(key, unknown, "is not among the options. Add it, or name it in --missing")
+            table.refuse(key, unknown, "is not among the options. Add it, or name it in `missing`")
         parts.append(pl.DataFrame({"participant": ids, "chosen": chosen}).drop_nulls())
     rows = pl.concat(parts)
     names, columns = numbered_conditions(
@@ -141,10 +141,12 @@ def read_judgments(
         places = _places(holder, rows.frame["condition"])
     headers = {spelling(header) for header in holder.table.headers.values()}
     if not (signs := signs or {name: 1 for name in METRICS if name in headers}):
-        raise UnalikeError("Name the columns of the lists' values with --metric or --similarity.")
+        raise UnalikeError(
+            "Name the columns of the lists' values with `metrics` or `similarities`."
+        )
     signs |= dict.fromkeys(as_list(further), 1)
     values = {
-        name: sign * holder.answers(holder.column(name, "--metric")).to_numpy()[places]
+        name: sign * holder.answers(holder.column(name, "metrics")).to_numpy()[places]
         for name, sign in signs.items()
     }
     pages = numbered(rows.frame["page"])[1]

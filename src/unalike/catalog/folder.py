@@ -71,7 +71,7 @@ def write_folder(
     streamed: Iterable[tuple[str, Array]] = (),
 ) -> None:
     """Write all or nothing. `streamed` gives further arrays, too large to hold at once."""
-    check_destination(folder)
+    check_destination(folder, "path")
     with staged(folder) as draft:
         draft.mkdir()
         for name, table in tables.items():
@@ -95,20 +95,24 @@ def write_folder(
         (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
 
 
-def check_destination(folder: Path) -> None:
+def check_destination(folder: Path, keyword: str) -> None:
     """Only an empty folder, or one that holds just a catalog, may be replaced."""
     if Path.cwd().is_relative_to(folder.resolve()):
-        raise UnalikeError(f"{folder} is the folder that you are in. Name a new one with --out.")
+        raise UnalikeError(
+            f"{folder} is the folder that you are in. Name a new one with `{keyword}`."
+        )
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:
         own = {MANIFEST, *_read_manifest(folder).get("sizes", ())}
     except UnalikeError:
-        raise UnalikeError(f"{folder} exists and is not a catalog. Choose another --out.") from None
+        raise UnalikeError(
+            f"{folder} exists and is not a catalog. Choose another `{keyword}`."
+        ) from None
     if foreign := [name for name in _files_in(folder) if name not in own]:
         raise UnalikeError(
             f"{folder} also holds {a_few(foreign)}, which replacing it would delete. Move that "
-            "away, or choose another --out."
+            f"away, or choose another `{keyword}`."
         )
 
 
@@ -126,7 +130,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
         raise UnalikeError(f"Cannot read {folder / MANIFEST}: {error}.") from error
     if not isinstance(manifest, dict) or manifest.get("kind") != _KIND:
         problem = "is not a catalog" if folder.exists() else "does not exist"
-        raise UnalikeError(f"{folder} {problem}. Make a catalog with `unalike prepare`.")
+        raise UnalikeError(f"{folder} {problem}. Make a catalog with `prepare()`.")
     return manifest
 
 

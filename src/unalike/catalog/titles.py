@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from unalike.catalog.ids import Ids
-from unalike.errors import UnalikeError
+from unalike.errors import UnalikeError, verbatim
 from unalike.runtime.arrays import Array
 
 _ARTICLE = "the|an?|l[ea]s?|l|il|el|los|der|die|das|une?|una|den|det|o|os"
@@ -155,4 +155,9 @@ class Titles:
         raise UnalikeError(f"No title or id matches {text!r}.{hint}")
 
     def _listing(self, items: list[int]) -> str:
-        return "".join(f"\n  {self.label(item)}    id:{self._ids.values[item]}" for item in items)
+        lines = []
+        for item in items:
+            title = verbatim(self.label(item))
+            reference = verbatim(f"id:{self._ids.values[item]}")
+            lines.append(f"\n  {title}    {reference}")
+        return "".join(lines)

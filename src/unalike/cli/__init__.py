@@ -10,6 +10,7 @@ import typer
 
 from unalike import __version__
 from unalike.cli import analyses, catalogs, demo, findings, lists, offline, studies
+from unalike.cli.flags import with_flags
 from unalike.errors import UnalikeError
 
 app = typer.Typer(
@@ -67,6 +68,10 @@ def main() -> None:
     except (UnalikeError, OSError, MemoryError) as error:
         from unalike.cli.terminal import printable
 
-        message = f"Out of memory. {error}" if isinstance(error, MemoryError) else str(error)
+        message = str(error)
+        if isinstance(error, UnalikeError):
+            message = with_flags(message)
+        elif isinstance(error, MemoryError):
+            message = f"Out of memory. {message}"
         lines = map(printable, message.split("\n"))
         sys.exit("Error: " + "\n".join(lines))

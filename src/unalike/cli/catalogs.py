@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from unalike.cli.flags import with_flags
 from unalike.cli.options import Column, column_roles
 from unalike.errors import UnalikeError, counted, plural
 
@@ -125,13 +126,13 @@ def info(catalog: Annotated[Path, Argument(metavar="CATALOG")]) -> None:
     from unalike.runtime.memory import readable_size
 
     opened = Catalog.load(catalog)
-    for line in filter(None, [opened.info.credit, *opened.info.report]):
+    for line in filter(None, [opened.info.credit, *map(with_flags, opened.info.report)]):
         print(printable(line))
     rows = []
     for name in dict.fromkeys([*METRICS, *supported_metrics(opened)]):
         arrays = opened.arrays_of(METRICS[name].features if name in METRICS else name)
         if not arrays:
-            rows.append((name, "no", f"needs {METRICS[name].needs}"))
+            rows.append((name, "no", with_flags(f"needs {METRICS[name].needs}")))
             continue
         covered = int((arrays["rows"] >= 0).sum())
         detail = f"{covered:,} ({covered * 100 // len(opened)}%)"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 
+from unalike.cli.flags import with_flags
 from unalike.runtime.progress import Advance, display, notices
 
 
@@ -18,7 +19,7 @@ def printable(text: object) -> str:
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         lead = "Note: " if record.levelno >= logging.WARNING else ""
-        print(lead + printable(record.getMessage()), file=sys.stderr)
+        print(lead + printable(with_flags(record.getMessage())), file=sys.stderr)
 
 
 @contextmanager

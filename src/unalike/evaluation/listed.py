@@ -43,7 +43,7 @@ class Listed:
     @cached_property
     def relevant(self) -> csr_array:
         if self.test is None:
-            raise UnalikeError("That measure needs held-out ratings. Give them with --test.")
+            raise UnalikeError("That measure needs held-out ratings. Give them with `test`.")
         return self.test
 
     @cached_property
@@ -80,7 +80,7 @@ def read_test(source: TableSource, catalog: Catalog, columns: Columns) -> pl.Dat
         ratings = table.numbers("rating")
         if not (ratings >= least).any():
             raise UnalikeError(
-                f"{table.name}: no {table.headers['rating']} reaches {least:g}, the least that the "
+                f"{table.name}: no {table.header('rating')} reaches {least:g}, the least that the "
                 "catalog takes for a like. If every row is a like, remove that column."
             )
         liked = pl.lit(ratings >= least)
@@ -94,7 +94,7 @@ def _warn_if_known(test: pl.DataFrame, catalog: Catalog) -> None:
     pairs = users[users >= 0], test["item"].to_numpy()[users >= 0]
     if len(pairs[0]) and (known := np.count_nonzero(catalog.ratings[pairs])):
         notices.warning(
-            f"{known:,} of the {len(test):,} test ratings are in {catalog.label}. `sweep` takes "
+            f"{known:,} of the {len(test):,} test ratings are in {catalog.label}. A sweep takes "
             "them out, but other commands do not, so their figures will differ. For a fair test, "
             "prepare it from the training ratings."
         )

@@ -123,7 +123,7 @@ def _measured(
     if "rank" not in table and (k is not None or test is not None):
         notices.warning(f"{table.name} has no rank column, so the order of its rows counts.")
     if k is not None:
-        check_whole("k", k, 1)
+        check_whole("`k`", k, 1)
         listed = listed.head(k)
     if test is not None:
         listed = replace(

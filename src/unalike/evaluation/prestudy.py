@@ -46,8 +46,8 @@ def prestudy(
 ) -> Prestudy:
     """Measure random users' plain top 10 by every metric, and find the neighbours of `items`."""
     catalog = as_catalog(catalog)
-    check_whole("--users", users, 3)
-    check_whole("seed", seed, 0)
+    check_whole("`users`", users, 3)
+    check_whole("`seed`", seed, 0)
     names = require_metrics(catalog)
     chosen = [catalog.titles.resolve(item) for item in items] or _well_known(catalog)
     recommender, metrics = Recommender(catalog, Pool(_K, 0)), build_metrics(names, catalog)

@@ -26,7 +26,7 @@ class Filters:
 
     def __post_init__(self) -> None:
         for name in ("min_year", "active_since", "min_item_ratings", "top_genres"):
-            check_whole(f"--{name.replace('_', '-')}", getattr(self, name), 0)
+            check_whole(f"`{name}`", getattr(self, name), 0)
 
 
 _SHOWABLE = ("title", "genres", "text", "image")
@@ -58,20 +58,20 @@ def apply_filters(dataset: Dataset, interactions: Interactions, filters: Filters
         dataset.report.append(f"Dropped {counted(dropped, dataset.noun)} {reason}.")
 
     for field in filters.require:
-        keep(_having(dataset, field, f"--require {field}", "require less"), f"with no {field}")
+        keep(_having(dataset, field, f"`require={[field]}`", "require less"), f"with no {field}")
     if filters.min_year:
-        _having(dataset, "year", "--min-year", "pass --min-year 0")
+        _having(dataset, "year", "`min_year`", "pass `min_year=0`")
         recent = (items["year"] >= filters.min_year).fill_null(False)
         keep(recent.to_numpy(), f"from before {filters.min_year} or of no known year")
     if filters.active_since:
         frame = _of_active_users(frame, filters.active_since, dataset)
     if filters.min_item_ratings:
         if dataset.ratings is None:
-            raise UnalikeError("--min-item-ratings needs ratings.")
+            raise UnalikeError("`min_item_ratings` needs ratings.")
         enough = np.bincount(frame["item"], minlength=len(items)) >= filters.min_item_ratings
         keep(enough, f"with fewer than {counted(filters.min_item_ratings, 'rating')}")
     if filters.top_genres:
-        _having(dataset, "genres", "--top-genres", "pass --top-genres 0")
+        _having(dataset, "genres", "`top_genres`", "pass `top_genres=0`")
         items = items.with_columns(pl.col("genres").list.head(filters.top_genres))
         dataset.report.append(f"Kept the first {counted(filters.top_genres, 'genre')} of each.")
 
@@ -105,7 +105,7 @@ def _having(dataset: Dataset, field: str, option: str, way_out: str) -> Array:
     if not having.any():
         raise UnalikeError(
             f"The filter {option} needs a {field} column, and no {dataset.noun} has one. Add it "
-            f"with --join FILE, or {way_out}."
+            f"with `join=FILE`, or {way_out}."
         )
     return having
 
@@ -113,12 +113,12 @@ def _having(dataset: Dataset, field: str, option: str, way_out: str) -> Array:
 def _of_active_users(frame: pl.DataFrame, year: int, dataset: Dataset) -> pl.DataFrame:
     if "time" not in frame.columns:
         raise UnalikeError(
-            "The filter --active-since needs timestamps, and these ratings have none. Give ratings "
-            "that have them with --ratings FILE, or pass --active-since 0."
+            "The filter `active_since` needs timestamps, and these ratings have none. Give ratings "
+            "that have them with `ratings=FILE`, or pass `active_since=0`."
         )
     active = frame.filter(pl.col("time").max().over("user").dt.year() >= year)
     if active.is_empty():
-        raise UnalikeError(f"--active-since {year} leaves no user.")
+        raise UnalikeError(f"`active_since={year}` leaves no user.")
     dropped = frame["user"].n_unique() - active["user"].n_unique()
     dataset.report.append(f"Dropped {counted(dropped, 'user')} last active before {year}.")
     return active

@@ -33,7 +33,7 @@ def draw_test(catalog: Catalog, share: float, seed: int) -> pl.DataFrame:
     if rows.is_empty():
         raise UnalikeError(
             f"Nothing can be held out: no user of {catalog.label} has {LEAST_LIKES} likes. Give "
-            "your own --candidates and --test."
+            "your own `candidates` and `test`."
         )
     return rows.select("item", user=catalog.user_ids.series[rows["place"]], liked=True)
 

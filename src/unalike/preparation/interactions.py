@@ -31,8 +31,8 @@ def read_ratings(
     for header in () if "rating" in table else table.headers.keys() - ROLES.keys():
         if _looks_like_stars(table.frame[header]):
             raise UnalikeError(
-                f"{table.name}: {header!r} looks like ratings. If so, pass --column "
-                f"rating={header}. If every row is a like, remove that column."
+                f"{table.name}: {header!r} looks like ratings. If so, pass "
+                f"`columns={{'rating': {header!r}}}`. If every row is a like, remove that column."
             )
     table.frame = table.frame.select(name for name in table.frame.columns if name in ROLES)
     return table.with_rows()
@@ -74,7 +74,7 @@ def index_ratings(dataset: Dataset, min_rating: float | None, with_times: bool) 
     table = dataset.ratings
     if table is None:
         if min_rating is not None:
-            raise UnalikeError("--min-rating needs ratings.")
+            raise UnalikeError("`min_rating` needs ratings.")
         schema = {"user": pl.Int32, "item": pl.Int32, "rating": pl.Float32}
         return Interactions(pl.DataFrame(schema=schema), pl.Series("user_id", [], pl.Int64), None)
     users = plain_ids(table.ids("user_id"))
@@ -144,7 +144,7 @@ def _refuse_strays(table: Table, values: np.ndarray) -> None:
         reach = max(high - low, abs(high))
         if (stray := (values >= high + reach) | (values < low - reach)).any():
             problem = (
-                f"is far outside the others' {low:g} to {high:g}. Correct it, or pass --min-rating"
+                f"is far outside the others' {low:g} to {high:g}. Correct it, or pass `min_rating`"
             )
             table.refuse("rating", pl.Series(stray), problem)
 
@@ -155,17 +155,19 @@ def _liked_from(
     low, high = float(values.min()), float(values.max())
     if given is not None:
         if "rating" not in table:
-            raise UnalikeError(f"--min-rating needs a rating column, and {table.name} has none.")
+            raise UnalikeError(f"`min_rating` needs a rating column, and {table.name} has none.")
         if not np.float32(given) <= high:
             raise UnalikeError(
-                f"--min-rating {given:g} leaves nothing liked: the highest is {high:g}."
+                f"`min_rating={given:g}` leaves nothing liked: the highest is {high:g}."
             )
         least, reason = float(given), "as asked"
     elif are_counts and low <= 0 < high:
         least, reason = float(values[values > 0].min()), "the values are counts"
     elif are_counts or low == high:
         why = f"the values ({low:g} to {high:g}) are counts" if are_counts else "there is no scale"
-        dataset.report.append(f"Every row counts as liked, since {why}. --min-rating changes that.")
+        dataset.report.append(
+            f"Every row counts as liked, since {why}. `prepare(min_rating=...)` changes that."
+        )
         return None
     else:
         least, reason = (low + high) / 2, f"the upper half of {low:g} to {high:g}"

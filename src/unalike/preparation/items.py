@@ -8,7 +8,7 @@ import polars as pl
 
 from unalike.catalog.folder import IMAGES
 from unalike.catalog.ids import Ids, lost_zeros
-from unalike.errors import UnalikeError, a_few, counted
+from unalike.errors import UnalikeError, a_few, counted, verbatim
 from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_ids
 from unalike.preparation.html_text import plain_text
 from unalike.tables import Columns, Table, TableSource, read_table
@@ -56,7 +56,7 @@ def _merge_repeats(items: pl.DataFrame, table: Table) -> pl.DataFrame:
         first = column.drop_nulls().first()
         differs = items.select((column != first.over("item_id")).fill_null(False)).to_series()
         if name in ITEM_COLUMNS and differs.any():
-            table.refuse("item_id", differs, f"came before, with another {table.headers[name]}")
+            table.refuse("item_id", differs, f"came before, with another {table.header(name)}")
         merged.append(first)
     return items.group_by("item_id", maintain_order=True).agg(merged)
 
@@ -82,8 +82,8 @@ def join_items(dataset: Dataset, further: pl.DataFrame, name: str) -> None:
     unused = len(further) - matched
     leftover = f"; {unused:,} of its ids matched none" if unused else ""
     dataset.report.append(
-        f"Joined {', '.join(further.columns[1:])} from {Path(name).name} onto "
-        f"{counted(matched, dataset.noun)}{leftover}."
+        f"Joined {', '.join(map(verbatim, further.columns[1:]))} from "
+        f"{verbatim(Path(name).name)} onto {counted(matched, dataset.noun)}{leftover}."
     )
 
 
@@ -106,7 +106,7 @@ def locate_images(items: pl.DataFrame, folder: Path, dataset: Dataset) -> pl.Dat
         if file.suffix.lower() in _IMAGE_SUFFIXES and file.is_file():
             if not file.is_relative_to(root):
                 raise UnalikeError(
-                    f"The image {given!r} lies outside {folder}. Name its folder with --images."
+                    f"The image {given!r} lies outside {folder}. Name its folder with `images`."
                 )
             digest = hashlib.sha256(file.read_bytes()).hexdigest()[:20]
             renamed[given] = copy = f"{IMAGES}/{digest}{file.suffix.lower()}"
@@ -114,6 +114,6 @@ def locate_images(items: pl.DataFrame, folder: Path, dataset: Dataset) -> pl.Dat
     if lost := [given for given, copy in renamed.items() if copy is None]:
         dataset.report.append(
             f"Found no image file for {a_few(lost, 3)}; if they are in another folder, name it "
-            "with --images."
+            "with `prepare(images=...)`."
         )
     return items.with_columns(pl.col("image").replace(renamed)) if renamed else items

@@ -73,9 +73,9 @@ def prepare(
     )
     ease = EASE(l2) if model else None
     if not distances_gb >= 0:
-        raise UnalikeError(f"--distances-gb must be 0 or more, not {distances_gb}.")
+        raise UnalikeError(f"`distances_gb` must be 0 or more, not {distances_gb}.")
     if out is not None:
-        check_destination(Path(out))
+        check_destination(Path(out), "out")
     roles = Columns(columns)
     encoder = text_encoder(text_model)
 
@@ -101,7 +101,7 @@ def prepare(
         _report_columns_without_a_role(dataset)
     dataset.items = _completed(dataset.items)
     if text_model and ("text" in dataset.vectors or dataset.items["text"].is_null().all()):
-        raise UnalikeError("--text-model needs a text column (--join), and no text --vectors.")
+        raise UnalikeError("`text_model` needs a text column (`join`), and no text `vectors`.")
 
     interactions = index_ratings(dataset, min_rating, with_times=filters.active_since > 0)
     interactions = apply_filters(dataset, interactions, filters)
@@ -117,7 +117,7 @@ def _read(
     images: PathLike | None,
 ) -> Dataset:
     if source is not None and items is not None:
-        raise UnalikeError("Give a data set or --items, not both. To add columns, use --join.")
+        raise UnalikeError("Give a data set or `items`, not both. To add columns, use `join`.")
     own_ratings = None if ratings is None else read_ratings(ratings, roles)
     if source is not None:
         dataset = read_published(source)
@@ -129,7 +129,7 @@ def _read(
             plain_ids(own_ratings.ids("item_id")).unique(maintain_order=True).to_frame()
         )
     else:
-        raise UnalikeError("Give a data set, or your own tables with --ratings and --items.")
+        raise UnalikeError("Give a data set, or your own tables with `ratings` and `items`.")
     if own_ratings is not None:
         dataset.ratings = own_ratings
     return dataset
@@ -137,7 +137,7 @@ def _read(
 
 def _image_folder(table: TableSource, given: PathLike | None) -> Path:
     if given is not None and not Path(given).is_dir():
-        raise UnalikeError(f"--images {given} is not a folder.")
+        raise UnalikeError(f"`images` {given} is not a folder.")
     return Path(given or (Path(table).parent if isinstance(table, str | os.PathLike) else "."))
 
 
@@ -147,7 +147,7 @@ def _report_columns_without_a_role(dataset: Dataset) -> None:
     if others and free:
         dataset.report.append(
             f"Kept {a_few(others, 8)} with no role. If one holds any of {', '.join(free)}, name it "
-            "with --column ROLE=HEADER."
+            "with `prepare(columns={ROLE: HEADER})`."
         )
 
 

@@ -23,13 +23,13 @@ def text_encoder(model: str | None) -> Encoder:
     if model is None:
         return _tfidf
     if find_spec("sentence_transformers") is None:
-        raise UnalikeError(missing_extra("--text-model", "text"))
+        raise UnalikeError(missing_extra("`text_model`", "text"))
     try:
         with task(f"Loading {model}"):
             encode = _load(model)
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
-        raise UnalikeError(f"Cannot load --text-model {model}: {reason}") from error
+        raise UnalikeError(f"Cannot load `text_model={model!r}`: {reason}") from error
     return lambda texts: _in_batches(encode, texts)
 
 

@@ -30,7 +30,7 @@ def add_vectors(dataset: Dataset, name: str, source: Any, columns: Columns, in_o
     label = str(source) if isinstance(source, str | os.PathLike) else f"{name} vectors"
     ids, values = _read(source, label, columns)
     if ids is None and not in_order:
-        raise UnalikeError(f"{label} has no ids, so it needs --items with the rows in its order.")
+        raise UnalikeError(f"{label} has no ids, so it needs `items` with the rows in its order.")
     ids = dataset.items["item_id"] if ids is None else plain_ids(ids)
     matrix = checked_matrix(values, label, ids.to_numpy())
     if (repeated := ids.is_duplicated()).any():
@@ -70,8 +70,8 @@ def _read_numpy(path: Path) -> tuple[pl.Series | None, Any]:
         raise UnalikeError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise UnalikeError(
-            f"{path} must be a .npy matrix of numbers, or a .npz with the arrays `ids` and "
-            "`vectors`, saved without pickled objects."
+            f"{path} must be a .npy matrix of numbers, or a .npz with the arrays 'ids' and "
+            "'vectors', saved without pickled objects."
         ) from error
 
 

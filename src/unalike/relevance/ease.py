@@ -28,7 +28,7 @@ class EASE:
 
     def __init__(self, l2: float = 500) -> None:
         if not isinstance(l2, int | float | np.number) or not 0 < l2 < np.inf:
-            raise UnalikeError(f"l2 must be a number above 0, not {l2!r}.")
+            raise UnalikeError(f"`l2` must be a number above 0, not {l2!r}.")
         self.l2 = float(l2)
         self.n_items = 0
         self.arrays: Mapping[str, Array] = {}
@@ -120,7 +120,7 @@ class EASE:
             # LAPACK works in place on the transpose, whose lower triangle is our upper.
             cholesky, failed = factorise(gram.T, lower=True, overwrite_a=True, clean=False)
             if failed:
-                raise UnalikeError(f"EASE cannot be solved with l2 = {self.l2:g}: raise it.")
+                raise UnalikeError(f"EASE cannot be solved with `l2={self.l2:g}`: raise it.")
             inverse: Array = invert(cholesky, lower=True, overwrite_c=True)[0].T
         mirror_upper(inverse)
         return inverse
@@ -166,5 +166,6 @@ def _check_memory(n_users: int, n_items: int, factored: bool) -> None:
         raise UnalikeError(
             f"EASE on {n_items:,} items and {n_users:,} users needs {readable_size(needed)} of "
             f"memory, and {readable_size(available)} is free. Keep fewer items with "
-            "--min-item-ratings or --min-year, or pass --no-model and bring your own candidates."
+            "`prepare(min_item_ratings=...)` or `prepare(min_year=...)`, or use "
+            "`prepare(model=False)` and bring your own candidates."
         )

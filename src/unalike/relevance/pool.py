@@ -22,11 +22,11 @@ class Pool:
     min_interactions: int = 10
 
     def __post_init__(self) -> None:
-        check_whole("The pool's top part", self.top, 0)
-        check_whole("The pool's random part", self.random, 0)
-        check_whole("The pool's least number of interactions", self.min_interactions, 0)
+        check_whole("`top`", self.top, 0)
+        check_whole("`random`", self.random, 0)
+        check_whole("`min_interactions`", self.min_interactions, 0)
         if self.top + self.random == 0:
-            raise UnalikeError("The pool is empty: its top and random parts are both 0.")
+            raise UnalikeError("The pool is empty: `top` and `random` are both 0.")
 
 
 class PoolDrawer:

@@ -26,7 +26,7 @@ class Recommender:
         if catalog.info.l2 is None:
             raise UnalikeError(
                 f"{catalog.label} has no model to recommend with: it was prepared without ratings, "
-                "or with --no-model. Use `unalike diversify` on your own candidates."
+                "or with `prepare(model=False)`. Use `diversify()` on your own candidates."
             )
         self.model = EASE.restore(catalog.info.l2, len(catalog), catalog.arrays_of("ease"))
         self.drawer = PoolDrawer(pool, catalog.popularity)

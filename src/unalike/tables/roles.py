@@ -67,7 +67,9 @@ class Columns:
         def take(role: str, places: list[int]) -> None:
             if len(places) > 1:
                 names = [headers[place] for place in places]
-                fix = f"Choose with --column {role}=HEADER" if len(set(names)) > 1 else "Rename one"
+                fix = "Rename one"
+                if len(set(names)) > 1:
+                    fix = f"Choose with `columns={{{role!r}: HEADER}}`"
                 raise UnalikeError(
                     f"{table}: the columns {a_few(names)} could each be {role}. {fix}."
                 )
@@ -97,16 +99,19 @@ class Columns:
     ) -> dict[str, int]:
         places = self.assign(headers, [*required, *optional], table)
         if lacking := [role for role in required if role not in places]:
-            options = " ".join(f"--column {role}=HEADER" for role in lacking)
+            entries = ", ".join(f"{role!r}: HEADER" for role in lacking)
             raise UnalikeError(
                 f"{table} has no {' or '.join(lacking)} column. Its headers are "
-                f"{a_few(headers, 12) or 'missing'}. Name the right one with {options}."
+                f"{a_few(headers, 12) or 'missing'}. Name the right one with "
+                f"`columns={{{entries}}}`."
             )
         guessed = "score" in places and spelling(headers[places["score"]]) == "rating"
         unsure = guessed and len(headers) > len(places) and "score" not in self._given
         if unsure and not self._has_warned:
             self._has_warned = True
-            notices.warning(f"{table}: scores come from 'rating'. --column score=... names others.")
+            notices.warning(
+                f"{table}: scores come from 'rating'. `columns={{'score': ...}}` names others."
+            )
         return places
 
     def check_used(self) -> None:
@@ -114,5 +119,6 @@ class Columns:
             for header in headers:
                 if (role, header) not in self._used:
                     raise UnalikeError(
-                        f"--column {role}={header}: no table that takes {role} has such a header."
+                        f"`columns={{{role!r}: {header!r}}}`: no table that takes {role} has such "
+                        "a header."
                     )

@@ -48,14 +48,14 @@ class Survey:
         self._wording: dict[str, str] = {}
         self._drop_qualtrics_rows()
 
-    def column(self, name: str, option: str) -> str:
-        found = self.columns(name, option)
+    def column(self, name: str, keyword: str) -> str:
+        found = self.columns(name, keyword)
         if len(found) > 1:
             headers = (self.table.headers[key] for key in found)
-            raise UnalikeError(f"{option} {name}: name one of the columns {a_few(headers)}.")
+            raise UnalikeError(f"`{keyword}={name!r}`: name one of the columns {a_few(headers)}.")
         return next(iter(found))
 
-    def columns(self, name: str, option: str) -> dict[str, str]:
+    def columns(self, name: str, keyword: str) -> dict[str, str]:
         """The column of this header or wording, or those of this grid, each with its label."""
         headers, wanted = self.table.headers, spelling(name)
         grids = {key: _GRID_ROW.fullmatch(header) for key, header in headers.items()}
@@ -73,15 +73,15 @@ class Survey:
             if keys := [key for key, matches in texts.items() if matches]:
                 return {key: row[2] if (row := grids[key]) else self._label(key) for key in keys}
         raise UnalikeError(
-            f"{option} {name}: {self.table.name} has no such column. Its headers are "
+            f"`{keyword}={name!r}`: {self.table.name} has no such column. Its headers are "
             f"{a_few(headers.values(), 30)}."
         )
 
     def keep(self, wanted: Mapping[str, str]) -> None:
         for name, value in wanted.items():
-            matches = self.table.texts(self.column(name, "--where")) == str(value)
+            matches = self.table.texts(self.column(name, "where")) == str(value)
             if not matches.any():
-                raise UnalikeError(f"--where {name}={value}: no row has that value.")
+                raise UnalikeError(f"`where={{{name!r}: {str(value)!r}}}`: no row has that value.")
             self.table = self.table.filtered(matches.fill_null(False))
 
     def answers(
@@ -94,7 +94,7 @@ class Survey:
             places = dict(zip(_folded(pl.Series(order)), range(1, len(order) + 1), strict=True))
             values = labels.replace_strict(places, default=None, return_dtype=pl.Float64)
             if (unknown := values.is_null() & ~skipped & table.texts(key).is_not_null()).any():
-                table.refuse(key, unknown, "is not in --order. Add it there, or to --missing")
+                table.refuse(key, unknown, "is not in `order`. Add it there, or to `missing`")
             return values.set(skipped, None)
         table = replace(table, frame=table.frame.select(pl.when(~skipped).then(pl.col(key))))
         words = table.texts(key).drop_nulls().unique(maintain_order=True)
@@ -103,11 +103,11 @@ class Survey:
                 key,
                 table.texts(key).str.contains(r"\p{L}{2}").fill_null(False),
                 f"is no number. The answers are {a_few(words, 12)}: give labels from lowest to "
-                "highest with --order, and any that mean no answer with --missing",
+                "highest with `order`, and any that mean no answer with `missing`",
             )
         numbers = table.numbers(key, optional=True).cast(pl.Float64)
         if (odd := ((numbers == NOT_ANSWERED) | numbers.is_infinite()).fill_null(False)).any():
-            table.refuse(key, odd, "looks like a code for no answer. Name it with --missing")
+            table.refuse(key, odd, "looks like a code for no answer. Name it with `missing`")
         return numbers
 
     def _label(self, key: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any, NoReturn, Self
 
 import polars as pl
 
-from unalike.errors import UnalikeError
+from unalike.errors import UnalikeError, verbatim
 from unalike.tables.frames import like
 
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]
@@ -48,6 +48,10 @@ class Table:
         rows = mask.arg_true() if self.kept_rows is None else self.kept_rows.filter(mask)
         return replace(self, frame=self.frame.filter(mask), kept_rows=rows)
 
+    def header(self, role: str) -> str:
+        """For a message."""
+        return verbatim(self.headers[role])
+
     def where(self, index: int) -> str:
         row = index if self.kept_rows is None else self.kept_rows[index]
         return f"{self.name}, row {row + self.first_row}"
@@ -58,7 +62,7 @@ class Table:
         cell = self.frame[role][rows[0]]
         shown = "" if cell is None else f" {str(cell)[:60]!r}"
         others = f" The same goes for {len(rows) - 1:,} more." if len(rows) > 1 else ""
-        raise UnalikeError(f"{self.where(rows[0])}: {self.headers[role]}{shown} {problem}.{others}")
+        raise UnalikeError(f"{self.where(rows[0])}: {self.header(role)}{shown} {problem}.{others}")
 
     def ids(self, role: str) -> pl.Series:
         """Ids in their own type. From text, integers only if all are written as integers are."""
@@ -68,7 +72,7 @@ class Table:
         if ids.has_nulls():
             self.refuse(role, ids.is_null(), "is empty")
         if ids.dtype.is_nested() or ids.dtype in (pl.Object, pl.Binary):
-            raise UnalikeError(f"{self.name}: {self.headers[role]} must hold integers or text.")
+            raise UnalikeError(f"{self.name}: {self.header(role)} must hold integers or text.")
         if ids.dtype.is_float():
             exact = 2 ** (24 if ids.dtype == pl.Float32 else 53)
             if (inexact := (ids != ids.floor()) | (ids.abs() > exact)).any():
@@ -90,7 +94,7 @@ class Table:
         """Numbers, with a decimal point or comma. Only an `optional` column may have gaps."""
         numbers = cells = self.frame[role]
         if cells.dtype.is_nested() or cells.dtype == pl.Object:
-            raise UnalikeError(f"{self.name}: {self.headers[role]} must hold numbers.")
+            raise UnalikeError(f"{self.name}: {self.header(role)} must hold numbers.")
         if cells.dtype in (pl.Boolean, pl.Int128) or cells.dtype.is_decimal():
             numbers = cells.cast(pl.Float64)
         elif not cells.dtype.is_numeric():
@@ -122,7 +126,7 @@ class Table:
     def texts(self, role: str) -> pl.Series:
         cells = self.frame[role]
         if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
-            raise UnalikeError(f"{self.name}: {self.headers[role]} must hold text.")
+            raise UnalikeError(f"{self.name}: {self.header(role)} must hold text.")
         text = cells.cast(pl.String).str.normalize("NFC").str.strip_chars()
         # A film may be called "None", but no plot or picture is.
         blank = [""] if role == "title" else _MISSING
@@ -137,7 +141,7 @@ class Table:
         elif isinstance(kind.inner, pl.Struct) and "name" in dict(kind.inner):
             lists = lists.list.eval(pl.element().struct.field("name"))
         elif kind.inner.is_nested():
-            raise UnalikeError(f"{self.name}: {self.headers[role]} must hold lists of names.")
+            raise UnalikeError(f"{self.name}: {self.header(role)} must hold lists of names.")
         label = pl.element().str.normalize("NFC").str.strip_chars()
         labels = label.filter(~label.str.to_lowercase().is_in(_NO_LABEL))
         return lists.cast(pl.List(pl.String)).list.eval(labels).fill_null([])

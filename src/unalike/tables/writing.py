@@ -21,12 +21,12 @@ _WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a bad destination before any work is done."""
     if path.suffix.lower() not in _WRITERS:
-        raise UnalikeError(f"--out {path}: end the name in .csv, .tsv, .parquet or .jsonl.")
+        raise UnalikeError(f"`out` {path}: end the name in .csv, .tsv, .parquet or .jsonl.")
     if path.exists() and not path.is_file():
-        raise UnalikeError(f"--out {path} exists, and is no plain file.")
+        raise UnalikeError(f"`out` {path} exists, and is no plain file.")
     for given in inputs:
         if given.resolve() in (path.resolve(), path.resolve().parent):
-            raise UnalikeError(f"--out {path} would write over or into the input {given}.")
+            raise UnalikeError(f"`out` {path} would write over or into the input {given}.")
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:

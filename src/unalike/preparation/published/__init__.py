@@ -37,8 +37,8 @@ def read_published(source: PathLike) -> Dataset:
             return _read_shallowest(zipfile.Path(archive), source)
     except zipfile.BadZipFile as error:
         raise UnalikeError(
-            f"{source} is not a folder or a whole zip. For a table of your own, use --ratings or "
-            "--items."
+            f"{source} is not a folder or a whole zip. For a table of your own, use `ratings` or "
+            "`items`."
         ) from error
 
 
@@ -61,5 +61,5 @@ def _read_shallowest(root: File, source: PathLike) -> Dataset:
         level = [child for child in children if child.is_dir() and child.name[0] not in "._"]
     raise UnalikeError(
         f"{source} holds no MovieLens, Tag Genome 2021 or Goodbooks-10k files. For tables of your "
-        "own, use --ratings and --items."
+        "own, use `ratings` and `items`."
     )

@@ -51,7 +51,7 @@ def read(folder: File) -> Dataset:
     if "goodreads_book_id" not in books.columns:
         raise UnalikeError(
             f"{folder / 'books.csv'} lacks Goodbooks' column goodreads_book_id. For tables of your "
-            "own, use --ratings and --items."
+            "own, use `ratings` and `items`."
         )
     kept = ["item_id", *ITEM_COLUMNS, "authors", "goodreads_book_id"]
     books = books.select(name for name in kept if name in books.columns)
