@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from unalike.analysis.collected import analyze_choices as analyze_choices
-    from unalike.analysis.collected import analyze_judgments as analyze_judgments
-    from unalike.analysis.collected import analyze_ratings as analyze_ratings
+    from unalike.analysis.external_answers import analyze_choices as analyze_choices
+    from unalike.analysis.external_answers import analyze_judgments as analyze_judgments
+    from unalike.analysis.external_answers import analyze_ratings as analyze_ratings
     from unalike.analysis.learning import learn as learn
     from unalike.catalog import Catalog as Catalog
     from unalike.diversity.custom import Distances as Distances
@@ -40,9 +40,9 @@ _MODULES = {
     "Pool": "relevance.pool",
     "UnalikeError": "errors",
     "Vectors": "diversity.custom",
-    "analyze_choices": "analysis.collected",
-    "analyze_judgments": "analysis.collected",
-    "analyze_ratings": "analysis.collected",
+    "analyze_choices": "analysis.external_answers",
+    "analyze_judgments": "analysis.external_answers",
+    "analyze_ratings": "analysis.external_answers",
     "diversify": "reranking.batch",
     "learn": "analysis.learning",
     "measure": "evaluation.measure",

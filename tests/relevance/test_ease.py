@@ -55,7 +55,7 @@ def test_a_model_too_large_is_refused_before_the_work(monkeypatch):
 
 
 def test_bad_input():
-    with refused("l2 must be a number above 0"):
+    with refused("`l2` must be a number above 0"):
         unalike.EASE(0)
     with refused("not fitted"):
         unalike.EASE().scores(np.eye(2))

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import expit
 
 from unalike.analysis.bootstrap import RESAMPLES, Bootstrap, Estimate, Sampled
-from unalike.analysis.collected import read_judgments
 from unalike.analysis.contrasts import LEVEL, holm
+from unalike.analysis.external_answers import read_judgments
 from unalike.analysis.judgments import Judgments, credit
 from unalike.diversity.perception import PerceptionModel
 from unalike.errors import UnalikeError

@@ -93,7 +93,7 @@ def ratings(
       unalike analyze ratings forms.csv --answer "How diverse?" --order "Not,Somewhat,Very"
     """
     options, deliver = library_options(locals()), Delivery(out, files, as_json)
-    from unalike.analysis.collected import analyze_ratings
+    from unalike.analysis.external_answers import analyze_ratings
 
     def report(numbers: Any) -> Any:
         from unalike.report.ratings import ratings_section
@@ -130,7 +130,7 @@ def choices(
       unalike analyze choices choices.csv --participant id --choice most_diverse
     """
     given, deliver = library_options(locals()), Delivery(out, files, as_json)
-    from unalike.analysis.collected import analyze_choices
+    from unalike.analysis.external_answers import analyze_choices
 
     def report(numbers: Any) -> Any:
         from unalike.report.choices import choices_section
@@ -166,7 +166,7 @@ def judgments(
       unalike analyze judgments answers.tsv --participant id --answer diversity --similarity ILS
     """
     options, deliver = library_options(locals()), Delivery(out, files, as_json)
-    from unalike.analysis.collected import analyze_judgments
+    from unalike.analysis.external_answers import analyze_judgments
 
     def report(numbers: Any) -> Any:
         from unalike.report.agreement import metrics_section

@@ -4,14 +4,14 @@ import numpy as np
 
 from unalike.diversity.calibration import TasteScorer
 from unalike.diversity.registry import taste_of
-from unalike.evaluation.listed import Listed
+from unalike.evaluation.ranked_lists import RankedLists
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.jit import helper, kernel
 
 _REDUNDANCY = 0.5  # alpha-nDCG's alpha.
 
 
-def ndcg(listed: Listed) -> Array:
+def ndcg(listed: RankedLists) -> Array:
     """Σ hit / log₂(rank + 1), over the most that a list of its length could reach."""
     reachable = np.minimum(listed.sizes, np.diff(listed.relevant.indptr))
     ideal = np.append(np.nan, np.cumsum(1 / np.log2(np.arange(reachable.max(initial=0)) + 2)))
@@ -19,11 +19,11 @@ def ndcg(listed: Listed) -> Array:
     return values
 
 
-def recall(listed: Listed) -> Array:
+def recall(listed: RankedLists) -> Array:
     return _over(listed.totals(listed.hits), np.diff(listed.relevant.indptr))
 
 
-def serendipity(listed: Listed) -> Array:
+def serendipity(listed: RankedLists) -> Array:
     """Murakami et al. (2008), as in RecTools.
 
     The mean over the list of hit · max(0, rank by popularity − rank in the list) / items.
@@ -36,12 +36,12 @@ def serendipity(listed: Listed) -> Array:
     return _over(listed.totals(listed.hits * surprise), listed.sizes * judged)
 
 
-def alpha_ndcg(listed: Listed) -> Array:
+def alpha_ndcg(listed: RankedLists) -> Array:
     """Clarke et al. (2008), with genres as subtopics and a greedy ideal list."""
     return _by_subtopics(listed)[0]  # type: ignore[no-any-return]
 
 
-def subtopic_recall(listed: Listed) -> Array:
+def subtopic_recall(listed: RankedLists) -> Array:
     """Zhai et al. (2003): the share of the held-out likes' genres that the list's hits have."""
     return _by_subtopics(listed)[1]  # type: ignore[no-any-return]
 
@@ -51,7 +51,7 @@ def _over(counts: Array, totals: Array) -> Array:
     return shares
 
 
-def _by_subtopics(listed: Listed) -> Array:
+def _by_subtopics(listed: RankedLists) -> Array:
     values, relevant = np.empty((2, len(listed.users))), listed.relevant
     hits = frozen(np.where(listed.hits, listed.items, -1), np.int32)
     likes = frozen(relevant.indptr, np.int64), frozen(relevant.indices, np.int32)

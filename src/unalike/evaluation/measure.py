@@ -22,7 +22,7 @@ from unalike.diversity.registry import (
 )
 from unalike.errors import UnalikeError, check_choice, check_whole
 from unalike.evaluation import accuracy, variety
-from unalike.evaluation.listed import Listed, likes_of, read_test
+from unalike.evaluation.ranked_lists import RankedLists, likes_of, read_test
 from unalike.runtime.arrays import Array, as_list, frozen
 from unalike.runtime.files import PathLike
 from unalike.runtime.jit import interpreted, kernel
@@ -32,7 +32,7 @@ from unalike.tables import Columns, Table, TableSource, read_table
 
 Choices = MetricChoice | Iterable[MetricChoice] | None
 
-MEASURES: dict[str, Callable[[Listed], Array]] = {
+MEASURES: dict[str, Callable[[RankedLists], Array]] = {
     "genre_coverage": variety.genre_coverage,
     "miscalibration": lambda listed: metric_values(taste_of(listed.catalog), listed),
     "novelty": variety.novelty,
@@ -94,7 +94,7 @@ def list_values(metric: Metric, offsets: Array, items: Array, histories: Any = N
     return values
 
 
-def metric_values(metric: Metric, listed: Listed) -> Array:
+def metric_values(metric: Metric, listed: RankedLists) -> Array:
     def run(start: int, stop: int) -> Array:
         histories = listed.histories(start, stop) if metric.personal else None
         return list_values(metric, listed.offsets[start : stop + 1], listed.items, histories)
@@ -114,7 +114,7 @@ def _measured(
     k: int | None,
     personal_weight: float,
     columns: Mapping[str, str | list[str]] | None,
-) -> tuple[Table, Listed, pl.DataFrame]:
+) -> tuple[Table, RankedLists, pl.DataFrame]:
     catalog, roles = as_catalog(catalog), Columns(columns)
     if metrics is None:
         metrics = [*require_metrics(catalog), *(() if test is None else ("ndcg", "recall"))]
@@ -176,11 +176,11 @@ def _resolve(
     return resolved
 
 
-def _read(lists: TableSource, catalog: Catalog, roles: Columns) -> tuple[Table, Listed]:
+def _read(lists: TableSource, catalog: Catalog, roles: Columns) -> tuple[Table, RankedLists]:
     """In order of the `rank` column, if there is one, and else of the rows."""
     table = read_table(lists, "lists", ["user_id", "item_id"], ["rank"], roles)
     grouped = group_by_user(table, catalog)
-    listed = Listed(catalog, grouped.users, grouped.offsets, grouped.items)
+    listed = RankedLists(catalog, grouped.users, grouped.offsets, grouped.items)
     if "rank" in table:
         ranks = grouped.arranged(table.numbers("rank").to_numpy())
         if ((ranks[1:] < ranks[:-1]) & (np.diff(listed.owners) == 0)).any():

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from unalike.catalog import Catalog, as_catalog
 from unalike.diversity.registry import build_metrics, features_of, require_metrics
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
-from unalike.evaluation.listed import read_test
 from unalike.evaluation.pools import given_pools, model_pools
+from unalike.evaluation.ranked_lists import read_test
 from unalike.evaluation.trial import Setting, Trial
 from unalike.preparation.holdout import draw_test, without_ratings
 from unalike.reranking.methods import METHODS

@@ -11,8 +11,8 @@ from unalike.catalog import Catalog
 from unalike.diversity.registry import build_metrics
 from unalike.errors import UnalikeError
 from unalike.evaluation import accuracy
-from unalike.evaluation.listed import Listed, likes_of
 from unalike.evaluation.measure import metric_values
+from unalike.evaluation.ranked_lists import RankedLists, likes_of
 from unalike.evaluation.variety import across_users
 from unalike.relevance.recommender import Candidates
 from unalike.reranking.batch import make_lists
@@ -77,13 +77,13 @@ class Trial:
             across_users(listed),
         )
 
-    def _lists(self, recipe: Recipe) -> tuple[Picks, Listed]:
+    def _lists(self, recipe: Recipe) -> tuple[Picks, RankedLists]:
         extras = UserExtras(None, self._histories if recipe.metric.personal else None)
         picks = make_lists(recipe, *self._pools, extras)
         offsets = np.searchsorted(picks.lists, np.arange(len(self._users) + 1))
-        return picks, Listed(self._catalog, self._users, offsets, picks.items, self._test)
+        return picks, RankedLists(self._catalog, self._users, offsets, picks.items, self._test)
 
-    def _accuracy(self, picks: Picks, listed: Listed) -> Array:
+    def _accuracy(self, picks: Picks, listed: RankedLists) -> Array:
         if self._test is not None:
             return np.where(
                 np.diff(self._test.indptr) > 0, np.nan_to_num(accuracy.ndcg(listed)), np.nan

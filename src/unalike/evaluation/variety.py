@@ -6,11 +6,11 @@ from scipy.sparse import csr_array
 from unalike.diversity.features import Features, sparse_matrix
 from unalike.diversity.registry import taste_of
 from unalike.errors import UnalikeError
-from unalike.evaluation.listed import Listed
+from unalike.evaluation.ranked_lists import RankedLists
 from unalike.runtime.arrays import Array
 
 
-def novelty(listed: Listed) -> Array:
+def novelty(listed: RankedLists) -> Array:
     """The mean of −log₂(the share of users who know the item), counting at least one."""
     catalog = listed.catalog
     if not catalog.info.n_users:
@@ -20,7 +20,7 @@ def novelty(listed: Listed) -> Array:
     return means
 
 
-def genre_coverage(listed: Listed) -> Array:
+def genre_coverage(listed: RankedLists) -> Array:
     """The share of the catalog's genres that the list has."""
     known = taste_of(listed.catalog).has_data[listed.items]
     rows, space = Features.load(listed.catalog, "genres", stored=False)
@@ -31,7 +31,7 @@ def genre_coverage(listed: Listed) -> Array:
     return shares
 
 
-def across_users(listed: Listed) -> dict[str, float | None]:
+def across_users(listed: RankedLists) -> dict[str, float | None]:
     """Over all of the catalog's items, in time linear in the rows.
 
     coverage: the share that are in some list. gini: 0 if all are shown equally often, towards 1 if

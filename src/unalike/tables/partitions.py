@@ -19,7 +19,7 @@ from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader, cells_of, dec
 from unalike.tables.reading import Grid, TableSource, read_table
 from unalike.tables.roles import Columns
 from unalike.tables.table import Table
-from unalike.tables.unpacking import check_swelling
+from unalike.tables.unpacking import check_compression_ratio
 
 ROW_NUMBER = "row number"
 BATCH_ROWS, BATCH_CHARACTERS = 5_000_000, 48_000_000
@@ -124,7 +124,7 @@ def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batch
             pieces = iter(lambda: text.read(BATCH_CHARACTERS) + _line(text, name), "")
             first = "".join(opening[len(head) :]) + next(pieces, "")
             for piece in chain([first], pieces):
-                check_swelling(name, raw.tell(), binary.tell())
+                check_compression_ratio(name, raw.tell(), binary.tell())
                 quotes = piece.count('"') if is_header else 0
                 for line in islice(lines, 10_000 * (quotes % 2)):  # A quoted line break.
                     piece, quotes = piece + line, quotes + line.count('"')

@@ -19,14 +19,14 @@ def read_bytes(file: File) -> bytes:
     try:
         if isinstance(file, zipfile.Path) and file.is_file():
             entry = file.root.getinfo(file.at)
-            check_swelling(file, entry.compress_size, entry.file_size)
+            check_compression_ratio(file, entry.compress_size, entry.file_size)
         raw = file.read_bytes()
         if not file.name.lower().endswith(".gz"):
             return raw
         packed, pieces, size = io.BytesIO(raw), [], 0
         with gzip.GzipFile(fileobj=packed) as unpacked:
             while piece := unpacked.read(2**24):
-                check_swelling(file, packed.tell(), size := size + len(piece))
+                check_compression_ratio(file, packed.tell(), size := size + len(piece))
                 pieces.append(piece)
         return b"".join(pieces)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
@@ -43,7 +43,7 @@ def read_settings(path: Path) -> bytes:
     return read_bytes(path)
 
 
-def check_swelling(name: object, packed: int, unpacked: int) -> None:
+def check_compression_ratio(name: object, packed: int, unpacked: int) -> None:
     if unpacked > max(_ALWAYS_ALLOWED, _MOST_SWELLING * packed):
         raise UnalikeError(
             f"{name} unpacks to over {_MOST_SWELLING} times its size, which is the limit. If you "

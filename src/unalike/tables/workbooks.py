@@ -10,7 +10,7 @@ import polars as pl
 
 from unalike.errors import UnalikeError, a_few
 from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader
-from unalike.tables.unpacking import check_swelling
+from unalike.tables.unpacking import check_compression_ratio
 
 _MOST_EMPTY_CELLS = 20_000_000
 
@@ -21,7 +21,9 @@ def read_workbook(raw: bytes, name: str, is_header: IsHeader) -> tuple[pl.DataFr
 
     try:
         packed = zipfile.ZipFile(io.BytesIO(raw))
-        check_swelling(name, len(raw), sum(member.file_size for member in packed.infolist()))
+        check_compression_ratio(
+            name, len(raw), sum(member.file_size for member in packed.infolist())
+        )
         for part in fnmatch.filter(packed.namelist(), "xl/worksheets/*.xml"):
             _check_span(packed.read(part), name)
         book = fastexcel.read_excel(raw)

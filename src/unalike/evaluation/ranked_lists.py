@@ -18,7 +18,7 @@ from unalike.tables import Columns, TableSource
 
 
 @dataclass(frozen=True)
-class Listed:
+class RankedLists:
     """Lists end to end, each in order of rank."""
 
     catalog: Catalog
@@ -54,7 +54,7 @@ class Listed:
         firsts = np.flatnonzero(hits)[np.unique(keys[hits], return_index=True)[1]]
         return np.bincount(firsts, minlength=len(keys)) > 0
 
-    def head(self, k: int) -> "Listed":
+    def head(self, k: int) -> "RankedLists":
         offsets = np.append(0, np.minimum(self.sizes, min(k, len(self.items))).cumsum())
         return replace(self, offsets=offsets, items=self.items[self.ranks <= k])
 
