@@ -48,7 +48,8 @@ def generated_items(n_items, n_genres=19):
         ["".join(letters) for letters in random.choice(list("aeioubdklmnrst"), (3000, 5))]
     )
     titles = [
-        " ".join(own).title() for own in words[random.zipf(1.3, (n_items, 3)) % len(words)].tolist()
+        " ".join(title).title()
+        for title in words[random.zipf(1.3, (n_items, 3)) % len(words)].tolist()
     ]
     return pl.DataFrame({"item_id": np.arange(n_items), "genres": genres, "title": titles})
 

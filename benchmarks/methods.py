@@ -45,7 +45,7 @@ def in_turns(works, budget=0.6):
     while sum(map(sum, times.values())) < budget:
         for name, work in works.items():
             times[name].append(once(work))
-    return {name: statistics.median(own) for name, own in times.items()}
+    return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
 def compare(method, alpha, k, vectors, lists, catalog):
@@ -62,7 +62,7 @@ def compare(method, alpha, k, vectors, lists, catalog):
     catalogs = {"batch": catalog, "batch, none stored": data.without_distances(catalog)}
     pairs = zip(*(work() for work in single.values()), strict=True)
     same = [np.array_equal(theirs.indices, ours) for theirs, ours in pairs]
-    taken = {name: own / len(requests) for name, own in in_turns(single).items()}
+    taken = {name: total / len(requests) for name, total in in_turns(single).items()}
     for name, source in catalogs.items():
         taken[name] = seconds(partial(batch, source), 3) / len(some)
     return taken, same
@@ -79,15 +79,23 @@ def run():
             lists = list(searches(vectors, size, 200_000 // size))
             for method in METHODS:
                 results = [compare(method, a, k, vectors, lists, catalog) for a in ALPHAS]
-                for name, own in ratios.items():
-                    own += [taken["pyversity"] / taken[name] for taken, _ in results]
+                for name, speedups in ratios.items():
+                    speedups += [taken["pyversity"] / taken[name] for taken, _ in results]
                 peer = np.median([taken["pyversity"] for taken, _ in results])
-                shown = (
-                    " / ".join(f"{r:.1f}" for r in own[-len(ALPHAS) :]) for own in ratios.values()
+                shspeedups = (
+                    " / ".join(f"{r:.1f}" for r in speedups[-len(ALPHAS) :])
+                    for speedups in ratios.values()
                 )
-                same = [each for _, own in results for each in own]
-                row(kind, size, method, f"{peer * 1e6:,.0f}", *shown, f"{sum(same)}/{len(same)}")
-    for name, own in ratios.items():
+                same = [each for _, agreements in results for each in agreements]
+                row(
+                    kind,
+                    size,
+                    method,
+                    f"{peer * 1e6:,.0f}",
+                    *shspeedups,
+                    f"{sum(same)}/{len(same)}",
+                )
+    for name, speedups in ratios.items():
         print(
-            f"\n{name}: geometric mean {statistics.geometric_mean(own):.1f}×, least {min(own):.1f}×"
+            f"\n{name}: geometric mean {statistics.geometric_mean(speedups):.1f}×, least {min(speedups):.1f}×"
         )

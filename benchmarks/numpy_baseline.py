@@ -32,17 +32,17 @@ def greedy(gains, has_data, scores, k, alpha):
 def ild_reranker(catalog, metric, k, alpha):
     rows, distances = catalog.arrays[f"{metric}.rows"], catalog.arrays[f"{metric}.distances"]
 
-    def gains(own):
-        sums, size = np.zeros(len(own)), 0
+    def gains(candidates):
+        sums, size = np.zeros(len(candidates)), 0
         while True:
             pick = yield sums / max(1, size * (size + 1) / 2)
-            if own[pick] >= 0:
-                sums += distances[own[pick]][own]
+            if candidates[pick] >= 0:
+                sums += distances[candidates[pick]][candidates]
                 size += 1
 
     def rerank(items, scores):
-        own = rows[items]
-        return greedy(lambda order: gains(own[order]), own >= 0, scores, k, alpha)
+        candidates = rows[items]
+        return greedy(lambda order: gains(candidates[order]), candidates >= 0, scores, k, alpha)
 
     return rerank
 
@@ -56,16 +56,16 @@ def binomial_reranker(catalog, k, alpha):
     table[:, 0] = 0
     log_absent, axis = np.log1p(-shares), np.arange(len(shares))
 
-    def gains(own):
+    def gains(candidates):
         count, size = np.zeros(len(shares), int), 0
         while True:
             absent = count == 0
             now, more = table[size, count, axis], table[size, count + 1, axis]
-            change, new, cover = np.stack([more - now, absent, absent * log_absent]) @ own.T
+            change, new, cover = np.stack([more - now, absent, absent * log_absent]) @ candidates.T
             coverage = (absent @ log_absent - cover) * (size + 1) / len(shares)
             pick = yield coverage + (now.sum() + change) / np.maximum(1, (~absent).sum() + new)
-            count += own[pick].astype(int)
-            size += own[pick].any()
+            count += candidates[pick].astype(int)
+            size += candidates[pick].any()
 
     def rerank(items, scores):
         return greedy(lambda order: gains(genres[items[order]]), rows[items] >= 0, scores, k, alpha)

@@ -13,7 +13,10 @@ from typing import SupportsInt
 
 
 class UnalikeError(ValueError):
-    """Bad input. The message names the cause, and the command line prints it with no traceback."""
+    """Bad input. The message names the cause, and any keyword that puts it right.
+
+    It is a `ValueError`. The command line prints it with no traceback.
+    """
 
 
 def a_few(values: Iterable[object], shown: int = 5) -> str:
@@ -34,7 +37,11 @@ def counted(number: SupportsInt, noun: str) -> str:
 
 
 def plural(noun: str) -> str:
-    return re.sub("(?<=[^aeiou])y$", "ie", re.sub("(ss|sh|ch|x)$", r"\1e", noun)) + "s"
+    if noun.endswith(("ss", "sh", "ch", "x")):
+        return noun + "es"
+    if re.search("[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    return noun + "s"
 
 
 def check_choice(option: str, value: object, choices: Collection[str]) -> None:

@@ -17,7 +17,7 @@ import unalike
 from unalike.catalog import Catalog, as_catalog
 from unalike.diversity.registry import features_of, loaded, supported_metrics
 from unalike.errors import UnalikeError, missing_extra
-from unalike.evaluation.measure import Choices
+from unalike.evaluation.measure import MetricChoices
 from unalike.reranking.recipe import ListOptions, make_recipe
 from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
@@ -56,7 +56,7 @@ def diversify(
 def measure(
     lists: DataFrame,
     catalog: Catalog | PathLike,
-    metrics: Choices = None,
+    metrics: MetricChoices = None,
     *,
     personal_weight: float = 0,
     columns: Mapping[str, str | list[str]] | None = None,

@@ -65,7 +65,7 @@ def test_a_mixture_is_recovered_and_beats_each_metric_at_equal_relevance(study, 
         for seed in range(20)
     ]
     shares = {
-        n: np.mean([own.weights[n] / sum(own.weights.values()) for own in fits])
+        n: np.mean([fit.weights[n] / sum(fit.weights.values()) for fit in fits])
         for n in fits[0].weights
     }
     # The observer's deviations are those of its own reference lists, not of these.
@@ -76,7 +76,7 @@ def test_a_mixture_is_recovered_and_beats_each_metric_at_equal_relevance(study, 
     assert shares == pytest.approx(
         dict.fromkeys(shares, 0) | dict(zip(planted, true / true.sum(), strict=True)), abs=0.04
     )
-    assert np.mean([own.recommended == "model" for own in fits]) > 0.7
+    assert np.mean([fit.recommended == "model" for fit in fits]) > 0.7
 
     observer, pool = (
         Observer(study.maker, planted),
@@ -90,13 +90,13 @@ def test_a_mixture_is_recovered_and_beats_each_metric_at_equal_relevance(study, 
         ]
         seen = [
             observer.signal(
-                unalike.measure(own, sample, list(planted)).drop("user_id").to_numpy()
+                unalike.measure(frame, sample, list(planted)).drop("user_id").to_numpy()
             ).mean()
-            for own in lists
+            for frame in lists
         ]
         return np.interp(
             np.array([0.5, 0.7]) * lists[-1]["score"].mean(),
-            [own["score"].mean() for own in lists],
+            [frame["score"].mean() for frame in lists],
             seen,
         )
 
@@ -109,8 +109,8 @@ def test_random_answers_get_no_recommendation(study, shown):
         learn_from_studies(answered(study, shown, {"genres": 0}, seed), resamples=200)
         for seed in range(40)
     ]
-    assert np.mean([own.accuracy for own in fits]) == pytest.approx(0.5, abs=0.01)
-    assert sum(own.recommended is not None for own in fits) <= 3
+    assert np.mean([fit.accuracy for fit in fits]) == pytest.approx(0.5, abs=0.01)
+    assert sum(fit.recommended is not None for fit in fits) <= 3
 
 
 def test_the_intervals_cover_the_true_weight():
@@ -132,7 +132,7 @@ def test_a_models_lists_and_values_follow_its_definition(sample):
     genres = dict(enumerate(sample.items["genres"].to_list()))
     parts = {
         "genres": literal.Ild(
-            {n: [g in own for g in sample.info.genres] for n, own in genres.items()}
+            {n: [g in names for g in sample.info.genres] for n, names in genres.items()}
         ),
         "binomial": literal.Binomial(genres, literal.genre_shares(genres, sample.ratings.indices)),
         "ratings": literal.Ild(sample.ratings.T.toarray()),
@@ -141,8 +141,8 @@ def test_a_models_lists_and_values_follow_its_definition(sample):
     class Literal(literal.Ild):
         def value(self, items):
             terms = (
-                MODEL.weights[n] * own.value(items) / MODEL.deviations[n]
-                for n, own in parts.items()
+                MODEL.weights[n] * part.value(items) / MODEL.deviations[n]
+                for n, part in parts.items()
             )
             return sum(terms) if items else 0
 
@@ -177,7 +177,7 @@ def test_a_models_file_works_wherever_a_metric_does(sample, tmp_path):
         unalike.sweep(sample, methods=["ecdf"], metrics=[file], alphas=[0.1], users=50).best
     ) == ["seen"]
     follow_up = of_steps(tmp_path, sample, ELICITATION, CHOICE.replace('"genres"', '"seen.json"'))
-    lists = {own.condition: own for own in visits(follow_up, 1)[0].pages[-1].lists}
+    lists = {shown.condition: shown for shown in visits(follow_up, 1)[0].pages[-1].lists}
     assert (lists["a"].options["metric"], "seen" in lists["b"].metrics) == ("seen", True)
     frozen = json.loads(follow_up.design.model_dump_json())
     assert follow_up.parse_design(frozen, "") == follow_up.design
@@ -237,7 +237,7 @@ def test_the_noticed_alpha_is_recovered_or_said_to_be_out_of_reach(top, expected
     result = analyze_noticing(
         judgments, alpha >= 0, alpha, 1 - alpha / 10, 0.7, Bootstrap(2000, 300)
     )
-    chances = [own.value for _, own in result.curve]
+    chances = [chance.value for _, chance in result.curve]
     assert (
         chances
         == sorted(chances)

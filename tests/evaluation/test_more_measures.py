@@ -63,8 +63,8 @@ def test_as_ndeval(sample, judged):
 
 def test_across_users(sample, judged):
     lists = judged[0].filter(pl.col("rank") <= 3 + pl.col("user_id") % 5)
-    sets = [set(own["item_id"]) for own in lists.partition_by("user_id")]
-    counts = np.array([sum(item in own for own in sets) for item in sample.item_ids.values])
+    sets = [set(rows["item_id"]) for rows in lists.partition_by("user_id")]
+    counts = np.array([sum(item in listed for listed in sets) for item in sample.item_ids.values])
     expected = {
         "coverage": np.mean(counts > 0),
         "gini": np.abs(counts[:, np.newaxis] - counts).mean() / (2 * counts.mean()),

@@ -115,12 +115,12 @@ def test_precomputed_vectors(write, tmp_path, form):
     pl.DataFrame({"item_id": ids, "embedding": matrix}).reverse().write_parquet(
         tmp_path / "v.parquet"
     )
-    given = {
+    vectors = {
         "wide": write("wide.csv", ",index,id,x,y\n0,7,03,1,1\n1,8,01,1,0\n"),
         "bracketed": write("lists.csv", 'id,vector\n03,"[1, 1]"\n02,\n01,[1. 0.]\n'),
         "Vectors": unalike.Vectors(matrix[::-1], ids[::-1]),
     }.get(form, tmp_path / f"v.{form}")
-    catalog = unalike.prepare(items=write("items.csv", ITEMS), vectors={"look": given})
+    catalog = unalike.prepare(items=write("items.csv", ITEMS), vectors={"look": vectors})
     assert cosine_distance(catalog, "look", *ids) == pytest.approx(1 - math.sqrt(0.5))
 
 

@@ -16,8 +16,8 @@ CLEAN = "user_id,item_id,score,title\n1,007,0.5,Amélie\n2,12,-1.25,Léon – �
 ROWS = [(1, "007", 0.5, "Amélie"), (2, "12", -1.25, "Léon – “x”")]
 
 
-def read(path, **given):
-    table = read_table(path, "table", ["user_id", "item_id", "score"], ["title"], Columns(given))
+def read(path, **headers):
+    table = read_table(path, "table", ["user_id", "item_id", "score"], ["title"], Columns(headers))
     columns = [table.ids("user_id"), table.ids("item_id"), table.numbers("score")]
     return pl.DataFrame(columns + ([table.texts("title")] if "title" in table else [])).rows()
 

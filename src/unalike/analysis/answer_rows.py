@@ -36,10 +36,8 @@ class AnswerRows:
     def refuse_repeats(self, keys: list[str]) -> None:
         repeats = self.frame.filter(pl.struct("participant", *keys).is_duplicated())
         if len(repeats):
-            first, people = (
-                repeats.row(0, named=True),
-                repeats["participant"].unique(maintain_order=True),
-            )
+            first = repeats.row(0, named=True)
+            people = repeats["participant"].unique(maintain_order=True)
             raise UnalikeError(
                 f"{self.survey.table.where(first['row'])}: {counted(len(people), 'participant')} "
                 f"answered one condition more than once, such as {first['condition']!r}: "
@@ -68,20 +66,18 @@ def read_answers(
     if not wide and (len(columns) > 1 or participant is None):
         raise UnalikeError("With a row for each answer, give `participant` and one `answer`.")
     table = survey.table
-    shared = pl.DataFrame({"participant": participant_ids(survey, participant)}).with_row_index(
-        "row"
-    )
+    shared = pl.DataFrame({"participant": participant_ids(survey, participant)})
+    shared = shared.with_row_index("row")
     shared = shared.with_columns(page=table.ids(survey.column(page, "page")) if page else 0)
     if condition:
         shared = shared.with_columns(condition=table.ids(survey.column(condition, "condition")))
     labels = columns if len(set(columns.values())) == len(columns) else table.headers
-    parts = (
-        shared.with_columns(
-            answer=survey.answers(key, order, missing),
-            **{"condition": pl.lit(labels[key])} if wide else {},
-        )
-        for key in columns
-    )
+    parts = []
+    for key in columns:
+        part = shared.with_columns(answer=survey.answers(key, order, missing))
+        if wide:
+            part = part.with_columns(condition=pl.lit(labels[key]))
+        parts.append(part)
     frame = pl.concat(parts).drop_nulls("answer")
     if frame.is_empty():
         raise UnalikeError(f"{table.name} has no answers in {a_few(columns.values())}.")
@@ -103,11 +99,10 @@ def participant_ids(survey: Survey, name: str | None) -> pl.Series:
 
 
 def named_columns(survey: Survey, names: Names, keyword: str) -> dict[str, str]:
-    return {
-        key: label
-        for name in as_list(names)
-        for key, label in survey.columns(name, keyword).items()
-    }
+    columns: dict[str, str] = {}
+    for name in as_list(names):
+        columns |= survey.columns(name, keyword)
+    return columns
 
 
 def numbered_conditions(labels: pl.Series) -> tuple[list[str], Array]:

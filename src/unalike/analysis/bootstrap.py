@@ -44,8 +44,9 @@ class Sampled(NamedTuple):
         return float(self.draws[0])
 
     def minus(self, other: "Sampled") -> "Sampled":
-        sizes = min(self.people, other.people), min(self.rows, other.rows)
-        return Sampled(self.draws - other.draws, *sizes)
+        people = min(self.people, other.people)
+        rows = min(self.rows, other.rows)
+        return Sampled(self.draws - other.draws, people, rows)
 
     def estimate(
         self, chance: float | None = None, bounds: tuple[float, float] = (-np.inf, np.inf)
@@ -58,12 +59,14 @@ class Sampled(NamedTuple):
         p = None if chance is None else min(1, 2 * self._tail(abs(self.value - chance), error))
         if error < 1e-12:
             return Estimate(self.value, p=p, note=UNANIMOUS)
-        low, high = max(bounds[0], self.value - reach), min(bounds[1], self.value + reach)
+        low = max(bounds[0], self.value - reach)
+        high = min(bounds[1], self.value + reach)
         return Estimate(self.value, low, high, p)
 
     def estimate_r(self) -> Estimate:
         """For a correlation, which is nearer to normal on Fisher's scale."""
-        z = self._replace(draws=np.arctanh(self.draws.clip(-1 + 1e-9, 1 - 1e-9))).estimate(0)
+        transformed = np.arctanh(self.draws.clip(-1 + 1e-9, 1 - 1e-9))
+        z = self._replace(draws=transformed).estimate(chance=0)
         low, high = (None if end is None else float(np.tanh(end)) for end in (z.low, z.high))
         return Estimate(None if z.value is None else self.value, low, high, z.p, z.note)
 
@@ -109,16 +112,20 @@ class Bootstrap:
         """Pearson's r."""
         known = ~np.isnan(first + second)
         x, y = (_standardised(values[known]) for values in (first, second))
-        (mx, my, xx, yy, xy), people = self._means(person[known], x, y, x * x, y * y, x * y)
-        spread = (xx - mx * mx) * (yy - my * my)
-        r = (xy - mx * my) / np.sqrt(np.where(spread > 1e-12, spread, np.nan))
+        means, people = self._means(person[known], x, y, x * x, y * y, x * y)
+        mean_x, mean_y, mean_xx, mean_yy, mean_xy = means
+        covariance = mean_xy - mean_x * mean_y
+        variances = (mean_xx - mean_x**2) * (mean_yy - mean_y**2)
+        r = covariance / np.sqrt(np.where(variances > 1e-12, variances, np.nan))
         return Sampled(np.clip(r, -1, 1), people, len(x))
 
     def _means(self, person: Array, *columns: Array) -> tuple[Array, int]:
         size = self.weights.shape[1]
-        own = np.array([np.bincount(person, weights, size) for weights in (None, *columns)], float)
-        totals = own @ self.weights.T
-        return totals[1:] / np.where(totals[0] > 0, totals[0], np.nan), int((own[0] > 0).sum())
+        sums = [np.bincount(person, column, size) for column in columns]
+        rows = np.bincount(person, minlength=size)
+        totals = np.array([rows, *sums], float) @ self.weights.T
+        means = totals[1:] / np.where(totals[0] > 0, totals[0], np.nan)
+        return means, int(np.count_nonzero(rows))
 
 
 def _standardised(values: Array) -> Array:

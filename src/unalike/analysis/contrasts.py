@@ -46,7 +46,8 @@ def holm(values: Sequence[float | None]) -> list[float | None]:
     adjusted: list[float | None] = [None] * len(values)
     floor = 0.0
     for rank, (p, place) in enumerate(ordered):
-        adjusted[place] = floor = min(1.0, max(floor, (len(ordered) - rank) * p))
+        floor = max(floor, (len(ordered) - rank) * p)
+        adjusted[place] = min(1.0, floor)
     return adjusted
 
 
@@ -56,16 +57,18 @@ def as_family(contrasts: Sequence[Contrast]) -> list[Contrast]:
     differing = holm([contrast.p for contrast in contrasts])
     alike = holm([contrast.p_equivalent for contrast in contrasts])
     family = []
-    for one, p, p_alike in zip(contrasts, differing, alike, strict=True):
-        one = replace(one, p_adjusted=p, p_equivalent=p_alike)
-        if one.paper_test == "Bonferroni" and one.p is not None:
-            one = replace(one, paper_p=min(1.0, one.p * tests))
-        if p is not None and p < LEVEL and one.n >= LEAST_PEOPLE:
-            lead = one.effect or one.difference.value or 0
-            one = replace(one, verdict=DIFFERENT, higher=one.a if lead > 0 else one.b)
+    for contrast, p, p_alike in zip(contrasts, differing, alike, strict=True):
+        contrast = replace(contrast, p_adjusted=p, p_equivalent=p_alike)
+        if contrast.paper_test == "Bonferroni" and contrast.p is not None:
+            contrast = replace(contrast, paper_p=min(1.0, contrast.p * tests))
+        if p is not None and p < LEVEL and contrast.n >= LEAST_PEOPLE:
+            lead = contrast.effect or contrast.difference.value or 0
+            contrast = replace(
+                contrast, verdict=DIFFERENT, higher=contrast.a if lead > 0 else contrast.b
+            )
         elif p_alike is not None and p_alike < LEVEL:
-            one = replace(one, verdict=EQUIVALENT)
-        family.append(one)
+            contrast = replace(contrast, verdict=EQUIVALENT)
+        family.append(contrast)
     return family
 
 
@@ -75,14 +78,14 @@ def compare_means(means: Mapping[str, Sampled], margin: float) -> list[Contrast]
 
 
 def compare_correlations(correlations: Mapping[str, Sampled]) -> list[Contrast]:
-    return _beside(correlations, 0.1, "Fisher's z", _fishers_z)
+    return _with_papers_test(correlations, 0.1, "Fisher's z", _fishers_z)
 
 
 def compare_shares(shares: Mapping[str, Sampled]) -> list[Contrast]:
-    return _beside(shares, 0.05, "Fisher's exact", _fishers_exact)
+    return _with_papers_test(shares, 0.05, "Fisher's exact", _fishers_exact)
 
 
-def _beside(
+def _with_papers_test(
     values: Mapping[str, Sampled],
     margin: float,
     name: str,
@@ -90,9 +93,13 @@ def _beside(
 ) -> list[Contrast]:
     """The paper's tests are uncorrected, and take every pair of lists as independent."""
     contrasts = []
-    for one in compare_means(values, margin):
-        p = None if one.difference.value is None else papers_test(values[one.a], values[one.b])
-        contrasts.append(replace(one, paper_test=name, paper_p=p))
+    for contrast in compare_means(values, margin):
+        p = (
+            None
+            if contrast.difference.value is None
+            else papers_test(values[contrast.a], values[contrast.b])
+        )
+        contrasts.append(replace(contrast, paper_test=name, paper_p=p))
     return contrasts
 
 
@@ -104,5 +111,8 @@ def _fishers_z(a: Sampled, b: Sampled) -> float | None:
 
 
 def _fishers_exact(a: Sampled, b: Sampled) -> float:
-    table = [(hits := round(each.value * each.rows), each.rows - hits) for each in (a, b)]
+    table = []
+    for share in (a, b):
+        hits = round(share.value * share.rows)
+        table.append((hits, share.rows - hits))
     return float(stats.fisher_exact(table).pvalue)

@@ -1,5 +1,7 @@
 """The analyses for answers collected elsewhere, from a file or a frame."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -42,9 +44,24 @@ def analyze_ratings(
 ) -> Ratings:
     """Compare conditions by their ratings.
 
-    With a `condition` column, each row is one rating. Without, each row is a person, and `answer`
-    names a column for each condition, or a grid question. `order` lists text labels from lowest
-    to highest, and `missing` those that mean no answer.
+    Args:
+        answers: A file, such as an export of Qualtrics or Google Forms, or a pandas or polars
+            frame. With `condition`, each row is one rating. Without it, each row is a person.
+        answer: The column of ratings. Where each row is a person, give a column for each
+            condition, or the name of a grid question.
+        participant: The column that says who answered. By default each row is a person.
+        condition: The column that says what was rated.
+        order: Text answers, from lowest to highest.
+        missing: Values that mean no answer.
+        where: Use only the rows that have these values, given by column.
+        margin: The largest difference that counts as none. By default it is an eighth of the scale.
+        resamples: How often the bootstrap resamples the participants.
+        seed: The seed of the bootstrap.
+
+    Returns:
+        A frozen dataclass. `conditions` has each one's mean, median and counts. `omnibus` is the
+        test that suits the design, and `friedman` is Friedman's test on the complete cases. `pairs`
+        has each pair's test, effect size and verdict.
     """
     if margin is not None and not 0 < margin < np.inf:
         raise UnalikeError(f"`margin` must be a number above 0, not {margin}.")
@@ -68,12 +85,27 @@ def analyze_choices(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> Choices:
-    """Compare how often options were chosen. Each `choice` column names the option chosen.
+    """Compare how often options were chosen.
 
-    `options` lists all that were offered, which matters if nobody chose one.
+    Args:
+        answers: A file, such as an export of Qualtrics or Google Forms, or a pandas or polars
+            frame.
+        choice: The column that names the chosen option, or one for each of a person's choices.
+        participant: The column that says who answered. By default each row is a person.
+        options: All that were offered, which matters if nobody chose one. By default they are
+            those that were chosen.
+        missing: Values that mean no answer.
+        where: Use only the rows that have these values, given by column.
+        resamples: How often the bootstrap resamples the participants.
+        seed: The seed of the bootstrap.
+
+    Returns:
+        A frozen dataclass. `options` has each one's count and share, `omnibus` tests whether all
+        were chosen equally often, and `pairs` has each pair's test and verdict.
     """
     survey = open_survey(answers, [*as_list(choice), participant], where)
-    table, ids = survey.table, participant_ids(survey, participant)
+    table = survey.table
+    ids = participant_ids(survey, participant)
     parts = []
     for key in named_columns(survey, choice, "choice"):
         chosen = table.texts(key).str.replace(r"^(\d+)\.0+$", "${1}")
@@ -84,11 +116,11 @@ def analyze_choices(
             table.refuse(key, unknown, "is not among the options. Add it, or name it in `missing`")
         parts.append(pl.DataFrame({"participant": ids, "chosen": chosen}).drop_nulls())
     rows = pl.concat(parts)
-    names, columns = numbered_conditions(
-        pl.concat([pl.Series(options, dtype=pl.String), rows["chosen"]])
-    )
+    offered = pl.Series(options, dtype=pl.String)
+    names, columns = numbered_conditions(pl.concat([offered, rows["chosen"]]))
     people, person = numbered(rows["participant"])
-    if len(repeating := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
+    repeating = ids.filter(ids.is_duplicated()).unique(maintain_order=True)
+    if len(repeating):
         notices.warning(
             f"{a_few(repeating)} chose in several rows, so each person's counts are ranked. If "
             "those rows are duplicates, remove them."
@@ -99,14 +131,6 @@ def analyze_choices(
 
 
 def analyze_judgments(
-    answers: TableSource, *, resamples: int = RESAMPLES, seed: int = 0, **columns: object
-) -> MetricsCompared:
-    """Set lists' metric values against people's judgments. See `read_judgments` for the rest."""
-    judgments = read_judgments(answers, **columns)  # type: ignore[arg-type]
-    return compare_metrics(judgments, Bootstrap(judgments.person.max() + 1, resamples, seed))
-
-
-def read_judgments(
     answers: TableSource,
     *,
     answer: Names,
@@ -117,36 +141,94 @@ def read_judgments(
     page: str | None = None,
     lists: TableSource = None,
     chosen: bool = False,
-    further: Names = (),
     order: Sequence[str] = (),
     missing: Sequence[str] = (),
     where: Mapping[str, str] | None = None,
-) -> Judgments:
-    """A row for each list that a person judged, in displayed order, or a column for each list.
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+) -> MetricsCompared:
+    """Set lists' metric values against how diverse people found the lists.
 
-    `metrics` name columns that rise with diversity, by default those named as ours are, and
-    `similarities` those that fall. They may be in a table of `lists`, whose first column names each
-    list as `condition`, or the header of its answer, does. Lists are compared within a person and
-    `page`. If answers only mark the `chosen` list, the others are not compared with each other.
+    Args:
+        answers: A file or frame with a row for each list that a person judged, in displayed order.
+            With `lists`, it may instead have a row for each person.
+        answer: The column of judgments, or one column for each list. Higher means more diverse.
+        participant: The column that says who answered. By default each row is a person.
+        metrics: The columns of lists' values that rise with diversity. By default they are the
+            columns that are named as unalike's metrics are.
+        similarities: The columns of lists' values that fall with diversity.
+        condition: The column that names the list that was judged.
+        page: A column within whose values a person's lists are compared. By default all are.
+        lists: A table that holds the lists' values. Its first column names each list as
+            `condition`, or else the header of the list's answer, does.
+        chosen: Whether the answer only marks the chosen list with 1, and the others with 0. Those
+            others are then not compared with each other.
+        order: Text answers, from lowest to highest.
+        missing: Values that mean no answer.
+        where: Use only the rows that have these values, given by column.
+        resamples: How often the bootstrap resamples the participants.
+        seed: The seed of the bootstrap.
+
+    Returns:
+        A frozen dataclass. `metrics.rows` has each value's correlations and concordance with the
+        judgments, and the rest of `metrics` compares those. `majority_vote` has the concordance of
+        the values' vote, for all pairs of lists and then by how many values agree.
     """
+    judgments = read_judgments(
+        answers,
+        answer=answer,
+        participant=participant,
+        metrics=metrics,
+        similarities=similarities,
+        condition=condition,
+        page=page,
+        lists=lists,
+        chosen=chosen,
+        order=order,
+        missing=missing,
+        where=where,
+    )
+    return compare_metrics(judgments, Bootstrap(judgments.person.max() + 1, resamples, seed))
+
+
+def read_judgments(
+    answers: TableSource,
+    *,
+    answer: Names,
+    participant: str | None,
+    metrics: Names,
+    similarities: Names,
+    condition: str | None,
+    page: str | None,
+    lists: TableSource,
+    chosen: bool,
+    order: Sequence[str],
+    missing: Sequence[str],
+    where: Mapping[str, str] | None,
+    covariates: Names = (),
+) -> Judgments:
+    """The table that `analyze_judgments` and `learn` describe, with similarities negated."""
     signs = dict.fromkeys(as_list(metrics), 1) | dict.fromkeys(as_list(similarities), -1)
     rows = read_answers(
         answers, answer, participant, condition, order, missing, where, page, wide=lists is not None
     )
     if "condition" in rows.frame:
         rows.refuse_repeats(["condition", "page"])
-    holder, places = rows.survey, rows.frame["row"].to_numpy()
-    if lists is not None:
-        holder = Survey(lists, list(signs))
-        places = _places(holder, rows.frame["condition"])
-    headers = {spelling(header) for header in holder.table.headers.values()}
-    if not (signs := signs or {name: 1 for name in METRICS if name in headers}):
+    if lists is None:
+        list_values = rows.survey
+        places = rows.frame["row"].to_numpy()
+    else:
+        list_values = Survey(lists, list(signs))
+        places = _places(list_values, rows.frame["condition"])
+    headers = {spelling(header) for header in list_values.table.headers.values()}
+    signs = signs or {name: 1 for name in METRICS if name in headers}
+    if not signs:
         raise UnalikeError(
             "Name the columns of the lists' values with `metrics` or `similarities`."
         )
-    signs |= dict.fromkeys(as_list(further), 1)
+    signs |= dict.fromkeys(as_list(covariates), 1)
     values = {
-        name: sign * holder.answers(holder.column(name, "metrics")).to_numpy()[places]
+        name: sign * list_values.answers(list_values.column(name, "metrics")).to_numpy()[places]
         for name, sign in signs.items()
     }
     pages = numbered(rows.frame["page"])[1]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, Contrast
 from unalike.analysis.ratings import Ratings
 
-_BLOCKS, _DISPERSED = {"top", "middle", "bottom"}, "dispersed"
+_BLOCKS = {"top", "middle", "bottom"}
+_DISPERSED = "dispersed"
 _CLAIMS = {
     "diversity": (
         "H1",
@@ -41,7 +42,11 @@ def judge_hypotheses(questions: Mapping[str, Ratings]) -> list[Hypothesis]:
 
 
 def _evidence(ratings: Ratings) -> list[Contrast]:
-    return [p for p in ratings.pairs if _DISPERSED in (p.a, p.b) and _BLOCKS & {p.a, p.b}]
+    return [
+        pair
+        for pair in ratings.pairs
+        if _DISPERSED in (pair.a, pair.b) and _BLOCKS & {pair.a, pair.b}
+    ]
 
 
 def _bearing(question: str, pair: Contrast) -> int:
@@ -55,6 +60,8 @@ def _bearing(question: str, pair: Contrast) -> int:
 
 
 def _verdict(bearings: set[int]) -> str:
+    if -1 in bearings:
+        return "mixed" if 1 in bearings else "rejected"
     if 1 in bearings:
-        return "mixed" if -1 in bearings else "partly supported" if 0 in bearings else "supported"
-    return "rejected" if -1 in bearings else "inconclusive"
+        return "partly supported" if 0 in bearings else "supported"
+    return "inconclusive"

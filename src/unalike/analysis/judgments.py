@@ -39,9 +39,11 @@ class Judgments:
 
     def pairs(self, together: bool = True) -> Pairs:
         rows = pl.DataFrame({"person": self.person, "page": self.page}).with_row_index()
-        joined = rows.join(rows, on=["person", "page"] if together else "person")
-        apart = together or pl.col("page") != pl.col("page_right")
-        joined = joined.filter(pl.col("index") < pl.col("index_right"), apart)
+        if together:
+            joined = rows.join(rows, on=["person", "page"])
+        else:
+            joined = rows.join(rows, on="person").filter(pl.col("page") != pl.col("page_right"))
+        joined = joined.filter(pl.col("index") < pl.col("index_right"))
         pairs = Pairs(*joined.select("index", "index_right").sort(pl.all()).to_numpy().T)
         return pairs.where(pairs.difference(self.answer) != 0) if self.is_choice else pairs
 
@@ -92,11 +94,14 @@ def agreements(
     item_sets: Array | None = None,
 ) -> Agreements:
     """Each case's agreement, and every comparison among them."""
-    person, answer = judgments.person, judgments.answer
+    person = judgments.person
+    answer = judgments.answer
     absolute, relative, concordance, shares = {}, {}, {}, {}
     for name, (values, pairs, rows) in cases.items():
         pairs = pairs.where(~np.isnan(pairs.difference(values)))
-        gaps, judged, who = pairs.difference(values), pairs.difference(answer), person[pairs.first]
+        gaps = pairs.difference(values)
+        judged = pairs.difference(answer)
+        who = person[pairs.first]
         earned = credit(gaps, judged)
         absolute[name] = bootstrap.correlation(person[rows], values[rows], answer[rows])
         relative[name] = bootstrap.correlation(who, gaps, judged)
@@ -116,8 +121,12 @@ def agreements(
         )
         for name, p in zip(cases, holm([each.p for each in estimates.values()]), strict=True)
     ]
-    correlations = compare_correlations(absolute), compare_correlations(relative)
-    return Agreements(table, *correlations, compare_shares(concordance))
+    return Agreements(
+        rows=table,
+        absolute=compare_correlations(absolute),
+        relative=compare_correlations(relative),
+        concordance=compare_shares(concordance),
+    )
 
 
 @dataclass(frozen=True)
@@ -138,7 +147,8 @@ def compare_metrics(
     judgments: Judgments, bootstrap: Bootstrap, item_sets: Array | None = None
 ) -> MetricsCompared:
     """Every metric against the judgments (the paper's Table 4), and their majority vote."""
-    pairs, metrics = judgments.pairs(), judgments.metrics
+    pairs = judgments.pairs()
+    metrics = judgments.metrics
     cases = {name: Case(values, pairs, slice(None)) for name, values in metrics.items()}
     votes = np.sign(np.nan_to_num([pairs.difference(values) for values in metrics.values()]))
     earned = credit(votes.sum(axis=0), pairs.difference(judgments.answer))

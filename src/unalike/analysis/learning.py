@@ -1,23 +1,29 @@
 """Learns which of two lists looks more diverse, by pairwise logistic regression."""
 
-from collections.abc import Collection, Sequence
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
+from unalike.analysis.answer_rows import Names
 from unalike.analysis.bootstrap import RESAMPLES, Bootstrap, Estimate, Sampled
 from unalike.analysis.contrasts import LEVEL, holm
 from unalike.analysis.external_answers import read_judgments
 from unalike.analysis.judgments import Judgments, credit
 from unalike.diversity.perception import PerceptionModel
 from unalike.errors import UnalikeError
-from unalike.runtime.arrays import Array
+from unalike.runtime.arrays import Array, as_list
 from unalike.tables import TableSource
 
-MODEL, WITH_COVARIATES, VOTE = "the model", "the model with its covariates", "the majority vote"
-_L2, _FOLDS, _LEAST_PEOPLE = 0.25, 10, 10
+MODEL = "the model"
+WITH_COVARIATES = "the model with its covariates"
+VOTE = "the majority vote"
+_L2 = 0.25
+_FOLDS = 10
+_LEAST_PEOPLE = 10
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Learnt:
     pool_size: int | None = None
 
     def model(self) -> PerceptionModel:
+        """The weights as a model, which works wherever a metric does and can be saved."""
         evidence = {name: getattr(self, name) for name in ("n", "pairs", "accuracy", "recommended")}
         model = PerceptionModel(self.weights, self.deviations, evidence=evidence)
         return replace(model, simulated=self.simulated, pool_size=self.pool_size)
@@ -44,17 +51,65 @@ class Learnt:
 def learn(
     answers: TableSource,
     *,
-    covariates: Sequence[str] = (),
+    answer: Names,
+    participant: str | None = None,
+    metrics: Names = (),
+    similarities: Names = (),
+    covariates: Names = (),
+    condition: str | None = None,
+    page: str | None = None,
+    lists: TableSource = None,
+    chosen: bool = False,
+    order: Sequence[str] = (),
+    missing: Sequence[str] = (),
+    where: Mapping[str, str] | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
-    **columns: Any,
 ) -> Learnt:
-    """From judgments collected elsewhere, named as for `analyze_judgments`.
+    """Learn which mix of metrics predicts the lists that people find more diverse.
 
-    The `covariates` columns are allowed for, but are no part of the model.
+    It takes the tables that `analyze_judgments` takes, and needs 10 people who told lists apart.
+
+    Args:
+        answers: A file or frame with a row for each list that a person judged, in displayed order.
+            With `lists`, it may instead have a row for each person.
+        answer: The column of judgments, or one column for each list. Higher means more diverse.
+        participant: The column that says who answered. By default each row is a person.
+        metrics: The columns of lists' values that rise with diversity. By default they are the
+            columns that are named as unalike's metrics are.
+        similarities: The columns of lists' values that fall with diversity.
+        covariates: Columns that the fit allows for, but that are no part of the model.
+        condition: The column that names the list that was judged.
+        page: A column within whose values a person's lists are compared. By default all are.
+        lists: A table that holds the lists' values. Its first column names each list.
+        chosen: Whether the answer only marks the chosen list with 1, and the others with 0.
+        order: Text answers, from lowest to highest.
+        missing: Values that mean no answer.
+        where: Use only the rows that have these values, given by column.
+        resamples: How often the bootstrap resamples the participants.
+        seed: The seed of the bootstrap and of the folds of cross-validation.
+
+    Returns:
+        A frozen dataclass. `weights` has each metric's weight, and `accuracy` the share of
+        judgments predicted for people whom the fit did not see. `recommended` is "model", the name
+        of a metric that is as good, or None. `model()` gives the `PerceptionModel`.
     """
-    judgments = read_judgments(answers, further=covariates, **columns)
-    return learn_from([judgments], covariates, resamples=resamples, seed=seed)
+    judgments = read_judgments(
+        answers,
+        answer=answer,
+        participant=participant,
+        metrics=metrics,
+        similarities=similarities,
+        covariates=covariates,
+        condition=condition,
+        page=page,
+        lists=lists,
+        chosen=chosen,
+        order=order,
+        missing=missing,
+        where=where,
+    )
+    return learn_from([judgments], as_list(covariates), resamples=resamples, seed=seed)
 
 
 def learn_from(
@@ -66,7 +121,7 @@ def learn_from(
 ) -> Learnt:
     """The parts number their people alike. `voters` are covariates that join the majority vote."""
     person, judged, gaps = _pairs(parts)
-    names = [name for name, own in gaps.items() if own.any()]
+    names = [name for name, differences in gaps.items() if differences.any()]
     metrics = [name for name in names if name not in covariates]
     deciding = len(np.unique(person[judged != 0]))
     if deciding < _LEAST_PEOPLE or not metrics:
@@ -79,25 +134,22 @@ def learn_from(
     # Which list comes first is arbitrary, so the differences are taken to have a mean of 0.
     deviations = {name: float(np.sqrt(np.mean(gaps[name] ** 2))) for name in names}
     features = np.column_stack([gaps[name] / deviations[name] for name in names])
-    intervals = dict(
-        zip(names, _fit_with_intervals(features, judged, person, bootstrap), strict=True)
-    )
+    fitted = _fit_with_intervals(features, judged, person, bootstrap)
+    intervals = dict(zip(names, fitted, strict=True))
 
-    unseen = np.empty_like(features)
     fold = np.random.default_rng(seed).permutation(len(people))[person] % _FOLDS
-    for held in range(_FOLDS):
-        unseen[fold == held] = features[fold == held] * _fit(
-            features[fold != held], judged[fold != held]
-        )
+    unseen = _cross_validated_terms(features, judged, fold)
     predictions = {MODEL: unseen[:, np.isin(names, metrics)].sum(axis=1)}
     if len(names) > len(metrics):
         predictions[WITH_COVARIATES] = unseen.sum(axis=1)
-    predictions[VOTE] = np.sign([gaps[n] for n in names if n in metrics or n in voters]).sum(axis=0)
+    voting = [gaps[name] for name in names if name in metrics or name in voters]
+    predictions[VOTE] = np.sign(voting).sum(axis=0)
     predictions |= {name: gaps[name] for name in metrics}
     scores = {
-        name: bootstrap.mean(person, credit(own, judged)) for name, own in predictions.items()
+        name: bootstrap.mean(person, credit(predicted, judged))
+        for name, predicted in predictions.items()
     }
-    accuracies = {name: own.estimate(0.5, (0, 1)) for name, own in scores.items()}
+    accuracies = {name: score.estimate(0.5, (0, 1)) for name, score in scores.items()}
 
     best = max(metrics, key=lambda name: scores[name].value)
     lead = scores[MODEL].minus(scores[best]).estimate(0)
@@ -108,39 +160,44 @@ def learn_from(
     recommended = best if best in telling and scores[best].value > 0.5 else None
     if telling and (lead.low or 0) > 0 and (accuracies[MODEL].low or 0) > 0.5:
         recommended = "model"
-    weights = {name: intervals[name].value or 0.0 for name in metrics}
-    own = {name: deviations[name] for name in metrics}
     return Learnt(
-        len(people),
-        len(judged),
-        weights,
-        scores[MODEL].value,
-        intervals,
-        accuracies,
-        best,
-        lead,
-        recommended,
-        own,
+        n=len(people),
+        pairs=len(judged),
+        weights={name: intervals[name].value or 0.0 for name in metrics},
+        accuracy=scores[MODEL].value,
+        intervals=intervals,
+        accuracies=accuracies,
+        best_metric=best,
+        lead=lead,
+        recommended=recommended,
+        deviations={name: deviations[name] for name in metrics},
     )
 
 
 def _pairs(parts: Sequence[Judgments]) -> tuple[Array, Array, dict[str, Array]]:
     """Each pair's person, the sign of their judgment, and each value's difference, 0 if unknown."""
-    paired = [(part, part.pairs()) for part in parts]
+    people = [np.zeros(0, np.intp)]
+    judged = [np.zeros(0)]
+    gaps = {name: [np.zeros(0)] for part in parts for name in part.metrics}
+    for part in parts:
+        pairs = part.pairs()
+        people.append(part.person[pairs.first].astype(np.intp))
+        judged.append(np.sign(pairs.difference(part.answer)))
+        for name, pieces in gaps.items():
+            values = part.metrics.get(name, np.zeros(len(part.answer)))
+            pieces.append(np.nan_to_num(pairs.difference(values)))
+    joined_gaps = {name: np.concatenate(pieces) for name, pieces in gaps.items()}
+    return np.concatenate(people), np.concatenate(judged), joined_gaps
 
-    def joined(values: Any) -> Array:
-        return np.concatenate([np.zeros(0), *(values(part, pairs) for part, pairs in paired)])
 
-    gaps = {
-        name: np.nan_to_num(
-            joined(
-                lambda part, pairs, n=name: pairs.difference(part.metrics.get(n, 0 * part.answer))
-            )
-        )
-        for name in dict.fromkeys(name for part in parts for name in part.metrics)
-    }
-    judged = np.sign(joined(lambda part, pairs: pairs.difference(part.answer)))
-    return joined(lambda part, pairs: part.person[pairs.first]).astype(np.intp), judged, gaps
+def _cross_validated_terms(features: Array, judged: Array, fold: Array) -> Array:
+    """Each feature times its weight, as fitted without the pair's fold."""
+    terms = np.empty_like(features)
+    for number in range(_FOLDS):
+        held_out = fold == number
+        weights = _fit(features[~held_out], judged[~held_out])
+        terms[held_out] = features[held_out] * weights
+    return terms
 
 
 def _fit(features: Array, judged: Array) -> Array:
@@ -149,9 +206,8 @@ def _fit(features: Array, judged: Array) -> Array:
     # Each pair also stands the other way round, so that there are always two classes.
     toward = (features * judged[:, np.newaxis])[judged != 0]
     model = LogisticRegression(C=0.5 / _L2, fit_intercept=False, solver="newton-cholesky", tol=1e-8)
-    weights: Array = model.fit(np.vstack([toward, -toward]), np.repeat([1, 0], len(toward))).coef_[
-        0
-    ]
+    model.fit(np.vstack([toward, -toward]), np.repeat([1, 0], len(toward)))
+    weights: Array = model.coef_[0]
     return weights
 
 
@@ -159,11 +215,11 @@ def _fit_with_intervals(
     features: Array, judged: Array, person: Array, bootstrap: Bootstrap
 ) -> list[Estimate]:
     """Each resample's fit is one Newton step from that of all the data."""
-    weights, toward = _fit(features, judged), features * judged[:, np.newaxis]
+    weights = _fit(features, judged)
+    toward = features * judged[:, np.newaxis]
     wrong = expit(-toward @ weights)
     curvature = (toward.T * wrong * (1 - wrong)) @ toward + _L2 * np.eye(len(weights))
     slopes = np.column_stack([np.bincount(person, column * wrong) for column in toward.T])
     steps = np.linalg.solve(curvature, ((bootstrap.weights - 1) @ slopes).T)
-    return [
-        Sampled(own, len(slopes), len(judged)).estimate(0) for own in weights[:, np.newaxis] + steps
-    ]
+    resampled = weights[:, np.newaxis] + steps
+    return [Sampled(draws, len(slopes), len(judged)).estimate(chance=0) for draws in resampled]

@@ -66,10 +66,12 @@ def analyze_magnitude(
         return agreements(judgments, cases, bootstrap, item_sets)
 
     def of_lists(masks: Mapping[str, Array]) -> Agreements:
-        present = {name: rows for name, rows in masks.items() if rows.any()}
-        return compared(
-            {n: Case(alpha, pairs.where(m[pairs.first]), m) for n, m in present.items()}
-        )
+        cases = {
+            name: Case(alpha, pairs.where(rows[pairs.first]), rows)
+            for name, rows in masks.items()
+            if rows.any()
+        }
+        return compared(cases)
 
     def of_pairs(masks: Mapping[str, Array]) -> Agreements:
         return compared({name: Case(alpha, pairs.where(mask)) for name, mask in masks.items()})
@@ -78,25 +80,31 @@ def analyze_magnitude(
     apart = judgments.pairs(together=False)
     conditions = {str(name): condition == name for name in np.unique(condition)}
     curves = []
-    for name, own in conditions.items():
-        for level in np.unique(alpha[own]).tolist():
-            rows = own & (alpha == level)
+    for name, in_condition in conditions.items():
+        for level in np.unique(alpha[in_condition]).tolist():
+            rows = in_condition & (alpha == level)
             means = {
-                key: bootstrap.mean(judgments.person[rows], v[rows]) for key, v in plotted.items()
+                key: bootstrap.mean(judgments.person[rows], values[rows])
+                for key, values in plotted.items()
             }
             curves.append(Point(name, level, {key: mean.estimate() for key, mean in means.items()}))
+    noticing = {}
+    if "relevance" in plotted:
+        for name, in_condition in conditions.items():
+            noticing[name] = analyze_noticing(
+                judgments, in_condition, alpha, plotted["relevance"], share, bootstrap
+            )
+    choices = {"got their choice": got_choice == "yes", "got another": got_choice == "no"}
+    clusters = {name: (low == a) & (high == b) for name, (a, b) in _CLUSTERS.items()}
+    distances = {"within a cluster": low == high, "between clusters": low != high}
     return Magnitude(
-        compared({"all": Case(alpha, pairs, slice(None))}),
-        of_lists(conditions),
-        of_lists({"got their choice": got_choice == "yes", "got another": got_choice == "no"}),
-        of_pairs({name: (low == a) & (high == b) for name, (a, b) in _CLUSTERS.items()}),
-        of_pairs({"within a cluster": low == high, "between clusters": low != high}),
-        compared({"simultaneous": Case(alpha, pairs), "sequential": Case(alpha, apart)}),
-        compare_metrics(judgments, bootstrap, item_sets),
-        curves,
-        {
-            name: analyze_noticing(judgments, own, alpha, plotted["relevance"], share, bootstrap)
-            for name, own in conditions.items()
-            if "relevance" in plotted
-        },
+        overall=compared({"all": Case(alpha, pairs, slice(None))}),
+        by_condition=of_lists(conditions),
+        by_choice=of_lists(choices),
+        by_cluster=of_pairs(clusters),
+        within_or_between=of_pairs(distances),
+        by_page=compared({"simultaneous": Case(alpha, pairs), "sequential": Case(alpha, apart)}),
+        against_metrics=compare_metrics(judgments, bootstrap, item_sets),
+        curves=curves,
+        noticing=noticing,
     )

@@ -24,9 +24,8 @@ _RIDGE = 0.05  # It keeps the height finite where people never err.
 @dataclass(frozen=True)
 class Noticing:
     share: float
-    curve: list[
-        tuple[float, Estimate]
-    ]  # At each alpha shown, the chance of beating the plain list.
+    # At each alpha shown, the chance of beating the plain list.
+    curve: list[tuple[float, Estimate]]
     alpha: Estimate  # The smallest that reaches `share`. An end beyond the alphas shown is None.
     relevance_cost: float | None  # The fall in the mean relevance eCDF there.
 
@@ -42,46 +41,52 @@ def analyze_noticing(
     """For the lists that `rows` marks."""
     pairs = Pairs(*np.hstack([judgments.pairs(), judgments.pairs(together=False)]))
     pairs = pairs.where(rows[pairs.first] & rows[pairs.second] & (pairs.difference(alpha) != 0))
-    levels, person = np.unique(alpha[np.concatenate(pairs)]), judgments.person[pairs.first]
+    levels = np.unique(alpha[np.concatenate(pairs)])
+    person = judgments.person[pairs.first]
+    curve: list[tuple[float, Estimate]] = []
+
+    def not_found(note: str) -> Noticing:
+        return Noticing(share, curve, Estimate(note=note), None)
+
     if len(np.unique(person)) < LEAST_PEOPLE:
-        return Noticing(share, [], Estimate(note=TOO_FEW), None)
+        return not_found(TOO_FEW)
     if levels[0] != 0:
-        return Noticing(
-            share, [], Estimate(note="It needs lists at alpha 0 to compare with."), None
-        )
+        return not_found("It needs lists at alpha 0 to compare with.")
 
     earned = credit(pairs.difference(alpha), pairs.difference(judgments.answer))
     cells, cell = np.unique(np.sort(alpha[np.array(pairs)], axis=0), axis=1, return_inverse=True)
     counts = np.zeros((2, bootstrap.weights.shape[1], cells.shape[1]))
     np.add.at(counts[0], (person, cell), earned)
     np.add.at(counts[1], (person, cell), 1)
-    shape, height = _fit(_shapes(cells[1]) - _shapes(cells[0]), *bootstrap.weights @ counts)
+    wins, totals = bootstrap.weights @ counts
+    shape, height = _fit(_shapes(cells[1]) - _shapes(cells[0]), wins, totals)
 
     chances = expit(np.maximum(height, 0)[:, np.newaxis] * _shapes(levels)[shape])
-    points = np.column_stack(
-        [levels, chances[0], *np.quantile(chances[1:], [0.025, 0.975], axis=0)]
-    )
-    curve = [(level, Estimate(*rest)) for level, *rest in points.tolist()]
+    lows, highs = np.quantile(chances[1:], [0.025, 0.975], axis=0)
+    for level, chance, low, high in np.column_stack([levels, chances[0], lows, highs]).tolist():
+        curve.append((level, Estimate(chance, low, high)))
     reached = chances[:, -1] >= share
     if not reached[0]:
-        return Noticing(
-            share, curve, Estimate(note=f"No alpha that was shown reaches {share:.0%}."), None
-        )
+        return not_found(f"No alpha that was shown reaches {share:.0%}.")
     if (bootstrap.mean(person, earned).estimate().low or earned.mean()) <= 0.5:
-        return Noticing(
-            share, curve, Estimate(note="People were not shown to follow alpha at all."), None
-        )
+        return not_found("People were not shown to follow alpha at all.")
+
     needed = logit(share) / np.maximum(height, logit(share))
     crossings = np.where(reached, expit(_MIDDLE[shape] + logit(needed) / _STEEPNESS[shape]), np.inf)
-    first, last = np.quantile(crossings[1:], [0.025, 0.975], method="nearest").tolist()
-    beyond = (
-        "The interval has no upper end: the share may never be reached." if np.isinf(last) else None
-    )
-    found = Estimate(
-        float(crossings[0]), min(first, float(crossings[0])), None if beyond else last, note=beyond
-    )
     means = [relevance[rows & (alpha == level)].mean() for level in levels]
-    return Noticing(share, curve, found, float(means[0] - np.interp(crossings[0], levels, means)))
+    relevance_cost = float(means[0] - np.interp(crossings[0], levels, means))
+    return Noticing(share, curve, _with_interval(crossings), relevance_cost)
+
+
+def _with_interval(crossings: Array) -> Estimate:
+    """The data's alpha, then each resample's, which is infinite where it falls short."""
+    value = float(crossings[0])
+    low, high = np.quantile(crossings[1:], [0.025, 0.975], method="nearest").tolist()
+    low = min(low, value)
+    if np.isinf(high):
+        note = "The interval has no upper end: the share may never be reached."
+        return Estimate(value, low, note=note)
+    return Estimate(value, low, high)
 
 
 def _shapes(alpha: Array) -> Array:
@@ -92,18 +97,20 @@ def _shapes(alpha: Array) -> Array:
 
 def _fit(gaps: Array, wins: Array, totals: Array) -> tuple[Array, Array]:
     """For each row of counts, the likeliest shape and its height, by Newton's method."""
-    wins, totals, heights, fits = wins.astype(np.float32), totals.astype(np.float32), [], []
+    wins = wins.astype(np.float32)
+    totals = totals.astype(np.float32)
+    heights = []
+    fits = []
     for gap in gaps.astype(np.float32):
         height = np.zeros(1, np.float32)
         for rows in [1] * 8 + [len(wins)] * 2:  # The resamples start from the data's own height.
-            chance = 1 / (1 + np.exp(-np.outer(height, gap)))
+            chance = 1 / (1 + np.exp(-np.outer(height, gap)))  # Twice as fast as expit.
             slope = (wins[:rows] - totals[:rows] * chance) @ gap - _RIDGE * height
-            step = slope / ((totals[:rows] * chance * (1 - chance)) @ gap**2 + _RIDGE)
-            height = height + step.clip(-2, 2)
+            curvature = (totals[:rows] * chance * (1 - chance)) @ gap**2 + _RIDGE
+            height = height + (slope / curvature).clip(-2, 2)
         odds = np.outer(height, gap)
         heights.append(height)
-        fits.append(
-            (wins * odds - totals * np.log1p(np.exp(odds))).sum(axis=1) - _RIDGE * height**2 / 2
-        )
+        log_likelihood = (wins * odds - totals * np.log1p(np.exp(odds))).sum(axis=1)
+        fits.append(log_likelihood - _RIDGE * height**2 / 2)
     shape = np.argmax(fits, axis=0)
     return shape, np.array(heights, float)[shape, np.arange(len(shape))]

@@ -26,7 +26,15 @@ if TYPE_CHECKING:
 class Catalog:
     """Items, who interacted with them, and the features behind each metric. It never changes.
 
-    Make one with `unalike.prepare`, and open a stored one with `Catalog.load`.
+    Make one with `unalike.prepare`, and open a stored one with `Catalog.load`. Those two call the
+    constructor for you. `items` is a polars frame, and `len(catalog)` counts its rows.
+
+    Args:
+        info: The counts and settings, and the report on what was read and dropped.
+        arrays: The ratings, model and features, by the names of their files.
+        tables: The "items" and "users", as frames or as the bytes of Parquet files.
+        path: The folder that it was opened from. By default it lives in memory.
+        image_files: For a catalog in memory, the file behind each image that is no URL.
     """
 
     def __init__(
@@ -42,16 +50,28 @@ class Catalog:
         self.path = path
         self.label = "The catalog" if path is None else str(path)
         self._folder = path and path.resolve()
-        self._tables = tables  # Frames, or the bytes of Parquet files.
+        self._tables = tables
         self._image_files = image_files or {}
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Open a catalog folder, memory-mapped."""
+        """Open a stored catalog. Its files are memory-mapped, so this reads next to nothing.
+
+        Args:
+            path: The folder that `prepare` wrote.
+
+        Returns:
+            The catalog.
+        """
         return cls(*read_folder(Path(path)), Path(path))
 
     def save(self, path: PathLike, streamed: Iterable[tuple[str, Array]] = ()) -> None:
-        """Write the catalog as a folder, replacing any catalog that is there."""
+        """Write the catalog as a folder, whole or not at all.
+
+        Args:
+            path: The folder. A catalog that is there is replaced, and anything else is an error.
+            streamed: Further names and arrays to store, which are too large to hold at once.
+        """
         tables = {"items": self.items, "users": self._table("users")}
         write_folder(Path(path), self.info, tables, self.arrays, self.image_files, streamed)
 
@@ -101,9 +121,8 @@ class Catalog:
         digest = hashlib.sha256(repr((settings, shown.rows())).encode())
         derived = ("latent.vectors", "text.vectors" if self.info.text_model else "")
         for name in sorted(self.arrays):
-            if name.startswith("history.") or (
-                name.endswith((".vectors", ".values", ".axes")) and name not in derived
-            ):
+            is_features = name.endswith((".vectors", ".values", ".axes")) and name not in derived
+            if name.startswith("history.") or is_features:
                 digest.update(self.arrays[name].data)
         return digest.hexdigest()[:16]
 
@@ -150,8 +169,13 @@ class Catalog:
         self.titles.warm()
 
     def arrays_of(self, group: str) -> dict[str, Array]:
-        parts = {name.partition("."): array for name, array in self.arrays.items()}
-        return {part: array for (owner, _, part), array in parts.items() if owner == group}
+        """The arrays that are named "group.part", by part."""
+        parts = {}
+        for name, array in self.arrays.items():
+            owner, _, part = name.partition(".")
+            if owner == group:
+                parts[part] = array
+        return parts
 
     def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         import polars as pl

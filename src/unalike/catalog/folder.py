@@ -104,12 +104,12 @@ def check_destination(folder: Path, keyword: str) -> None:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:
-        own = {MANIFEST, *_read_manifest(folder).get("sizes", ())}
+        catalog_files = {MANIFEST, *_read_manifest(folder).get("sizes", ())}
     except UnalikeError:
         raise UnalikeError(
             f"{folder} exists and is not a catalog. Choose another `{keyword}`."
         ) from None
-    if foreign := [name for name in _files_in(folder) if name not in own]:
+    if foreign := [name for name in _files_in(folder) if name not in catalog_files]:
         raise UnalikeError(
             f"{folder} also holds {a_few(foreign)}, which replacing it would delete. Move that "
             f"away, or choose another `{keyword}`."

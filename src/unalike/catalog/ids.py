@@ -84,11 +84,12 @@ def lost_zeros(unknown: pl.Series, known: pl.Series) -> str:
     """A message, if most of the unknown ids are known but for leading zeros. Else nothing."""
     if unknown.is_empty():
         return ""
-    bare = pl.col("id").str.strip_chars_start("0")
-    theirs, ours = (
-        ids.cast(pl.String).to_frame("id").with_columns(bare=bare) for ids in (unknown, known)
-    )
-    pairs = theirs.join(ours, on="bare", maintain_order="left")
+
+    def with_bare(ids: pl.Series) -> pl.DataFrame:
+        frame = ids.cast(pl.String).to_frame("id")
+        return frame.with_columns(bare=pl.col("id").str.strip_chars_start("0"))
+
+    pairs = with_bare(unknown).join(with_bare(known), on="bare", maintain_order="left")
     if 2 * len(pairs) <= len(unknown):
         return ""
     return (

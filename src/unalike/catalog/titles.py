@@ -54,11 +54,13 @@ def _with_forms(index: pl.DataFrame) -> pl.DataFrame:
     title = pl.col("title")
     alias = pl.element().str.strip_chars("()").str.strip_prefix("a.k.a. ")
     bracketed = title.str.replace(_YEAR, "").str.extract_all(r"\([^()]+\)")
-    return index.with_columns(
+    index = index.with_columns(
         full=" " + _folded(natural_title(title)) + " ",
         name=_folded(natural_title(title).str.replace(r"(.)\s\(.*$", "${1}")),
         aliases=bracketed.list.eval(_folded(natural_title(alias))),
-    ).with_columns(bare=pl.col("name").str.replace(f"^({_ARTICLE}) ", "").str.replace_all(" ", ""))
+    )
+    without_article = pl.col("name").str.replace(f"^({_ARTICLE}) ", "")
+    return index.with_columns(bare=without_article.str.replace_all(" ", ""))
 
 
 class Titles:
@@ -105,9 +107,8 @@ class Titles:
 
     @cached_property
     def _index(self) -> pl.DataFrame:
-        letters = _folded(pl.col("title").str.replace(_YEAR, "")).str.replace_all(
-            " ", "", literal=True
-        )
+        words = _folded(pl.col("title").str.replace(_YEAR, ""))
+        letters = words.str.replace_all(" ", "", literal=True)
         return self._items.with_row_index("item").with_columns(
             letters=letters, popularity=self._popularity
         )

@@ -92,16 +92,17 @@ def ratings(
       unalike analyze ratings long.tsv --participant id --condition treatment --answer diversity
       unalike analyze ratings forms.csv --answer "How diverse?" --order "Not,Somewhat,Very"
     """
-    options, deliver = library_options(locals()), Delivery(out, files, as_json)
+    keywords = library_options(locals())
+    deliver = Delivery(out, files, as_json)
     from unalike.analysis.external_answers import analyze_ratings
 
     def report(numbers: Any) -> Any:
         from unalike.report.ratings import ratings_section
 
         name = answer[0] if len(answer) == 1 else "the answers"
-        return _report(ratings_section(name, {"": {name: numbers}}), options)
+        return _report(ratings_section(name, {"": {name: numbers}}), keywords)
 
-    deliver(analyze_ratings(**options), report)
+    deliver(analyze_ratings(**keywords), report)
 
 
 @app.command()
@@ -129,15 +130,16 @@ def choices(
     \b
       unalike analyze choices choices.csv --participant id --choice most_diverse
     """
-    given, deliver = library_options(locals()), Delivery(out, files, as_json)
+    keywords = library_options(locals())
+    deliver = Delivery(out, files, as_json)
     from unalike.analysis.external_answers import analyze_choices
 
     def report(numbers: Any) -> Any:
         from unalike.report.choices import choices_section
 
-        return _report(choices_section(", ".join(choice), {"": numbers}), given)
+        return _report(choices_section(", ".join(choice), {"": numbers}), keywords)
 
-    deliver(analyze_choices(**given), report)
+    deliver(analyze_choices(**keywords), report)
 
 
 @app.command()
@@ -165,34 +167,37 @@ def judgments(
     \b
       unalike analyze judgments answers.tsv --participant id --answer diversity --similarity ILS
     """
-    options, deliver = library_options(locals()), Delivery(out, files, as_json)
+    keywords = library_options(locals())
+    deliver = Delivery(out, files, as_json)
     from unalike.analysis.external_answers import analyze_judgments
 
     def report(numbers: Any) -> Any:
         from unalike.report.agreement import metrics_section
 
-        return _report(metrics_section(", ".join(answer), {"": numbers}), options)
+        return _report(metrics_section(", ".join(answer), {"": numbers}), keywords)
 
-    deliver(analyze_judgments(**options), report)
+    deliver(analyze_judgments(**keywords), report)
 
 
 def library_options(arguments: dict[str, Any]) -> dict[str, Any]:
     """A command's arguments, as the library's function takes them."""
     delivery = ("out", "files", "as_json")
-    options = {
-        k: value for k, value in arguments.items() if value is not None and k not in delivery
+    keywords = {
+        name: value
+        for name, value in arguments.items()
+        if value is not None and name not in delivery
     }
-    for name in options.keys() & {"order", "options"}:
-        if len(options[name]) == 1:
-            options[name] = [label.strip() for label in options[name][0].split(",")]
-    if "where" in options:
-        options["where"] = dict(assignments("--where", options["where"], "COL=VALUE"))
-    return options
+    for name in keywords.keys() & {"order", "options"}:
+        if len(keywords[name]) == 1:
+            keywords[name] = [label.strip() for label in keywords[name][0].split(",")]
+    if "where" in keywords:
+        keywords["where"] = dict(assignments("--where", keywords["where"], "COL=VALUE"))
+    return keywords
 
 
-def _report(section: Any, options: dict[str, Any]) -> Any:
+def _report(section: Any, keywords: dict[str, Any]) -> Any:
     from unalike.report.document import Document
     from unalike.report.study import method_section
 
-    method = method_section(options["resamples"], options["seed"])
-    return Document(f"Analysis of {options['answers'].name}", [section, method])
+    method = method_section(keywords["resamples"], keywords["seed"])
+    return Document(f"Analysis of {keywords['answers'].name}", [section, method])

@@ -140,11 +140,11 @@ def info(catalog: Annotated[Path, Argument(metavar="CATALOG")]) -> None:
             detail += f", distances stored in {readable_size(arrays['distances'].nbytes)}"
         rows.append((name, "yes", detail))
     print()
-    Console().print(
-        make_table(["Metric", "Supported", f"{plural(opened.info.noun).title()} with data"], rows)
-    )
+    headers = ["Metric", "Supported", f"{plural(opened.info.noun).title()} with data"]
+    Console().print(make_table(headers, rows))
     size = readable_size(sum(file.stat().st_size for file in catalog.rglob("*")))
-    items, users = counted(len(opened), opened.info.noun), counted(opened.info.n_users, "user")
+    items = counted(len(opened), opened.info.noun)
+    users = counted(opened.info.n_users, "user")
     print(f"\n{catalog}: {items}, {users}, {size}.")
 
 

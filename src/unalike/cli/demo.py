@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from unalike.catalog import Catalog
 
 _LIKED = ["The Matrix", "Die Hard", "Aliens"]
-_K, _DIVERSE_ITEMS = 12, 4
+_K = 12
+_DIVERSE_ITEMS = 4
 
 
 def demo(

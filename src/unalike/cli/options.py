@@ -33,9 +33,9 @@ UseRehearsal = Annotated[
 ]
 
 
-def assignments(option: str, given: list[str] | None, form: str) -> list[tuple[str, str]]:
+def assignments(option: str, texts: list[str] | None, form: str) -> list[tuple[str, str]]:
     pairs = []
-    for text in given or ():
+    for text in texts or ():
         name, _, value = (part.strip() for part in text.partition("="))
         if not value:
             raise UnalikeError(f"{option} {text}: write it as {form}.")
@@ -50,15 +50,15 @@ def column_roles(options: list[str] | None) -> dict[str, list[str]]:
     return roles
 
 
-def numbers(option: str, given: list[str]) -> list[float]:
+def numbers(option: str, texts: list[str]) -> list[float]:
     """From an option that may repeat, or hold several joined by commas."""
     try:
-        return [float(part) for text in given for part in text.split(",")]
+        return [float(part) for text in texts for part in text.split(",")]
     except ValueError:
-        raise UnalikeError(f"{option} {' '.join(given)}: give numbers, joined by commas.") from None
+        raise UnalikeError(f"{option} {' '.join(texts)}: give numbers, joined by commas.") from None
 
 
-def named_numbers(option: str, given: list[str] | None) -> dict[str, float]:
-    parts = [part for text in given or () for part in text.split(",")]
+def named_numbers(option: str, texts: list[str] | None) -> dict[str, float]:
+    parts = [part for text in texts or () for part in text.split(",")]
     pairs = assignments(option, parts, "NAME=NUMBER, such as genres=1")
     return {name: numbers(option, [value])[0] for name, value in pairs}

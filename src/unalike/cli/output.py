@@ -49,36 +49,25 @@ def make_table(
 def item_cells(catalog: Catalog, lists: pl.DataFrame) -> list[tuple[Text, Text]]:
     """Each row's title, marked if it is diverse, and its genres."""
     items = catalog.item_ids.find_column(lists["item_id"])
-    return [
-        (
-            Text(
-                f"{'◆' if diverse else ' '} {printable(catalog.titles.label(item))}",
-                DIVERSE_STYLE if diverse else "",
-            ),
-            Text(printable(", ".join(genres)), "dim"),
-        )
-        for item, genres, diverse in zip(
-            items, catalog.items["genres"][items], lists["diverse"], strict=True
-        )
-    ]
+    all_genres = catalog.items["genres"][items]
+    cells = []
+    for item, genres, diverse in zip(items, all_genres, lists["diverse"], strict=True):
+        label = printable(catalog.titles.label(item))
+        title = Text(f"◆ {label}", DIVERSE_STYLE) if diverse else Text(f"  {label}")
+        cells.append((title, Text(printable(", ".join(genres)), "dim")))
+    return cells
 
 
 def show_lists(lists: pl.DataFrame, catalog: Catalog) -> None:
     console = Console()
     users = lists["user_id"].unique(maintain_order=True)
     for user in users.head(_SHOWN_LISTS):
-        own = lists.filter(pl.col("user_id") == user)
-        cells = zip(own.iter_rows(named=True), item_cells(catalog, own), strict=True)
-        rows = [
-            (
-                row["rank"],
-                title,
-                genres,
-                "pinned" if row["score"] is None else f"{row['score']:.4g}",
-                row["item_id"],
-            )
-            for row, (title, genres) in cells
-        ]
+        user_list = lists.filter(pl.col("user_id") == user)
+        cells = item_cells(catalog, user_list)
+        rows = []
+        for row, (title, genres) in zip(user_list.iter_rows(named=True), cells, strict=True):
+            score = "pinned" if row["score"] is None else f"{row['score']:.4g}"
+            rows.append((row["rank"], title, genres, score, row["item_id"]))
         heading = "  For you" if user == "you" else f"  For user {user}"
         console.print(
             "", make_table(["#", heading, "Genres", "Score", "Id"], rows, right=[0, 3, 4])
@@ -92,9 +81,8 @@ def show_measures(measures: pl.DataFrame) -> None:
     console = Console()
     shown = measures.head(_SHOWN_ROWS).rows()
     if len(measures) > 1 and "user_id" in measures:
-        shown.append(
-            (Text(f"mean of {len(measures):,}", "bold"), *measures.drop("user_id").mean().row(0))
-        )
+        means = measures.drop("user_id").mean().row(0)
+        shown.append((Text(f"mean of {len(measures):,}", "bold"), *means))
     rows = [(user, *map(figure, values)) for user, *values in shown]
     console.print(make_table(measures.columns, rows, right=range(1, measures.width)))
     _say_more(console, len(measures), _SHOWN_ROWS)

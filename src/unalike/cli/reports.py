@@ -55,7 +55,8 @@ class Delivery:
             notices.info("Wrote %s.", self.out)
         if self.files:
             with task("Drawing for print"):
-                write_together(self.files, files := paper_files(document))
+                files = paper_files(document)
+                write_together(self.files, files)
             notices.info("Wrote %s to %s.", counted(len(files), "file"), self.files)
 
 
@@ -76,7 +77,9 @@ def _show(document: "Document", with_tables: bool) -> None:
         print(printable(document.banner))
     for finding in map(printable, document.findings()):
         print(textwrap.fill(finding, width, initial_indent="- ", subsequent_indent="  "))
-    for _, _, table in document.numbered(Table) if with_tables else ():
+    if not with_tables:
+        return
+    for _, _, table in document.numbered(Table):
         if not table.folded:
             right = [place for place, numeric in enumerate(table.numeric()) if numeric]
             print(f"\n{printable(table.caption)}")

@@ -26,7 +26,8 @@ class _Notices(logging.Handler):
 def reporting() -> Iterator[None]:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    handler, level = _Notices(), notices.level
+    handler = _Notices()
+    level = notices.level
     notices.addHandler(handler)
     notices.setLevel(logging.INFO)
     token = display.set(_progress_bar if sys.stderr.isatty() else None)

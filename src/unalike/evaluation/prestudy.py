@@ -1,5 +1,7 @@
 """The offline pre-study of Dokoupil et al. (2024), for choosing metrics before recruiting."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,7 +18,8 @@ from unalike.relevance.recommender import Recommender
 from unalike.runtime.files import PathLike
 
 RANKS = (1, 10, 100, 1000, 5000)
-_K, _DEFAULT_ITEMS = 10, 3
+_K = 10
+_DEFAULT_ITEMS = 3
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,27 @@ def prestudy(
     users: int = 1000,
     seed: int = 0,
 ) -> Prestudy:
-    """Measure random users' plain top 10 by every metric, and find the neighbours of `items`."""
+    """Show how far a catalog's metrics agree, and what each takes to be alike.
+
+    Args:
+        catalog: A `Catalog` with a model, or its folder.
+        items: The titles or ids whose neighbours to find. By default they are three popular items
+            that share no genre.
+        users: How many random users' 10 most relevant items to measure by every metric.
+        seed: The seed for drawing those users.
+
+    Returns:
+        A frozen dataclass. `correlations` has Pearson's r for each pair of metrics, and `means` and
+        `deviations` describe each metric. `neighbours` has the 1st, 10th, 100th, 1,000th and
+        5,000th nearest items, by title and then by metric.
+    """
     catalog = as_catalog(catalog)
     check_whole("`users`", users, 3)
     check_whole("`seed`", seed, 0)
     names = require_metrics(catalog)
     chosen = [catalog.titles.resolve(item) for item in items] or _well_known(catalog)
-    recommender, metrics = Recommender(catalog, Pool(_K, 0)), build_metrics(names, catalog)
+    recommender = Recommender(catalog, Pool(top=_K, random=0))
+    metrics = build_metrics(names, catalog)
     with_likes = np.flatnonzero(np.diff(catalog.likes().indptr))
     drawn = np.random.default_rng(seed).permutation(with_likes)[:users]
     top = recommender.pools(catalog.likes(drawn), catalog.histories(drawn), drawn, seed)
@@ -62,17 +79,18 @@ def prestudy(
         varying = pairs.shape[1] > 2 and np.ptp(pairs, axis=1).min() > 1e-9
         return float(np.corrcoef(pairs)[0, 1]) if varying else None
 
+    neighbours = {}
+    for item in chosen:
+        by_metric = {metric.name: _neighbours(catalog, metric, item) for metric in metrics}
+        neighbours[catalog.titles.label(item)] = by_metric
     return Prestudy(
-        catalog.path.name if catalog.path else "the catalog",
-        catalog.info.credit,
-        len(values),
-        values.mean().row(0, named=True),
-        values.std().row(0, named=True),
-        {a: {b: correlation(a, b) for b in names} for a in names},
-        {
-            catalog.titles.label(item): {m.name: _neighbours(catalog, m, item) for m in metrics}
-            for item in chosen
-        },
+        catalog=catalog.path.name if catalog.path else "the catalog",
+        credit=catalog.info.credit,
+        users=len(values),
+        means=values.mean().row(0, named=True),
+        deviations=values.std().row(0, named=True),
+        correlations={a: {b: correlation(a, b) for b in names} for a in names},
+        neighbours=neighbours,
     )
 
 
@@ -84,22 +102,23 @@ def _neighbours(catalog: Catalog, metric: Metric, item: int) -> list[Neighbour]:
     gains[item] = np.nan
     distances = np.exp(gains) if metric.name == "binomial" else gains
     order = np.lexsort((-catalog.popularity, distances))[: np.count_nonzero(~np.isnan(distances))]
-    others = {rank: order[rank - 1] for rank in RANKS if rank <= len(order)}
-    return [
-        Neighbour(
-            rank, catalog.titles.label(n), float(distances[n]), int(np.sum(gains == gains[n]))
-        )
-        for rank, n in others.items()
-    ]
+    neighbours = []
+    for rank in RANKS:
+        if rank <= len(order):
+            other = order[rank - 1]
+            title = catalog.titles.label(other)
+            tied = int(np.sum(gains == gains[other]))
+            neighbours.append(Neighbour(rank, title, float(distances[other]), tied))
+    return neighbours
 
 
 def _well_known(catalog: Catalog) -> list[int]:
     """The most popular items that share no genre."""
-    chosen, taken = list[int](), set[str]()
+    chosen: list[int] = []
+    taken: set[str] = set()
     for item in np.argsort(-catalog.popularity, kind="stable")[:200].tolist():
-        if len(chosen) < _DEFAULT_ITEMS and taken.isdisjoint(
-            genres := catalog.items["genres"][item]
-        ):
+        genres = catalog.items["genres"][item]
+        if len(chosen) < _DEFAULT_ITEMS and taken.isdisjoint(genres):
             chosen.append(item)
             taken.update(genres)
     return chosen

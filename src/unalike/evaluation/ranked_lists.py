@@ -49,10 +49,15 @@ class RankedLists:
     @cached_property
     def hits(self) -> Array:
         """Whether each listed item is relevant. A repeat is not."""
-        keys, entries = self.owners * len(self.catalog) + self.items, self.relevant.tocoo()
-        hits = np.isin(keys, entries.row.astype(np.int64) * len(self.catalog) + entries.col)
-        firsts = np.flatnonzero(hits)[np.unique(keys[hits], return_index=True)[1]]
-        return np.bincount(firsts, minlength=len(keys)) > 0
+        n_items = len(self.catalog)
+        likes = self.relevant.tocoo()
+        listed_pairs = self.owners * n_items + self.items
+        liked_pairs = likes.row.astype(np.int64) * n_items + likes.col
+        found = np.flatnonzero(np.isin(listed_pairs, liked_pairs))
+        _, firsts = np.unique(listed_pairs[found], return_index=True)
+        hits = np.zeros(len(listed_pairs), bool)
+        hits[found[firsts]] = True
+        return hits
 
     def head(self, k: int) -> "RankedLists":
         offsets = np.append(0, np.minimum(self.sizes, min(k, len(self.items))).cumsum())
@@ -71,11 +76,9 @@ class RankedLists:
 
 def read_test(source: TableSource, catalog: Catalog, columns: Columns) -> pl.DataFrame:
     """Rows of user, item and liked. With no rating column, every row is a like."""
-    table, least, liked = (
-        read_ratings(source, columns, "test"),
-        catalog.info.min_rating,
-        pl.lit(True),
-    )
+    table = read_ratings(source, columns, "test")
+    least = catalog.info.min_rating
+    liked = pl.lit(True)
     if "rating" in table and least is not None:
         ratings = table.numbers("rating")
         if not (ratings >= least).any():
@@ -91,8 +94,10 @@ def read_test(source: TableSource, catalog: Catalog, columns: Columns) -> pl.Dat
 
 def _warn_if_known(test: pl.DataFrame, catalog: Catalog) -> None:
     users = catalog.user_ids.find_column(test["user"])
-    pairs = users[users >= 0], test["item"].to_numpy()[users >= 0]
-    if len(pairs[0]) and (known := np.count_nonzero(catalog.ratings[pairs])):
+    items = test["item"].to_numpy()[users >= 0]
+    users = users[users >= 0]
+    known = np.count_nonzero(catalog.ratings[users, items]) if len(users) else 0
+    if known:
         notices.warning(
             f"{known:,} of the {len(test):,} test ratings are in {catalog.label}. A sweep takes "
             "them out, but other commands do not, so their figures will differ. For a fair test, "
@@ -107,7 +112,5 @@ def likes_of(users: pl.Series, test: pl.DataFrame, n_items: int) -> csr_array:
             f"None of the test's users, such as {a_few(test['user'][:1])}, has a list."
         )
     kept = (lists >= 0) & test["liked"].to_numpy()
-    return csr_array(
-        (np.ones(kept.sum(), bool), (lists[kept], test["item"].to_numpy()[kept])),
-        (len(users), n_items),
-    )
+    cells = (lists[kept], test["item"].to_numpy()[kept])
+    return csr_array((np.ones(kept.sum(), bool), cells), shape=(len(users), n_items))

@@ -24,7 +24,8 @@ def assemble(
     encoder: Encoder,
     text_model: str,
 ) -> Catalog:
-    items, n_items = dataset.items, len(dataset.items)
+    items = dataset.items
+    n_items = len(items)
     ratings = _ratings_matrix(interactions, n_items)
     arrays, features = learnt_from(ratings, interactions.min_rating, model)
     order = _by_popularity(arrays["popularity"])
@@ -92,10 +93,9 @@ def with_features(
     for name, (rows, space) in features.items():
         if (rows >= 0).any():
             spaces[name] = next(kind for kind, holder in KINDS.items() if isinstance(space, holder))
-            arrays = arrays | {
-                f"{name}.{part}": own for part, own in {"rows": rows, **space._asdict()}.items()
-            }
-    return {name: frozen(own) for name, own in arrays.items()}, spaces
+            parts = {"rows": rows, **space._asdict()}
+            arrays = arrays | {f"{name}.{part}": array for part, array in parts.items()}
+    return {name: frozen(array) for name, array in arrays.items()}, spaces
 
 
 def _by_popularity(popularity: Array) -> Array:
@@ -104,7 +104,8 @@ def _by_popularity(popularity: Array) -> Array:
 
 
 def _ratings_matrix(interactions: Interactions, n_items: int) -> csr_array:
-    frame, n_users = interactions.frame, len(interactions.user_ids)
+    frame = interactions.frame
+    n_users = len(interactions.user_ids)
     starts = np.searchsorted(frame["user"].to_numpy(), np.arange(n_users + 1))
     index_type = np.int32 if len(frame) < 2**31 else np.int64
     parts = (

@@ -42,8 +42,6 @@ def plain_ids(ids: pl.Series) -> pl.Series:
 
 
 def is_filled(column: pl.Series) -> pl.Series:
-    return (
-        (column.list.len() > 0).fill_null(False)
-        if column.dtype == pl.List
-        else column.is_not_null()
-    )
+    if column.dtype == pl.List:
+        return (column.list.len() > 0).fill_null(False)
+    return column.is_not_null()

@@ -87,13 +87,15 @@ def _dense_products(vectors: Array, description: str) -> Array:
 
 
 def _factored_products(space: FactoredSpace, description: str) -> Array:
-    size, own = len(space.scale), space.own
+    size = len(space.scale)
+    self_weight = space.own
     liked_by = csr_array((space.values, space.axes, space.starts), space.factor.shape, np.float64)
     products = np.zeros((size, size), np.float32)
 
     def fill(start: int, stop: int) -> None:
         later = liked_by[start:]
-        shared = (later @ space.factor[start:stop].T) * (own[start:, np.newaxis] + own[start:stop])
+        weights = self_weight[start:, np.newaxis] + self_weight[start:stop]
+        shared = (later @ space.factor[start:stop].T) * weights
         products[start:stop, start:] = (later @ space.mixed[start:stop].T - shared).T
 
     in_chunks(fill, size, 32, description)

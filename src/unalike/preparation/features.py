@@ -29,12 +29,8 @@ def label_features(lists: pl.Series, by_popularity: Array) -> tuple[Features, li
     pairs = lists[by_popularity].to_frame("axes").with_row_index("place").explode("axes")
     axis = pl.col("axes").replace_strict(labels, np.arange(len(labels)), return_dtype=pl.Int32)
     pairs = pairs.drop_nulls().with_columns(axis).sort("place", "axes")
-    sets = (
-        pairs.group_by("place", maintain_order=True)
-        .all()
-        .group_by("axes", maintain_order=True)
-        .all()
-    )
+    axes_by_item = pairs.group_by("place", maintain_order=True).all()
+    sets = axes_by_item.group_by("axes", maintain_order=True).all()
     starts = np.append(0, sets["axes"].list.len().cum_sum())
     parts = (np.ones(starts[-1]), sets["axes"].explode().drop_nulls().to_numpy(), starts)
     matrix = csr_array(parts, shape=(len(sets), len(labels)))
@@ -51,16 +47,20 @@ def latent_features(model: EASE) -> Features:
     rows = rows_for(arrays["items"], model.n_items)
     if "weights" in arrays:
         return Features(rows, dense_space(arrays["weights"]))
-    factor, diagonal, liked_by = arrays["factor"], arrays["diagonal"], model.liked_by()
+    factor = arrays["factor"]
+    diagonal = arrays["diagonal"]
+    liked_by = model.liked_by()
     column_scale = 1 / (1 - diagonal) ** 2
-    own = diagonal * column_scale
+    self_weight = diagonal * column_scale
     blocks = [slice(start, start + _BLOCK) for start in range(0, len(factor), _BLOCK)]
-    mixed, squares = np.empty_like(factor), np.empty(len(factor))
+    mixed = np.empty_like(factor)
+    squares = np.empty(len(factor))
     with task("Describing items by the model"):
         middle = liked_by.multiply(column_scale[:, np.newaxis]).T.tocsr() @ factor
         for block in blocks:
-            mixed[block] = exact = factor[block] @ middle
+            exact = factor[block] @ middle
+            mixed[block] = exact
             squares[block] = liked_by[block].multiply(exact).sum(axis=1)
-    scale = 1 / np.sqrt(squares - own * diagonal)
-    parts = (factor, mixed, own, arrays["starts"], arrays["users"], arrays["values"], scale)
+    scale = 1 / np.sqrt(squares - self_weight * diagonal)
+    parts = (factor, mixed, self_weight, arrays["starts"], arrays["users"], arrays["values"], scale)
     return Features(rows, FactoredSpace(*map(frozen, parts)))

@@ -36,18 +36,19 @@ PRESETS = {
 }
 
 
-def make_filters(preset: str | None, **given: Any) -> Filters:
+def make_filters(preset: str | None, **options: Any) -> Filters:
     if preset is not None:
         check_choice("preset", preset, PRESETS)
-    if isinstance(given["require"], str):
-        given["require"] = [given["require"]]
-    overrides = {name: value for name, value in given.items() if value is not None}
+    if isinstance(options["require"], str):
+        options["require"] = [options["require"]]
+    overrides = {name: value for name, value in options.items() if value is not None}
     return replace(PRESETS[preset] if preset else Filters(), **overrides)
 
 
 def apply_filters(dataset: Dataset, interactions: Interactions, filters: Filters) -> Interactions:
     """Trim the dataset's items, and return the interactions that remain, renumbered."""
-    items, frame = dataset.items, interactions.frame
+    items = dataset.items
+    frame = interactions.frame
     kept = np.ones(len(items), bool)
 
     def keep(passing: Array, reason: str) -> None:
@@ -58,9 +59,11 @@ def apply_filters(dataset: Dataset, interactions: Interactions, filters: Filters
         dataset.report.append(f"Dropped {counted(dropped, dataset.noun)} {reason}.")
 
     for field in filters.require:
-        keep(_having(dataset, field, f"`require={[field]}`", "require less"), f"with no {field}")
+        keep(
+            _items_with(dataset, field, f"`require={[field]}`", "require less"), f"with no {field}"
+        )
     if filters.min_year:
-        _having(dataset, "year", "`min_year`", "pass `min_year=0`")
+        _items_with(dataset, "year", "`min_year`", "pass `min_year=0`")
         recent = (items["year"] >= filters.min_year).fill_null(False)
         keep(recent.to_numpy(), f"from before {filters.min_year} or of no known year")
     if filters.active_since:
@@ -71,7 +74,7 @@ def apply_filters(dataset: Dataset, interactions: Interactions, filters: Filters
         enough = np.bincount(frame["item"], minlength=len(items)) >= filters.min_item_ratings
         keep(enough, f"with fewer than {counted(filters.min_item_ratings, 'rating')}")
     if filters.top_genres:
-        _having(dataset, "genres", "`top_genres`", "pass `top_genres=0`")
+        _items_with(dataset, "genres", "`top_genres`", "pass `top_genres=0`")
         items = items.with_columns(pl.col("genres").list.head(filters.top_genres))
         dataset.report.append(f"Kept the first {counted(filters.top_genres, 'genre')} of each.")
 
@@ -92,11 +95,10 @@ def apply_filters(dataset: Dataset, interactions: Interactions, filters: Filters
     return interactions._replace(frame=frame, user_ids=interactions.user_ids.filter(active))
 
 
-def _having(dataset: Dataset, field: str, option: str, way_out: str) -> Array:
+def _items_with(dataset: Dataset, field: str, option: str, way_out: str) -> Array:
     """Which items have the field. That none does is an error."""
-    check_choice(
-        "field", field, dict.fromkeys([*ITEM_COLUMNS, *dataset.items.columns, *dataset.vectors])
-    )
+    fields = dict.fromkeys([*ITEM_COLUMNS, *dataset.items.columns, *dataset.vectors])
+    check_choice("field", field, fields)
     having = np.zeros(len(dataset.items), bool)
     if field in dataset.items.columns:
         having |= is_filled(dataset.items[field]).to_numpy()

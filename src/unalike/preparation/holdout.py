@@ -40,25 +40,25 @@ def draw_test(catalog: Catalog, share: float, seed: int) -> pl.DataFrame:
 
 def without_ratings(catalog: Catalog, test: pl.DataFrame, needed: Collection[str]) -> Catalog:
     """What comes from ratings is made again; the model only if `latent` or `ease` is `needed`."""
-    entries, n_items = catalog.ratings.tocoo(), len(catalog)
-    held = (
-        catalog.user_ids.find_column(test["user"]).astype(np.int64) * n_items
-        + test["item"].to_numpy()
-    )
+    entries = catalog.ratings.tocoo()
+    n_items = len(catalog)
+    users = catalog.user_ids.find_column(test["user"]).astype(np.int64)
+    held = users * n_items + test["item"].to_numpy()
     kept = ~np.isin(entries.row.astype(np.int64) * n_items + entries.col, held)
     if kept.all():
         return catalog
     ratings = csr_array((entries.data[kept], (entries.row[kept], entries.col[kept])), entries.shape)
     model = EASE(catalog.info.l2) if catalog.info.l2 and {"ease", "latent"} & {*needed} else None
     arrays, features = learnt_from(ratings, catalog.info.min_rating, model)
-    arrays |= {n: a for n, a in catalog.arrays.items() if n.partition(".")[0] not in _FROM_RATINGS}
+    for name, array in catalog.arrays.items():
+        if name.partition(".")[0] not in _FROM_RATINGS:
+            arrays[name] = array
     arrays, spaces = with_features(arrays, features)
     spaces |= {
         name: kind for name, kind in catalog.info.spaces.items() if name not in _FROM_RATINGS
     }
     info = replace(catalog.info, spaces=spaces, l2=model.l2 if model else None)
-    trained = Catalog(
-        info, arrays, {"items": catalog.items, "users": catalog.user_ids.series.to_frame()}
-    )
+    tables = {"items": catalog.items, "users": catalog.user_ids.series.to_frame()}
+    trained = Catalog(info, arrays, tables)
     trained.label = catalog.label
     return with_distances(trained, np.inf, among=features.keys() & needed)

@@ -28,8 +28,8 @@ def read_ratings(
     table = read_table(
         source, what, ["user_id", "item_id"], ["rating", "timestamp"], columns, keep_others=True
     )
-    for header in () if "rating" in table else table.headers.keys() - ROLES.keys():
-        if _looks_like_stars(table.frame[header]):
+    for header in table.headers.keys() - ROLES.keys():
+        if "rating" not in table and _looks_like_stars(table.frame[header]):
             raise UnalikeError(
                 f"{table.name}: {header!r} looks like ratings. If so, pass "
                 f"`columns={{'rating': {header!r}}}`. If every row is a like, remove that column."
@@ -48,10 +48,8 @@ def _looks_like_stars(cells: pl.Series) -> bool:
 
 def add_rated_items(dataset: Dataset, table: Table) -> None:
     """An item that is rated but not listed is kept, with no details."""
-    listed, rated = (
-        dataset.items["item_id"],
-        plain_ids(table.ids("item_id").unique(maintain_order=True)),
-    )
+    listed = dataset.items["item_id"]
+    rated = plain_ids(table.ids("item_id").unique(maintain_order=True))
     unlisted = rated.filter(Ids(listed).find_column(rated) < 0)
     if hint := lost_zeros(unlisted, listed):
         raise UnalikeError(f"{table.name} rates items that the table of items lacks. {hint}")
@@ -60,9 +58,8 @@ def add_rated_items(dataset: Dataset, table: Table) -> None:
     if len(unlisted):
         added = unlisted.to_frame()
         if added.dtypes != [listed.dtype]:
-            dataset.items, added = (
-                part.cast({"item_id": pl.String}) for part in (dataset.items, added)
-            )
+            dataset.items = dataset.items.cast({"item_id": pl.String})
+            added = added.cast({"item_id": pl.String})
         dataset.items = pl.concat([dataset.items, added], how="diagonal")
         dataset.report.append(
             f"Kept {counted(len(unlisted), 'rated item')} that no table of items lists."
@@ -90,14 +87,16 @@ def index_ratings(dataset: Dataset, min_rating: float | None, with_times: bool) 
         f"Read {counted(len(frame), 'rating' if 'rating' in table else 'interaction')} by "
         f"{counted(len(user_ids), 'user')}."
     )
-    are_counts = _are_counts(table, frame["rating"].to_numpy())
+    values = frame["rating"].to_numpy()
+    are_counts = _are_counts(table, values)
     if min_rating is None:
-        _refuse_strays(table, frame["rating"].to_numpy())
-    min_rating = _liked_from(table, frame["rating"].to_numpy(), are_counts, min_rating, dataset)
+        _refuse_strays(table, values)
+    min_rating = _liked_from(table, values, are_counts, min_rating, dataset)
     pair = pl.col("user").cast(pl.Int64) * len(dataset.items) + pl.col("item")
     frame = frame.with_columns(pair=pair)
     repeats = len(frame) - frame["pair"].n_unique()
-    if "timestamp" in table and (with_times or (repeats and "rating" in table and not are_counts)):
+    latest_must_be_found = repeats > 0 and "rating" in table and not are_counts
+    if "timestamp" in table and (with_times or latest_must_be_found):
         frame = frame.with_columns(time=read_times(table, "timestamp"))
     if repeats:
         if "time" in frame.columns:
@@ -150,19 +149,21 @@ def _refuse_strays(table: Table, values: np.ndarray) -> None:
 
 
 def _liked_from(
-    table: Table, values: np.ndarray, are_counts: bool, given: float | None, dataset: Dataset
+    table: Table, values: np.ndarray, are_counts: bool, min_rating: float | None, dataset: Dataset
 ) -> float | None:
     low, high = float(values.min()), float(values.max())
-    if given is not None:
+    if min_rating is not None:
         if "rating" not in table:
             raise UnalikeError(f"`min_rating` needs a rating column, and {table.name} has none.")
-        if not np.float32(given) <= high:
+        if not np.float32(min_rating) <= high:
             raise UnalikeError(
-                f"`min_rating={given:g}` leaves nothing liked: the highest is {high:g}."
+                f"`min_rating={min_rating:g}` leaves nothing liked: the highest is {high:g}."
             )
-        least, reason = float(given), "as asked"
+        least = float(min_rating)
+        reason = "as asked"
     elif are_counts and low <= 0 < high:
-        least, reason = float(values[values > 0].min()), "the values are counts"
+        least = float(values[values > 0].min())
+        reason = "the values are counts"
     elif are_counts or low == high:
         why = f"the values ({low:g} to {high:g}) are counts" if are_counts else "there is no scale"
         dataset.report.append(
@@ -170,7 +171,8 @@ def _liked_from(
         )
         return None
     else:
-        least, reason = (low + high) / 2, f"the upper half of {low:g} to {high:g}"
+        least = (low + high) / 2
+        reason = f"the upper half of {low:g} to {high:g}"
     share = np.mean(values >= np.float32(least))
     dataset.report.append(
         f"Liked means a rating of {least:g} or more ({reason}): {share:.0%} of them."

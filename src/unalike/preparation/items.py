@@ -35,15 +35,17 @@ def item_columns(table: Table) -> pl.DataFrame:
             texts = [plain_text(text or "") or None for text in table.texts(name)]
             parsed[name] = pl.Series(texts, dtype=pl.String)
         elif name == "year":
-            text = table.texts(name)
-            number = text.cast(pl.Float64, strict=False).cast(pl.Int16, strict=False)
-            parsed[name] = number.cast(pl.Int32).fill_null(
-                text.str.extract(r"(\d{4})").cast(pl.Int32, strict=False)
-            )
+            parsed[name] = _years(table.texts(name))
         elif name != "item_id" and table.frame[name].dtype != pl.Object:
             parsed[name] = table.frame[name]
     items = pl.DataFrame(parsed)
     return items if items["item_id"].is_unique().all() else _merge_repeats(items, table)
+
+
+def _years(cells: pl.Series) -> pl.Series:
+    """A number, or else the first four digits in a text such as a date."""
+    numbers = cells.cast(pl.Float64, strict=False).cast(pl.Int16, strict=False).cast(pl.Int32)
+    return numbers.fill_null(cells.str.extract(r"(\d{4})").cast(pl.Int32, strict=False))
 
 
 def _merge_repeats(items: pl.DataFrame, table: Table) -> pl.DataFrame:
@@ -98,20 +100,22 @@ def locate_images(items: pl.DataFrame, folder: Path, dataset: Dataset) -> pl.Dat
     """Note each image file for copying into the catalog, and point its item at the copy."""
     if "image" not in items.columns:
         return items
-    root, images = folder.resolve(), items["image"]
+    root = folder.resolve()
+    images = items["image"]
     renamed: dict[str, str | None] = {}
-    for given in images.filter(~images.str.contains(_URL)).unique(maintain_order=True):
-        file = (root / given.replace("\\", "/").replace("\0", "")).resolve()
-        renamed[given] = None
+    for image in images.filter(~images.str.contains(_URL)).unique(maintain_order=True):
+        file = (root / image.replace("\\", "/").replace("\0", "")).resolve()
+        renamed[image] = None
         if file.suffix.lower() in _IMAGE_SUFFIXES and file.is_file():
             if not file.is_relative_to(root):
                 raise UnalikeError(
-                    f"The image {given!r} lies outside {folder}. Name its folder with `images`."
+                    f"The image {image!r} lies outside {folder}. Name its folder with `images`."
                 )
             digest = hashlib.sha256(file.read_bytes()).hexdigest()[:20]
-            renamed[given] = copy = f"{IMAGES}/{digest}{file.suffix.lower()}"
+            copy = f"{IMAGES}/{digest}{file.suffix.lower()}"
+            renamed[image] = copy
             dataset.image_files[copy] = file
-    if lost := [given for given, copy in renamed.items() if copy is None]:
+    if lost := [image for image, copy in renamed.items() if copy is None]:
         dataset.report.append(
             f"Found no image file for {a_few(lost, 3)}; if they are in another folder, name it "
             "with `prepare(images=...)`."

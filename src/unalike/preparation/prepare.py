@@ -1,5 +1,7 @@
 """From a data set or tables to a catalog."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -32,6 +34,8 @@ from unalike.runtime.files import PathLike
 from unalike.tables import Columns, TableSource
 from unalike.tables.roles import ROLES
 
+VectorSource = Any  # A file, a frame, an array or `Vectors`.
+
 
 def prepare(
     source: PathLike | None = None,
@@ -40,7 +44,7 @@ def prepare(
     ratings: TableSource = None,
     items: TableSource = None,
     join: TableSource | Sequence[TableSource] = (),
-    vectors: Any = None,
+    vectors: VectorSource | dict[str, VectorSource] = None,
     columns: Mapping[str, str | Sequence[str]] | None = None,
     images: PathLike | None = None,
     preset: str | None = None,
@@ -57,11 +61,45 @@ def prepare(
     noun: str | None = None,
     credit: str | None = None,
 ) -> Catalog:
-    """Build a catalog, in the folder `out` or else in memory.
+    """Build a catalog from a published data set or your own tables. It drops nothing unasked.
 
-    `source` is the folder, zip or name of a published data set. Your own `ratings`, `items` and
-    tables to `join` are files or frames. `vectors` is a file, frame, array or `Vectors` for the
-    `text` metric, or a dict of them by metric name. The rest are the options of `unalike prepare`.
+    A table is a file, or a pandas or polars frame. Give a `source`, `ratings` or `items`.
+
+    Args:
+        source: A folder or zip of MovieLens, Tag Genome 2021 or Goodbooks-10k, or a name to
+            download: "ml-latest-small", "ml-100k", "ml-1m", "ml-25m", "tag-genome-2021" or
+            "goodbooks-10k".
+        out: The folder to write. By default the catalog stays in memory.
+        ratings: A table of user_id, item_id, and perhaps rating and timestamp. It replaces the
+            ratings of a `source`.
+        items: A table of item_id, and any of title, year, genres, tags, text and image. Other
+            columns are kept.
+        join: A table, or a list of them, with further item columns to match by item_id.
+        vectors: Item vectors for the "text" metric, or a dict of them by metric name. Each is a
+            table with item_id, a .npz file of ids and vectors, a `Vectors`, or an array or .npy
+            file in the order of the items.
+        columns: Which header has which role, such as `{"item_id": "isbn"}`. Usual spellings need
+            none.
+        images: The folder of the image files. By default they lie beside their table.
+        preset: The filters of Dokoupil et al., "paper-movies" or "paper-books". The next five
+            arguments override it, and without it each is off by default.
+        require: Drop the items that lack any of these fields, such as "text".
+        min_year: Drop the items that are older, or of no known year.
+        active_since: Drop the users whose last rating is from before this year.
+        min_item_ratings: Drop the items with fewer ratings.
+        top_genres: Keep only so many of each item's first genres.
+        min_rating: The least rating that means liked. By default it is the middle of the scale.
+        model: Whether to fit EASE, which `recommend` and the "latent" metric need.
+        l2: The strength of EASE's regularisation.
+        text_model: The name or folder of a sentence-transformers or CLIP model, which needs the
+            text extra. By default texts become vectors by TF-IDF and SVD.
+        distances_gb: The most gigabytes to spend on stored distances, which only add speed.
+        noun: What one item is in English, such as "film". By default it is the data set's word,
+            or else "item".
+        credit: Where the data is from, to be kept with the catalog.
+
+    Returns:
+        The catalog. Its `info.report` says what was read and dropped.
     """
     filters = make_filters(
         preset,
@@ -80,21 +118,20 @@ def prepare(
     encoder = text_encoder(text_model)
 
     dataset = _read(source, ratings, items, roles, images)
-    dataset.noun, dataset.credit = noun or dataset.noun, credit or dataset.credit
+    dataset.noun = noun or dataset.noun
+    dataset.credit = credit or dataset.credit
     dataset.report.insert(0, f"Read {counted(len(dataset.items), dataset.noun)}.")
-    details = [is_filled(column) for column in dataset.items.drop("item_id")]
-    if details and len(bare := dataset.items.filter(~pl.any_horizontal(details))):
-        dataset.report.append(f"Nothing but an id is given for {a_few(bare['item_id'], 3)}.")
+    _report_items_without_details(dataset)
     if vectors is not None:
-        for name, given in (vectors if isinstance(vectors, dict) else {"text": vectors}).items():
-            add_vectors(
-                dataset, name, given, roles, in_order=source is not None or items is not None
-            )
+        by_metric = vectors if isinstance(vectors, dict) else {"text": vectors}
+        items_have_an_order = source is not None or items is not None
+        for name, vector_source in by_metric.items():
+            add_vectors(dataset, name, vector_source, roles, in_order=items_have_an_order)
     if dataset.ratings is not None:
         add_rated_items(dataset, dataset.ratings)
-    for given in join if isinstance(join, list | tuple) else [join]:
-        table = read_items(given, roles)
-        further = locate_images(item_columns(table), _image_folder(given, images), dataset)
+    for table_source in join if isinstance(join, list | tuple) else [join]:
+        table = read_items(table_source, roles)
+        further = locate_images(item_columns(table), _image_folder(table_source, images), dataset)
         join_items(dataset, further, table.name)
     roles.check_used()
     if source is None:
@@ -118,27 +155,37 @@ def _read(
 ) -> Dataset:
     if source is not None and items is not None:
         raise UnalikeError("Give a data set or `items`, not both. To add columns, use `join`.")
-    own_ratings = None if ratings is None else read_ratings(ratings, roles)
+    ratings_table = None if ratings is None else read_ratings(ratings, roles)
     if source is not None:
         dataset = read_published(source)
     elif items is not None:
         dataset = Dataset(item_columns(read_items(items, roles)))
         dataset.items = locate_images(dataset.items, _image_folder(items, images), dataset)
-    elif own_ratings is not None:
-        dataset = Dataset(
-            plain_ids(own_ratings.ids("item_id")).unique(maintain_order=True).to_frame()
-        )
+    elif ratings_table is not None:
+        rated = plain_ids(ratings_table.ids("item_id")).unique(maintain_order=True)
+        dataset = Dataset(rated.to_frame())
     else:
         raise UnalikeError("Give a data set, or your own tables with `ratings` and `items`.")
-    if own_ratings is not None:
-        dataset.ratings = own_ratings
+    if ratings_table is not None:
+        dataset.ratings = ratings_table
     return dataset
 
 
-def _image_folder(table: TableSource, given: PathLike | None) -> Path:
-    if given is not None and not Path(given).is_dir():
-        raise UnalikeError(f"`images` {given} is not a folder.")
-    return Path(given or (Path(table).parent if isinstance(table, str | os.PathLike) else "."))
+def _image_folder(table: TableSource, images: PathLike | None) -> Path:
+    if images is not None and not Path(images).is_dir():
+        raise UnalikeError(f"`images` {images} is not a folder.")
+    if images:
+        return Path(images)
+    return Path(table).parent if isinstance(table, str | os.PathLike) else Path()
+
+
+def _report_items_without_details(dataset: Dataset) -> None:
+    details = [is_filled(column) for column in dataset.items.drop("item_id")]
+    if not details:
+        return
+    bare = dataset.items.filter(~pl.any_horizontal(details))
+    if len(bare):
+        dataset.report.append(f"Nothing but an id is given for {a_few(bare['item_id'], 3)}.")
 
 
 def _report_columns_without_a_role(dataset: Dataset) -> None:

@@ -49,9 +49,8 @@ def _tfidf(texts: list[str]) -> Array:
             weights = vectorizer.fit_transform(texts)
         except ValueError:  # Not one word to go by.
             return np.zeros((len(texts), 1), np.float32)
-        axes = randomized_svd(weights, min(_DIMENSIONS, *weights.shape), n_iter=3, random_state=0)[
-            2
-        ]
+        dimensions = min(_DIMENSIONS, *weights.shape)
+        _, _, axes = randomized_svd(weights, dimensions, n_iter=3, random_state=0)
         vectors: Array = weights @ axes.T
     # What is left of a text that shares no word with the kept axes is rounding noise.
     vectors[np.linalg.norm(vectors, axis=1) < 1e-4] = 0

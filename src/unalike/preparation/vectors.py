@@ -78,10 +78,11 @@ def _read_numpy(path: Path) -> tuple[pl.Series | None, Any]:
 def _matrix_of(table: Table) -> Any:
     """From one column of lists, or from a column for each axis."""
     cells = table.frame.drop("item_id", *ITEM_COLUMNS, strict=False)
-    bracketed = (c for c in cells if c.dtype == pl.String and c.str.starts_with("[").any())
-    lists = [c for c in cells if isinstance(c.dtype, pl.List | pl.Array)] or [
-        c.str.extract_all(r"[^\[\],\s]+") for c in bracketed
-    ]
+    lists = [column for column in cells if isinstance(column.dtype, pl.List | pl.Array)]
+    if not lists:  # CSV holds a list as text in brackets.
+        for column in cells:
+            if column.dtype == pl.String and column.str.starts_with("[").any():
+                lists.append(column.str.extract_all(r"[^\[\],\s]+"))
     if len(lists) > 1 or cells.width == 0:
         raise UnalikeError(f"{table.name} needs one column of lists, or a column for each number.")
     if not lists:

@@ -1,5 +1,7 @@
 """EASE (Steck 2019, "Embarrassingly Shallow Autoencoders for Sparse Data")."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -10,13 +12,17 @@ from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 
+Matrix = Any  # A NumPy array, a SciPy sparse matrix or nested lists.
+
 _DOUBLE_SOLVE_SIZE = 4096  # Up to here a float64 solve costs about a second.
 _DOUBLE_STORE_CELLS = 2**22
 _BLOCK = 512
 
 
 class EASE:
-    """P = (XᵀX + l2·I)⁻¹, B_ij = −P_ij / P_jj, B_jj = 0, scores = x·B.
+    """A linear model of relevance (Steck 2019), for use as `EASE().fit(matrix).scores(rows)`.
+
+    For the interactions X, P = (XᵀX + l2·I)⁻¹, B_ij = −P_ij / P_jj, B_jj = 0, and scores = x·B.
 
     With few users, B stays factored: for A = Xᵀ(XXᵀ + l2·I)⁻¹ and M = AX,
     B_ij = M_ij / (1 − M_jj) off the diagonal.
@@ -24,6 +30,9 @@ class EASE:
     `arrays` holds the fitted model. `items` names the columns that share a user with another,
     commonest first; B is zero elsewhere. Over those it has `weights` (B), or else `factor` (A),
     `diagonal` (of M) and Xᵀ as `starts`, `users` and `values`.
+
+    Args:
+        l2: The strength of the regularisation, above 0.
     """
 
     def __init__(self, l2: float = 500) -> None:
@@ -35,12 +44,21 @@ class EASE:
 
     @classmethod
     def restore(cls, l2: float, n_items: int, arrays: Mapping[str, Array]) -> Self:
+        """A fitted model from the `arrays` that a catalog stores."""
         model = cls(l2)
-        model.n_items, model.arrays = n_items, arrays
+        model.n_items = n_items
+        model.arrays = arrays
         return model
 
-    def fit(self, interactions: Any) -> Self:
-        """Fit on a users × items matrix, usually of ones for "liked"."""
+    def fit(self, interactions: Matrix) -> Self:
+        """Fit the model. One that would not fit in memory is refused before any work.
+
+        Args:
+            interactions: A dense or sparse users × items matrix, usually of ones for "liked".
+
+        Returns:
+            This model.
+        """
         matrix = _as_sparse(interactions)
         items = _linked_items(matrix)
         linked = matrix[:, items]
@@ -49,11 +67,19 @@ class EASE:
         factored = n_users * (n_users + n_items) < n_items**2
         _check_memory(n_users, n_items, factored)
         fitted = self._fit_factors(linked) if factored else self._fit_weights(linked)
-        self.n_items, self.arrays = matrix.shape[1], {"items": items, **fitted}
+        self.n_items = matrix.shape[1]
+        self.arrays = {"items": items, **fitted}
         return self
 
-    def scores(self, rows: Any) -> Array:
-        """Dense users × items scores, known items included. No row affects another's."""
+    def scores(self, rows: Matrix) -> Array:
+        """Score every item for each user, who need not be one that the model was fitted on.
+
+        Args:
+            rows: A dense or sparse users × items matrix of interactions, or one user's row.
+
+        Returns:
+            A dense users × items array of float32, known items included. No row affects another's.
+        """
         if not self.arrays:
             raise UnalikeError("This EASE model is not fitted yet: call fit() first.")
         matrix = _as_sparse(rows)
@@ -94,7 +120,8 @@ class EASE:
         diagonal = np.empty(n_items)
         for start in range(0, n_items, _BLOCK):
             block = slice(start, start + _BLOCK)
-            factor[block] = exact = liked_by[block] @ inverse
+            exact = liked_by[block] @ inverse
+            factor[block] = exact
             diagonal[block] = liked_by[block].multiply(exact).sum(axis=1, dtype=np.float64)
         return {
             "factor": factor,
@@ -126,7 +153,7 @@ class EASE:
         return inverse
 
 
-def _as_sparse(values: Any) -> csr_array:
+def _as_sparse(values: Matrix) -> csr_array:
     try:
         matrix = csr_array(values, dtype=np.float32, copy=True)
     except (TypeError, ValueError) as error:
@@ -135,7 +162,8 @@ def _as_sparse(values: Any) -> csr_array:
         matrix = csr_array(matrix.reshape((1, -1)))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    if not (finite := np.isfinite(matrix.data)).all():
+    finite = np.isfinite(matrix.data)
+    if not finite.all():
         row = np.searchsorted(matrix.indptr, finite.argmin(), side="right") - 1
         raise UnalikeError(f"Row {row} of the matrix holds a NaN or infinite value.")
     return matrix

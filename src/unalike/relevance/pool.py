@@ -11,10 +11,14 @@ from unalike.runtime.arrays import Array
 
 @dataclass(frozen=True)
 class Pool:
-    """How candidates are drawn.
+    """How `recommend` draws each user's candidates, from the items that they have not seen.
 
-    Only items with `min_interactions` or more take part, or fewer where too few would remain:
-    without that floor, diversity is won with items that next to nobody has heard of.
+    Args:
+        top: How many of the most relevant items to take.
+        random: How many of the other items to add at random.
+        min_interactions: Only items with so many interactions take part, or with fewer where too
+            few would remain. Without that floor, diversity is won with items that next to nobody
+            has heard of.
     """
 
     top: int = 250

@@ -34,10 +34,10 @@ class Recommender:
     def pools(
         self, likes: csr_array, seen: csr_array, user_ids: Iterable[Any], seed: int
     ) -> Candidates:
-        items, scores = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
-        for row, (user, relevance) in enumerate(
-            zip(user_ids, self.model.scores(likes), strict=True)
-        ):
+        items = [np.zeros(0, np.int32)]
+        scores = [np.zeros(0, np.float32)]
+        all_scores = self.model.scores(likes)
+        for row, (user, relevance) in enumerate(zip(user_ids, all_scores, strict=True)):
             known = seen.indices[seen.indptr[row] : seen.indptr[row + 1]]
             items.append(self.drawer.draw(relevance, known, seed, user))
             scores.append(relevance[items[-1]])

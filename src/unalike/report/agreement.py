@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from unalike.analysis.bootstrap import Estimate
-from unalike.analysis.contrasts import LEVEL
+from unalike.analysis.contrasts import LEVEL, Contrast
 from unalike.analysis.judgments import Agreements, MetricsCompared
 from unalike.report import figures
 from unalike.report.document import (
@@ -19,9 +19,7 @@ from unalike.report.document import (
     mapped,
     percent,
 )
-from unalike.report.significance import (
-    contrast_table,
-)
+from unalike.report.significance import contrast_table
 
 _HEADERS = {"absolute": "Absolute r", "relative": "Relative r", "concordance": "Concordance"}
 MEASURES = tuple(_HEADERS)
@@ -37,14 +35,15 @@ _ORDER = (
 
 
 def metrics_section(name: str, groups: Mapping[str, MetricsCompared]) -> Section:
-    overall, compared = last(groups), mapped(groups, lambda each: each.metrics)
+    overall = last(groups)
+    compared = mapped(groups, lambda group: group.metrics)
     section = Section(
         "Metrics against judgments",
         findings=best_said(overall.metrics, "people's judgments of pairs"),
     )
     forest = {
-        _HEADERS[m]: (estimates_of(compared, m), chance)
-        for m, chance in [("relative", 0), ("concordance", 0.5)]
+        _HEADERS["relative"]: (estimates_of(compared, "relative"), 0),
+        _HEADERS["concordance"]: (estimates_of(compared, "concordance"), 0.5),
     }
     section.blocks += [
         Figure(
@@ -56,7 +55,7 @@ def metrics_section(name: str, groups: Mapping[str, MetricsCompared]) -> Section
             f"{name} metrics",
             "Every value against the judgments (Dokoupil et al., Table 4).",
             "Value",
-            mapped(compared, lambda own: [own]),
+            mapped(compared, lambda group: [group]),
             MEASURES,
         ),
     ]
@@ -67,13 +66,10 @@ def metrics_section(name: str, groups: Mapping[str, MetricsCompared]) -> Section
             f"{by_count[-1].concordance.value:.0%} where {by_count[-1].agreeing} agree."
         )
 
-        def rows(own: MetricsCompared) -> Iterable[Row]:
-            for vote in own.majority_vote:
-                yield (
-                    "any" if vote.agreeing is None else str(vote.agreeing),
-                    vote.pairs,
-                    vote.concordance,
-                )
+        def rows(group: MetricsCompared) -> Iterable[Row]:
+            for vote in group.majority_vote:
+                agreeing = "any" if vote.agreeing is None else str(vote.agreeing)
+                yield agreeing, vote.pairs, vote.concordance
 
         caption = "The majority vote, by how many values take the winning side."
         section.blocks.append(
@@ -103,7 +99,7 @@ def best_said(compared: Agreements, what: str) -> list[str]:
 def estimates_of(
     groups: Mapping[str, Agreements], measure: str = "concordance"
 ) -> dict[str, dict[str, Estimate]]:
-    return mapped(groups, lambda own: {row.name: getattr(row, measure) for row in own.rows})
+    return mapped(groups, lambda group: {row.name: getattr(row, measure) for row in group.rows})
 
 
 def agreement_tables(
@@ -113,37 +109,26 @@ def agreement_tables(
     groups: Mapping[str, list[Agreements]],
     measures: tuple[str, ...],
 ) -> list[Table]:
-    same = any(row.same_items is not None for part in last(groups) for row in part.rows)
+    with_same_items = any(row.same_items is not None for part in last(groups) for row in part.rows)
 
     def rows(parts: list[Agreements]) -> Iterable[Row]:
         for row in (row for part in parts for row in part.rows):
-            estimates = (getattr(row, measure) for measure in measures)
-            yield (
-                row.name,
-                row.pairs,
-                *estimates,
-                as_p(row.p_adjusted),
-                row.strict,
-                row.ties,
-                *[row.same_items] * same,
-            )
+            estimates = [getattr(row, measure) for measure in measures]
+            cells = [row.name, row.pairs, *estimates, as_p(row.p_adjusted), row.strict, row.ties]
+            yield [*cells, row.same_items] if with_same_items else cells
 
-    columns = [
-        header,
-        "Pairs",
-        *map(_HEADERS.__getitem__, measures),
-        "Holm p",
-        "Strict",
-        "Ties",
-        *["Same items"] * same,
-    ]
-    note = _READING + _ORDER * ("relative" in measures)
-    contrasts = mapped(
-        groups,
-        lambda parts: {
-            _HEADERS[m]: [pair for part in parts for pair in getattr(part, m)] for m in measures
-        },
-    )
+    def families(parts: list[Agreements]) -> dict[str, list[Contrast]]:
+        return {
+            _HEADERS[measure]: [pair for part in parts for pair in getattr(part, measure)]
+            for measure in measures
+        }
+
+    measure_headers = [_HEADERS[measure] for measure in measures]
+    columns = [header, "Pairs", *measure_headers, "Holm p", "Strict", "Ties"]
+    if with_same_items:
+        columns.append("Same items")
+    note = _READING + _ORDER if "relative" in measures else _READING
+    contrasts = mapped(groups, families)
     caption_of_pairs = "The comparisons among the rows of the table above."
     tables = [
         by_group(name, caption, columns, groups, rows, note=note),

@@ -26,14 +26,14 @@ from unalike.study.results.step_analyses import ChoiceAnalysis
 
 
 def choices_section(name: str, groups: Mapping[str, Choices]) -> Section:
-    overall, section = last(groups), Section("Choices")
+    overall = last(groups)
+    section = Section("Choices")
     if overall.n:
-        counts = listed(
-            f"“{o.name}” {o.count:,}" for o in sorted(overall.options, key=lambda o: -o.count)
-        )
+        by_count = sorted(overall.options, key=lambda option: -option.count)
+        counts = listed(f"“{option.name}” {option.count:,}" for option in by_count)
         said = contrasts_said(overall.pairs, "was chosen more often than")
         section.findings.append(f"Times chosen: {counts}. {said} {omnibus_said(overall.omnibus)}")
-    shares = mapped(groups, lambda own: {option.name: option.share for option in own.options})
+    shares = mapped(groups, lambda group: {option.name: option.share for option in group.options})
     parts = {"Share of choices": (shares, 1 / len(overall.options))}
     section.blocks += [
         Figure(
@@ -46,26 +46,28 @@ def choices_section(name: str, groups: Mapping[str, Choices]) -> Section:
             "How often each was chosen.",
             ["Option", "Chosen", "Share"],
             groups,
-            lambda own: ((o.name, o.count, o.share) for o in own.options),
+            lambda group: ((option.name, option.count, option.share) for option in group.options),
         ),
         by_group(
             f"{name} test",
             "Whether all were chosen equally often.",
             OMNIBUS_COLUMNS,
             groups,
-            lambda own: [omnibus_row(own.omnibus)],
+            lambda group: [omnibus_row(group.omnibus)],
             digits=3,
         ),
         contrast_table(
-            f"{name} pairs", "Each pair of options.", mapped(groups, lambda own: {"": own.pairs})
+            f"{name} pairs",
+            "Each pair of options.",
+            mapped(groups, lambda group: {"": group.pairs}),
         ),
     ]
     return section
 
 
 def choice_step_section(step: str, groups: Mapping[str, ChoiceAnalysis]) -> Section:
-    section = choices_section(step, mapped(groups, lambda each: each.choices))
-    compared = mapped(groups, lambda each: each.against_metrics.metrics)
+    section = choices_section(step, mapped(groups, lambda group: group.choices))
+    compared = mapped(groups, lambda group: group.against_metrics.metrics)
     caption = "Whether the chosen list has the higher value (Dokoupil et al., Table 1)."
     pairs = last(groups).relevance_pairs
     if all(pair.p_equivalent is not None and pair.p_equivalent < LEVEL for pair in pairs):
@@ -81,7 +83,7 @@ def choice_step_section(step: str, groups: Mapping[str, ChoiceAnalysis]) -> Sect
             f"{step} concordance",
             caption,
             "Value",
-            mapped(compared, lambda own: [own]),
+            mapped(compared, lambda group: [group]),
             ("concordance",),
         ),
         by_group(
@@ -89,13 +91,13 @@ def choice_step_section(step: str, groups: Mapping[str, ChoiceAnalysis]) -> Sect
             "The lists' mean relevance (the paper's footnote 9).",
             ["Condition", "Relevance eCDF"],
             groups,
-            lambda each: each.relevance.items(),
+            lambda group: group.relevance.items(),
             digits=4,
         ),
         contrast_table(
             f"{step} relevance pairs",
             "Whether they were equally relevant.",
-            mapped(groups, lambda each: {"": each.relevance_pairs}),
+            mapped(groups, lambda group: {"": group.relevance_pairs}),
             digits=4,
             folded=True,
         ),

@@ -37,9 +37,9 @@ class Table:
         return list(dict.fromkeys(filter(None, [self.note, *gaps])))
 
     def numeric(self) -> list[bool]:
-        return [
-            not any(isinstance(row[n], str) for row in self.rows) for n in range(len(self.columns))
-        ]
+        """Whether each column holds no text."""
+        places = range(len(self.columns))
+        return [not any(isinstance(row[place], str) for row in self.rows) for place in places]
 
     def written(self) -> list[list[str]]:
         return [[written(cell, self.digits) for cell in row] for row in self.rows]
@@ -71,7 +71,10 @@ class Document:
     def numbered(self, kind: type[Result]) -> Iterator[tuple[int, str, Result]]:
         """Each table or figure, with its number and the stem of its file."""
         blocks: list[Any] = [
-            b for part in self.sections for b in part.blocks if isinstance(b, kind)
+            block
+            for section in self.sections
+            for block in section.blocks
+            if isinstance(block, kind)
         ]
         for number, block in enumerate(blocks, start=1):
             words = re.sub(r"[^a-z0-9]+", "-", block.name.lower()).strip("-")[:60]
@@ -127,4 +130,5 @@ def last(groups: Mapping[str, Result]) -> Result:
 
 def mapped(groups: Mapping[str, Result], part: Callable[[Result], Any]) -> dict[str, Any]:
     """Each group's part, where it has one."""
-    return {label: own for label, each in groups.items() if (own := part(each)) is not None}
+    parts = {label: part(group) for label, group in groups.items()}
+    return {label: found for label, found in parts.items() if found is not None}

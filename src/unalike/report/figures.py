@@ -1,5 +1,6 @@
 """The kinds of figure. Each draws on an empty matplotlib figure, at the width of a printed page."""
 
+import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
@@ -21,8 +22,8 @@ _LEGEND_LETTERS = 110  # So many fit the width. A key and its gaps take 9.
 
 
 def styles() -> Iterable[dict[str, Any]]:
-    pairs = zip(cycle(COLOURS), cycle(_MARKERS))
-    return ({"color": c, "marker": m, "markersize": 3.5, "linewidth": 1.1} for c, m in pairs)
+    for colour, marker in zip(cycle(COLOURS), cycle(_MARKERS)):
+        yield {"color": colour, "marker": marker, "markersize": 3.5, "linewidth": 1.1}
 
 
 def wrapped(text: str, width: int = 28) -> str:
@@ -31,13 +32,13 @@ def wrapped(text: str, width: int = 28) -> str:
 
 def ends(estimates: Iterable[Estimate]) -> Array:
     """Rows of values, lows and highs, with NaN for a gap."""
-    return (
-        np.array([(each.value, each.low, each.high) for each in estimates], float).reshape(-1, 3).T
-    )
+    triples = [(estimate.value, estimate.low, estimate.high) for estimate in estimates]
+    return np.array(triples, float).reshape(-1, 3).T
 
 
 def panels(figure: Any, count: int, columns: int, height: float, extra: float = 0.3) -> list[Any]:
-    rows = -(-count // (columns := min(columns, count)))
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
     figure.set_size_inches(WIDTH, rows * height + extra)
     return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
@@ -53,16 +54,15 @@ def intervals(
     figure: Any, parts: Mapping[str, tuple[Mapping[str, Mapping[str, Estimate]], float | None]]
 ) -> None:
     """A panel for each axis label: every group's estimates by name, and a line at chance."""
-    groups = next(iter(parts.values()))[0]
-    sizes = [len({name for own in each.values() for name in own}) for each, _ in parts.values()]
-    height = 0.6 + max(sizes) * (0.17 + 0.06 * len(groups))
+    first_groups, _ = next(iter(parts.values()))
+    most_names = max(len(_names_in(groups)) for groups, _ in parts.values())
+    height = 0.6 + most_names * (0.17 + 0.06 * len(first_groups))
+    grid = panels(figure, len(parts), 2, height)
     handles = {}
-    for axes, (label, (groups, chance)) in zip(
-        panels(figure, len(parts), 2, height), parts.items(), strict=True
-    ):
-        names = list(dict.fromkeys(name for own in groups.values() for name in own))
-        for place, ((group, own), style) in enumerate(zip(groups.items(), styles(), strict=False)):
-            value, low, high = ends(own.get(name, Estimate()) for name in names)
+    for axes, (label, (groups, chance)) in zip(grid, parts.items(), strict=True):
+        names = _names_in(groups)
+        for place, (group, style) in enumerate(zip(groups, styles(), strict=False)):
+            value, low, high = ends(groups[group].get(name, Estimate()) for name in names)
             y = np.arange(len(names)) + 0.7 * ((place + 0.5) / len(groups) - 0.5)
             axes.hlines(y, low, high, color=style["color"], linewidth=1.2)
             [handles[group]] = axes.plot(value, y, linestyle="", **style)
@@ -75,6 +75,10 @@ def intervals(
         legend(figure, handles, 3)
 
 
+def _names_in(groups: Mapping[str, Mapping[str, object]]) -> list[str]:
+    return list(dict.fromkeys(name for group in groups.values() for name in group))
+
+
 def likert(figure: Any, questions: Mapping[str, Ratings]) -> None:
     """Diverging bars: the scale's middle is centred on 0."""
     from matplotlib import colormaps
@@ -84,12 +88,13 @@ def likert(figure: Any, questions: Mapping[str, Ratings]) -> None:
     grid = panels(figure, len(questions), 1, height, 0.6)
     for axes, (title, ratings) in zip(grid, questions.items(), strict=True):
         counts = np.array([condition.counts for condition in ratings.conditions])
-        shares, size = (
-            100 * counts / np.maximum(1, counts.sum(axis=1, keepdims=True)),
-            counts.shape[1],
-        )
-        centre = shares[:, : size // 2].sum(axis=1) + size % 2 * shares[:, size // 2] / 2
-        lefts, handles = shares.cumsum(axis=1) - shares - centre[:, np.newaxis], {}
+        shares = 100 * counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+        size = counts.shape[1]
+        centre = shares[:, : size // 2].sum(axis=1)
+        if size % 2:  # The neutral answer straddles the centre.
+            centre += shares[:, size // 2] / 2
+        lefts = shares.cumsum(axis=1) - shares - centre[:, np.newaxis]
+        handles = {}
         for level, label in enumerate(ratings.scale):
             tone = (level + 0.5) / size
             colour = "#d9d9d9" if tone == 0.5 else colormaps["RdBu"](tone)
@@ -101,7 +106,8 @@ def likert(figure: Any, questions: Mapping[str, Ratings]) -> None:
             axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=7)
             handles[label if one_scale else str(level + 1)] = bars
         axes.set_yticks(range(len(shares)), [wrapped(c.name, 34) for c in ratings.conditions])
-        axes.set_xticks(ticks := range(-100, 101, 50), [f"{abs(tick)}%" for tick in ticks])
+        ticks = range(-100, 101, 50)
+        axes.set_xticks(ticks, [f"{abs(tick)}%" for tick in ticks])
         axes.axvline(0, color="#555", linewidth=0.6, zorder=0)
         axes.invert_yaxis()
         scale = "" if one_scale else f" (1 = {ratings.scale[0]}, {size} = {ratings.scale[-1]})"
@@ -117,9 +123,10 @@ def curves(
     level: float | None = None,
 ) -> None:
     """A panel for each title, with a line and its band for each series. `level` is a share."""
-    columns = 3 if len(parts) > 4 else 2 if len(parts) > 1 else 1
-    grid, handles = panels(figure, len(parts), columns, 2.9 - 0.4 * columns), {}
-    names = dict.fromkeys(name for series in parts.values() for name in series)
+    columns = 3 if len(parts) > 4 else min(len(parts), 2)
+    grid = panels(figure, len(parts), columns, 2.9 - 0.4 * columns)
+    handles = {}
+    names = _names_in(parts)
     looks = dict(zip(names, styles(), strict=False))
     for axes, (title, series) in zip(grid, parts.items(), strict=True):
         ticks = sorted({x for points in series.values() for x, _ in points})
@@ -148,10 +155,9 @@ def heat_map(figure: Any, values: Mapping[str, Mapping[str, float | None]]) -> N
     [axes] = panels(figure, 1, 1, 0.4 * len(names) + 0.5)
     mesh = axes.pcolormesh(matrix, cmap=colormaps["RdBu"], vmin=-1, vmax=1, edgecolor="white")
     for (row, column), r in np.ndenumerate(matrix):
-        text, ink = "–" if np.isnan(r) else f"{r:z.2f}", "white" if abs(r) > 0.6 else "black"
-        axes.text(
-            column + 0.5, row + 0.5, text.replace("-", "−"), ha="center", va="center", color=ink
-        )
+        text = "–" if np.isnan(r) else f"{r:z.2f}".replace("-", "−")
+        ink = "white" if abs(r) > 0.6 else "black"
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink)
     middles = np.arange(len(names)) + 0.5
     axes.set(xticks=middles, yticks=middles, xticklabels=names, yticklabels=names)
     axes.invert_yaxis()

@@ -18,7 +18,8 @@ from unalike.report.document import (
 
 
 def learning_report(learnt: Learnt) -> Document:
-    model, single = learnt.accuracies[MODEL], learnt.accuracies[learnt.best_metric]
+    model = learnt.accuracies[MODEL]
+    single = learnt.accuracies[learnt.best_metric]
     findings = [
         f"From {counted(learnt.pairs, 'pair')} of lists by {learnt.n:,} people, the model predicts "
         f"{percent(model)} of the judgments of people whom it did not see. The best single metric, "
@@ -36,8 +37,8 @@ def learning_report(learnt: Learnt) -> Document:
             f"The model was not shown to beat it, so use --metric {learnt.recommended}."
         )
     weights: list[Row] = [
-        (name, "metric" if name in learnt.weights else "covariate", own, as_p(own.p))
-        for name, own in learnt.intervals.items()
+        (name, "metric" if name in learnt.weights else "covariate", weight, as_p(weight.p))
+        for name, weight in learnt.intervals.items()
     ]
     parts = {"Weight": ({"": learnt.intervals}, 0), "Accuracy": ({"": learnt.accuracies}, 0.5)}
     note = (
@@ -64,5 +65,5 @@ def learning_report(learnt: Learnt) -> Document:
     return Document(
         "What people perceive as diverse",
         [Section("The model", blocks, findings)],
-        SIMULATED * learnt.simulated,
+        SIMULATED if learnt.simulated else "",
     )

@@ -28,7 +28,8 @@ from unalike.report.significance import (
 
 
 def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
-    overall, section = last(groups), Section("Perceived magnitude")
+    overall = last(groups)
+    section = Section("Perceived magnitude")
     [every] = overall.overall.rows
     if every.concordance.value is not None:
         section.findings.append(
@@ -57,12 +58,11 @@ def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
     ) -> list[Table]:
         return agreement_tables(f"{step} {name}", caption, header, mapped(groups, parts), measures)
 
+    by_condition = mapped(groups, lambda group: group.by_condition)
+    by_cluster = mapped(groups, lambda group: group.by_cluster)
     forest = {
-        "Concordance, by metric": (estimates_of(mapped(groups, lambda m: m.by_condition)), 0.5),
-        "Concordance, by alpha cluster": (
-            estimates_of(mapped(groups, lambda m: m.by_cluster)),
-            0.5,
-        ),
+        "Concordance, by metric": (estimates_of(by_condition), 0.5),
+        "Concordance, by alpha cluster": (estimates_of(by_cluster), 0.5),
     }
     section.blocks += [
         Figure(
@@ -75,21 +75,21 @@ def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
             "judgments",
             "Judgments against alpha (Dokoupil et al., Table 2).",
             "Lists",
-            lambda m: [m.overall, m.by_condition, m.by_choice],
+            lambda group: [group.overall, group.by_condition, group.by_choice],
             MEASURES,
         ),
         *tables(
             "clusters",
             "By clusters of alpha: low is below 0.2, and high from 0.85 (the paper's Table 3).",
             "Alphas",
-            lambda m: [m.by_cluster, m.within_or_between],
+            lambda group: [group.by_cluster, group.within_or_between],
             MEASURES[2:],
         ),
         *tables(
             "pages",
             "Lists on one page, against lists on different pages.",
             "Shown",
-            lambda m: [m.by_page],
+            lambda group: [group.by_page],
             MEASURES[1:],
         ),
     ]

@@ -17,25 +17,27 @@ from unalike.report.document import (
 
 
 def noticing_section(step: str, groups: Mapping[str, Mapping[str, Noticing]]) -> Section:
-    overall, section = last(groups), Section("How much is noticed")
+    overall = last(groups)
+    section = Section("How much is noticed")
     never = []
-    for name, own in overall.items():
-        if own.alpha.value is not None:
-            end = "perhaps never" if own.alpha.high is None else f"{own.alpha.high:.2g}"
-            cost = written(own.relevance_cost, 4)
+    for name, noticing in overall.items():
+        if noticing.alpha.value is not None:
+            end = "perhaps never" if noticing.alpha.high is None else f"{noticing.alpha.high:.2g}"
+            cost = written(noticing.relevance_cost, 4)
+            lost = "no relevance" if cost.startswith("−") else f"{cost} of relevance"
             section.findings.append(
-                f"By “{name}”, {own.share:.0%} of people notice from alpha "
-                f"{own.alpha.value:.2g} (95% CI {own.alpha.low or 0:.2g} to {end}), which costs "
-                + ("no relevance." if cost.startswith("−") else f"{cost} of relevance.")
+                f"By “{name}”, {noticing.share:.0%} of people notice from alpha "
+                f"{noticing.alpha.value:.2g} (95% CI {noticing.alpha.low or 0:.2g} to {end}), "
+                f"which costs {lost}."
             )
-        elif own.curve:
-            never.append(f"“{name}” (the curve ends at {own.curve[-1][1].value:.0%})")
-    share = next((own.share for own in overall.values()), 0)
+        elif noticing.curve:
+            never.append(f"“{name}” (the curve ends at {noticing.curve[-1][1].value:.0%})")
+    share = next((noticing.share for noticing in overall.values()), 0)
     if never:
         section.findings.append(
             f"No alpha was shown to be noticed by {share:.0%} of people for {listed(never)}."
         )
-    if series := {name: own.curve for name, own in overall.items() if own.curve}:
+    if series := {name: noticing.curve for name, noticing in overall.items() if noticing.curve}:
         parts = {"The chance of looking more diverse than the plain list": series}
         caption = "S-curves fitted to all pairs, with 95% percentile intervals."
         section.blocks.append(
@@ -47,8 +49,9 @@ def noticing_section(step: str, groups: Mapping[str, Mapping[str, Noticing]]) ->
         )
 
     def rows(conditions: Mapping[str, Noticing]) -> Iterable[Row]:
-        for name, own in conditions.items():
-            yield name, own.curve[-1][1] if own.curve else None, own.alpha, own.relevance_cost
+        for name, noticing in conditions.items():
+            last_chance = noticing.curve[-1][1] if noticing.curve else None
+            yield name, last_chance, noticing.alpha, noticing.relevance_cost
 
     columns = ["Condition", "Chance at the highest alpha", "Smallest alpha", "Relevance lost"]
     note = "Alpha holds for this study's pool size."

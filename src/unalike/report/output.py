@@ -42,14 +42,14 @@ _LATEX = {sign: rf"\{sign}" for sign in "&%$#_{}"} | {
     "–": "--",
     "\n": " ",
     "\r": " ",
-    **{
-        sign: f"${formula}$"
-        for sign, formula in zip(
-            "<>−±²χεΔ",
-            ["<", ">", "-", r"\pm", "^2", r"\chi", r"\varepsilon", r"\Delta"],
-            strict=True,
-        )
-    },
+    "<": "$<$",
+    ">": "$>$",
+    "−": "$-$",
+    "±": r"$\pm$",
+    "²": "$^2$",
+    "χ": r"$\chi$",
+    "ε": r"$\varepsilon$",
+    "Δ": r"$\Delta$",
 }
 _drawing = Lock()  # matplotlib's settings are global.
 
@@ -118,16 +118,14 @@ def drawn(figure: Figure, file_format: str) -> bytes:
     import matplotlib
     import matplotlib.figure
 
-    undated = (
-        {"CreationDate": None}
-        if file_format == "pdf"
-        else dict.fromkeys(["Date", "Creator", "Format", "Type"])
-    )
+    undated = ["CreationDate"] if file_format == "pdf" else ["Date", "Creator", "Format", "Type"]
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         if file_format == "svg":  # The browser has its own fonts.
             warnings.filterwarnings("ignore", "Glyph")
-        figure.draw(canvas := matplotlib.figure.Figure(layout="constrained"))
-        canvas.savefig(file := io.BytesIO(), format=file_format, metadata=undated)
+        canvas = matplotlib.figure.Figure(layout="constrained")
+        figure.draw(canvas)
+        file = io.BytesIO()
+        canvas.savefig(file, format=file_format, metadata=dict.fromkeys(undated))
     return file.getvalue()
 
 

@@ -24,16 +24,18 @@ def power_report(power: Power) -> Document:
         for test, shares in tests.items():
             reaching = (
                 n
-                for n, own in zip(power.participants, shares, strict=True)
-                if (own.value or 0) >= _ENOUGH_POWER
+                for n, share in zip(power.participants, shares, strict=True)
+                if (share.value or 0) >= _ENOUGH_POWER
             )
             enough.setdefault(next(reaching, None), []).append(f"“{test}”")
         said = [
-            f"{f'{n:,} recruits give' if n else f'even {power.participants[-1]:,} do not give'} "
-            f"80% power for {listed(enough[n])}"
-            for n in (*power.participants, None)
+            f"{n:,} recruits give 80% power for {listed(enough[n])}"
+            for n in power.participants
             if n in enough
         ]
+        if None in enough:
+            most = power.participants[-1]
+            said.append(f"even {most:,} do not give 80% power for {listed(enough[None])}")
         findings.append(f"In the step “{step}”, {'; '.join(said)}.")
     weights = listed(f"{name} ({weight:g})" for name, weight in power.observer.items())
     shifts = "".join(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 
+from unalike.analysis.bootstrap import Estimate
 from unalike.analysis.ratings import Ratings
 from unalike.report import figures
 from unalike.report.document import Figure, Row, Section, by_group, last, mapped, percent, written
@@ -24,7 +25,8 @@ def ratings_section(
     above: str = "was rated higher than",
 ) -> Section:
     """Each group has the ratings for one or more questions."""
-    overall, section = last(groups), Section("Ratings")
+    overall = last(groups)
+    section = Section("Ratings")
     if not any(groups.values()):
         section.blocks.append(
             "No question here is on a scale, so its answers are in the export only."
@@ -49,17 +51,7 @@ def ratings_section(
         caption = "The share of people who gave each answer, in percent."
         section.blocks.append(Figure(name, caption, partial(figures.likert, questions=on_scales)))
     elif overall:
-        means = {
-            f"Mean {question}": (
-                {
-                    g: {c.name: c.mean for c in own[question].conditions}
-                    for g, own in groups.items()
-                    if question in own
-                },
-                None,
-            )
-            for question in overall
-        }
+        means = {f"Mean {question}": (_means(groups, question), None) for question in overall}
         section.blocks.append(
             Figure(name, "Means with 95% intervals.", partial(figures.intervals, parts=means))
         )
@@ -76,7 +68,10 @@ def ratings_section(
 
     columns = ["Question", "Condition", "N", "Mean", "Median", "Mean rank"]
     note = "Mean ranks are over those who answered in every condition."
-    pairs = mapped(groups, lambda own: {question: r.pairs for question, r in own.items()})
+    pairs = {
+        label: {question: ratings.pairs for question, ratings in questions.items()}
+        for label, questions in groups.items()
+    }
     section.blocks += [
         by_group(f"{name} means", "Answers by condition.", columns, groups, summaries, note=note),
         by_group(
@@ -90,6 +85,17 @@ def ratings_section(
         contrast_table(f"{name} pairs", "Each pair of conditions.", pairs),
     ]
     return section
+
+
+def _means(
+    groups: Mapping[str, Mapping[str, Ratings]], question: str
+) -> dict[str, dict[str, Estimate]]:
+    """By group and condition, for the groups that were asked the question."""
+    return {
+        label: {condition.name: condition.mean for condition in questions[question].conditions}
+        for label, questions in groups.items()
+        if question in questions
+    }
 
 
 def rating_step_section(step: str, groups: Mapping[str, RatingAnalysis]) -> Section:
@@ -133,7 +139,7 @@ def rounds_section(step: str, groups: Mapping[str, RoundsAnalysis]) -> Section:
 
     for use in last(groups).sliders:
         if use.moved.value is not None:
-            weights = ", ".join(f"{name} {written(own.value)}" for name, own in use.last.items())
+            weights = ", ".join(f"{name} {written(mean.value)}" for name, mean in use.last.items())
             section.findings.append(
                 f"In “{use.condition}”, {percent(use.moved)} of people moved a slider. They left "
                 f"them at {weights} on average."
@@ -147,7 +153,11 @@ def rounds_section(step: str, groups: Mapping[str, RoundsAnalysis]) -> Section:
         asked = rating_step_section(step, mapped(groups, lambda each: each.questionnaire))
         section.blocks += asked.blocks
         questions = last(groups).questionnaire.questions
-        open_only = [key for key, own in questions.items() if not any(p.higher for p in own.pairs)]
+        open_only = [
+            key
+            for key, ratings in questions.items()
+            if not any(pair.higher for pair in ratings.pairs)
+        ]
         said = zip(questions, asked.findings, strict=False)
         section.findings += [finding for key, finding in said if key not in open_only]
         if open_only:

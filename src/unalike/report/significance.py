@@ -31,52 +31,49 @@ def contrasts_said(pairs: Sequence[Contrast], above: str) -> str:
         if pair.verdict == DIFFERENT and pair.higher:
             lower.setdefault(pair.higher, []).append(pair.b if pair.higher == pair.a else pair.a)
     ranked = sorted(lower, key=lambda name: -len(lower[name]))
-    said = [
-        "; ".join(f"“{name}” {above} {listed(f'“{n}”' for n in lower[name])}" for name in ranked)
-        + "."
-    ]
+    clauses = []
+    for name in ranked:
+        others = listed(f"“{other}”" for other in lower[name])
+        clauses.append(f"“{name}” {above} {others}")
+    said = ["; ".join(clauses) + "."] if clauses else []
     alike = [pair for pair in pairs if pair.verdict == EQUIVALENT]
     if alike:
-        which = (
-            listed(f"“{pair.a}” and “{pair.b}”" for pair in alike)
-            if len(alike) == 1
-            else counted(len(alike), "pair")
-        )
+        which = counted(len(alike), "pair")
+        if len(alike) == 1:
+            which = f"“{alike[0].a}” and “{alike[0].b}”"
         said.append(f"{which} are equivalent within ±{alike[0].margin:.2g}.")
     if undecided := sum(pair.verdict == INCONCLUSIVE for pair in pairs):
         which = "the pairs" if undecided == len(pairs) else counted(undecided, "other pair")
         said.append(f"The data shows neither a difference nor equivalence for {which}.")
-    return " ".join(said if lower else said[1:])
+    return " ".join(said)
 
 
 def contrast_table(
     name: str, caption: str, groups: Mapping[str, Mapping[str, Sequence[Contrast]]], **options: Any
 ) -> Table:
     """Each group has one or more families of contrasts, by what they are about."""
-    families = [family for own in groups.values() for family in own.values()]
+    families = [family for group in groups.values() for family in group.values()]
     every = [pair for family in families for pair in family]
-    labelled, ranked = (
-        any(len(own) > 1 for own in groups.values()),
-        any(p.z is not None for p in every),
-    )
+    labelled = any(len(group) > 1 for group in groups.values())
+    ranked = any(pair.z is not None for pair in every)
 
-    def rows(own: Mapping[str, Sequence[Contrast]]) -> Iterable[Row]:
-        for about, family in own.items():
+    def rows(group: Mapping[str, Sequence[Contrast]]) -> Iterable[Row]:
+        for about, family in group.items():
             for pair in family:
-                yield (
-                    *[about] * labelled,
-                    f"{pair.a} − {pair.b}",
-                    pair.n,
-                    pair.difference,
-                    *[pair.z, pair.effect] * ranked,
-                    *map(as_p, (pair.p, pair.p_adjusted, pair.paper_p, pair.p_equivalent)),
-                    pair.verdict,
-                )
+                row: list[object] = [about] if labelled else []
+                row += [f"{pair.a} − {pair.b}", pair.n, pair.difference]
+                if ranked:
+                    row += [pair.z, pair.effect]
+                row += map(as_p, (pair.p, pair.p_adjusted, pair.paper_p, pair.p_equivalent))
+                yield [*row, pair.verdict]
 
     def named(values: Iterable[str]) -> str:
         return " or ".join(dict.fromkeys(values)) or "none"
 
-    columns = [*["On"] * labelled, "Pair", "N", "Difference", *["Z", "Rank-biserial"] * ranked]
+    columns = ["On"] if labelled else []
+    columns += ["Pair", "N", "Difference"]
+    if ranked:
+        columns += ["Z", "Rank-biserial"]
     columns += ["p", "Holm p", "Papers' p", "Equivalence p", "Verdict"]
     note = (
         f"Test: {named(pair.test for pair in every)}. The papers' procedure: "

@@ -48,13 +48,14 @@ def read_delimited(
     filled = [number for number, line in enumerate(lines) if line.strip()]
     if not filled:
         raise UnalikeError(f"{name} is empty.")
-    headers = (n for n in filled if is_header(cells_of(lines[n])))
+    headers = (number for number in filled if is_header(cells_of(lines[number])))
     skipped = next(headers, filled[0])
     try:
         dialect = csv.Sniffer().sniff(lines[skipped], _DELIMITERS)
     except csv.Error:  # A single column has no delimiter to find.
         dialect = csv.excel
     text = text[sum(map(len, lines[:skipped])) :]
+    header_row = skipped + 1
     if not dialect.skipinitialspace:
         try:
             grid = pl.read_csv(
@@ -63,8 +64,8 @@ def read_delimited(
         except pl.exceptions.ComputeError:
             pass
         else:
-            return grid, skipped + 1
-    return _read_row_by_row(text, name, dialect.delimiter, rows_before + skipped + 1), skipped + 1
+            return grid, header_row
+    return _read_row_by_row(text, name, dialect.delimiter, rows_before + header_row), header_row
 
 
 def _read_row_by_row(text: str, name: str, delimiter: str, header_row: int) -> pl.DataFrame:

@@ -8,6 +8,8 @@ import polars as pl
 
 from unalike.errors import UnalikeError
 
+_COLLECTIONS = (list, tuple, set, np.ndarray)
+
 
 def as_frame(native: Any, name: str) -> nw.DataFrame[Any]:
     if hasattr(type(native), "to_df"):  # LensKit's lists.
@@ -29,19 +31,27 @@ def as_frame(native: Any, name: str) -> nw.DataFrame[Any]:
 
 def from_matrices(*parts: Any) -> pl.DataFrame:
     """Candidates from ([user ids,] ids, scores). Without user ids, users are numbered from 0."""
-    *users, ids, scores = (
-        [np.asarray(part) for part in parts] if len(parts) > 1 else [np.zeros(0)] * 2
+    wrong_shape = UnalikeError(
+        "A tuple of candidates is ([user ids,] ids, scores), with a row for each user."
     )
-    who = users[0] if users else np.arange(len(np.atleast_1d(ids)))
-    if len(users) > 1 or ids.ndim != 2 or scores.shape != ids.shape or who.shape != ids.shape[:1]:
-        raise UnalikeError(
-            "A tuple of candidates is ([user ids,] ids, scores), with a row for each user."
-        )
-    columns = {"user_id": who.repeat(ids.shape[1]), "item_id": ids.ravel(), "score": scores.ravel()}
-    return pl.DataFrame(
-        {n: own.tolist() if own.dtype == object else own for n, own in columns.items()},
-        strict=False,
-    )
+    if len(parts) not in (2, 3):
+        raise wrong_shape
+    ids = np.asarray(parts[-2])
+    scores = np.asarray(parts[-1])
+    if ids.ndim != 2 or scores.shape != ids.shape:
+        raise wrong_shape
+    users = np.asarray(parts[0]) if len(parts) == 3 else np.arange(len(ids))
+    if users.shape != (len(ids),):
+        raise wrong_shape
+    arrays = {
+        "user_id": users.repeat(ids.shape[1]),
+        "item_id": ids.ravel(),
+        "score": scores.ravel(),
+    }
+    columns = {
+        name: array.tolist() if array.dtype == object else array for name, array in arrays.items()
+    }
+    return pl.DataFrame(columns, strict=False)
 
 
 def to_polars(column: nw.Series[Any]) -> pl.Series:
@@ -58,11 +68,16 @@ def to_polars(column: nw.Series[Any]) -> pl.Series:
         codes = pl.Series(native.cat.codes.to_numpy()).replace(-1, None)
         return pl.Series(native.cat.categories.tolist(), strict=False).gather(codes)
     cells = native.to_numpy(dtype=object, na_value=None).tolist()
-    several = (list, tuple, set, np.ndarray)
-    if any(issubclass(kind, several) for kind in set(map(type, cells))):
-        cells = [list(c) if isinstance(c, several) else None if c is None else [c] for c in cells]
+    if any(issubclass(kind, _COLLECTIONS) for kind in set(map(type, cells))):
+        cells = [_as_list(cell) for cell in cells]
     series = pl.Series(cells, strict=False)
     return series.cast(pl.String) if series.dtype == pl.Int128 else series
+
+
+def _as_list(cell: Any) -> list[Any] | None:
+    if cell is None:
+        return None
+    return list(cell) if isinstance(cell, _COLLECTIONS) else [cell]
 
 
 def like(original: nw.DataFrame[Any], result: pl.DataFrame, types: dict[str, Any]) -> Any:

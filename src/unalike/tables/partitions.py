@@ -22,9 +22,11 @@ from unalike.tables.table import Table
 from unalike.tables.unpacking import check_compression_ratio
 
 ROW_NUMBER = "row number"
-BATCH_ROWS, BATCH_CHARACTERS = 5_000_000, 48_000_000
+BATCH_ROWS = 5_000_000
+BATCH_CHARACTERS = 48_000_000
 _LONGEST_LINE = 1_000_000
-_PACKING = 5  # About how many times smaller gzip makes a table.
+_MOST_LINES_IN_A_VALUE = 10_000
+_GZIP_RATIO = 5  # About how many times smaller gzip makes a table.
 
 Batches = Iterator[tuple[Grid, float]]  # Each with the share of the file that has been read.
 
@@ -40,35 +42,37 @@ def read_by_user(
 
     `checked` gives a batch's columns besides user_id, while errors can still name their rows.
     """
-    batches = (
-        _batches(Path(source), columns.header_test(required))
-        if isinstance(source, str | os.PathLike)
-        else None
-    )
+    batches = None
+    if isinstance(source, str | os.PathLike):
+        batches = _batches(Path(source), columns.header_test(required))
     if batches is None:
         yield read_table(source, what, required, columns=columns)
         return
     with tempfile.TemporaryDirectory(prefix="unalike-") as scratch:
-        n_parts, rows, done, schemas = 0, 0, 0, []
+        n_parts = 0
+        rows = 0
+        progress = 0
+        schemas = []
         with task(f"Sorting {Path(source).name} by user", 1000) as advance:
             for number, (grid, share) in enumerate(batches):
                 table = read_table(grid, what, required, columns=columns)
                 batch = pl.DataFrame({"user_id": table.ids("user_id"), **checked(table)})
-                n_parts = n_parts or math.ceil(len(batch) / share / (BATCH_ROWS / 2)) or 1
+                if number == 0:
+                    expected_rows = len(batch) / share
+                    n_parts = max(1, math.ceil(expected_rows / (BATCH_ROWS / 2)))
                 # Text is hashed, since one batch may have as an integer what another has as text.
                 users = pl.col("user_id").cast(pl.String) if grid.is_text else pl.col("user_id")
                 batch = batch.with_columns(
                     pl.int_range(rows, rows + len(batch)).alias(ROW_NUMBER),
                     part=users.hash() % n_parts,
                 )
-                for (part,), own in batch.partition_by(
-                    "part", as_dict=True, include_key=False
-                ).items():
-                    own.write_ipc(Path(scratch, f"{part}-{number:09}"), compression="lz4")
+                _write_parts(batch, Path(scratch), number)
                 schemas.append(batch.drop("part").clear())
-                advance(round(1000 * share) - done)
-                rows, done = rows + len(batch), round(1000 * share)
-        empty, name, headers = pl.concat(schemas, how="vertical_relaxed"), table.name, table.headers
+                rows += len(batch)
+                advance(round(1000 * share) - progress)
+                progress = round(1000 * share)
+        empty = pl.concat(schemas, how="vertical_relaxed")
+        name, headers = table.name, table.headers
         del grid, table, batch
         with task("Working through the users", n_parts) as advance:
             for part in range(n_parts):
@@ -78,9 +82,15 @@ def read_by_user(
                 advance(1)
 
 
+def _write_parts(batch: pl.DataFrame, folder: Path, batch_number: int) -> None:
+    for (part,), rows in batch.partition_by("part", as_dict=True, include_key=False).items():
+        rows.write_ipc(folder / f"{part}-{batch_number:09}", compression="lz4")
+
+
 def _batches(path: Path, is_header: IsHeader) -> Batches | None:
     """None for a file that is best read at once, or that has a fault which reading will name."""
-    suffix, packed = reading.format_of(path), path.name.lower().endswith(".gz")
+    suffix = reading.format_of(path)
+    packed = path.name.lower().endswith(".gz")
     if path.is_dir() or (suffix in reading.PARQUET and not packed):
         files = reading.parquet_parts(path) if path.is_dir() else [path]
         try:
@@ -89,14 +99,17 @@ def _batches(path: Path, is_header: IsHeader) -> Batches | None:
         except (OSError, pl.exceptions.PolarsError):
             return None
         return _parquet_batches(scan, rows, str(path)) if rows > BATCH_ROWS else None
-    large = path.is_file() and path.stat().st_size * (_PACKING if packed else 1) > BATCH_CHARACTERS
+    large = (
+        path.is_file() and path.stat().st_size * (_GZIP_RATIO if packed else 1) > BATCH_CHARACTERS
+    )
     if large and suffix in (*reading.DELIMITED, ".jsonl", ".ndjson"):
         return _text_batches(path, packed, is_header if suffix in reading.DELIMITED else None)
     return None
 
 
 def _parquet_batches(scan: pl.LazyFrame, rows: int, name: str) -> Batches:
-    for start in range(0, rows, size := BATCH_ROWS // 2):
+    size = BATCH_ROWS // 2
+    for start in range(0, rows, size):
         try:
             frame = scan.slice(start, size).collect()
         except (OSError, pl.exceptions.PolarsError) as error:
@@ -105,7 +118,9 @@ def _parquet_batches(scan: pl.LazyFrame, rows: int, name: str) -> Batches:
 
 
 def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batches:
-    name, size, rows = str(path), path.stat().st_size, 0
+    name = str(path)
+    size = path.stat().st_size
+    rows = 0
     try:
         with path.open("rb") as raw:
             binary = gzip.GzipFile(fileobj=raw) if packed else raw
@@ -114,10 +129,9 @@ def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batch
             text = io.TextIOWrapper(
                 binary, "utf-8-sig" if encoding in ("utf_8", "ascii") else encoding
             )
-            head, opening = (
-                [],
-                list(islice(lines := iter(lambda: _line(text, name), ""), HEADER_SEARCH_ROWS)),
-            )
+            lines = iter(lambda: _line(text, name), "")
+            opening = list(islice(lines, HEADER_SEARCH_ROWS))
+            head = []
             if is_header:  # Every batch gets the lines down to the header.
                 found = (n for n, line in enumerate(opening) if is_header(cells_of(line)))
                 head = opening[: next(found, 0) + 1]
@@ -125,15 +139,9 @@ def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batch
             first = "".join(opening[len(head) :]) + next(pieces, "")
             for piece in chain([first], pieces):
                 check_compression_ratio(name, raw.tell(), binary.tell())
-                quotes = piece.count('"') if is_header else 0
-                for line in islice(lines, 10_000 * (quotes % 2)):  # A quoted line break.
-                    piece, quotes = piece + line, quotes + line.count('"')
-                    if quotes % 2 == 0:
-                        break
                 if is_header:
-                    frame, header_row = read_delimited(
-                        "".join([*head, piece]), name, is_header, rows
-                    )
+                    whole_rows = "".join([*head, piece, *_rest_of_quoted_value(piece, lines)])
+                    frame, header_row = read_delimited(whole_rows, name, is_header, rows)
                     grid = Grid(name, frame, header_row, rows)
                 else:
                     grid = Grid(name, reading.read_json(piece, name, rows), None, rows)
@@ -147,8 +155,21 @@ def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batch
         raise UnalikeError(f"Cannot read {name}: {error}.") from error
 
 
+def _rest_of_quoted_value(piece: str, lines: Iterator[str]) -> Iterator[str]:
+    """The further lines that close a quoted value, where the piece ends within one."""
+    quotes = piece.count('"')
+    if quotes % 2 == 0:
+        return
+    for line in islice(lines, _MOST_LINES_IN_A_VALUE):
+        yield line
+        quotes += line.count('"')
+        if quotes % 2 == 0:
+            return
+
+
 def _line(text: io.TextIOBase, name: str) -> str:
-    if len(line := text.readline(_LONGEST_LINE)) == _LONGEST_LINE:
+    line = text.readline(_LONGEST_LINE)
+    if len(line) == _LONGEST_LINE:
         raise UnalikeError(
             f"{name} has a line of {_LONGEST_LINE:,} characters or more, which is the limit."
         )
@@ -157,4 +178,6 @@ def _line(text: io.TextIOBase, name: str) -> str:
 
 def _whole_lines(start: bytes) -> bytes:
     """Not cut within a character. UTF-16, which has zero bytes, was cut at an even place."""
-    return start if b"\0" in start else start[: start.rfind(b"\n") + 1] or start
+    if b"\0" in start or b"\n" not in start:
+        return start
+    return start[: start.rfind(b"\n") + 1]

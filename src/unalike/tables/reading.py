@@ -75,9 +75,11 @@ def open_table(
         name, grid, header_row, rows_before, _ = source
         headers = grid.columns
         if header_row is not None:
-            headers, grid = [(cell or "").strip() for cell in grid.row(0)], grid[1:]
+            headers = [(cell or "").strip() for cell in grid.row(0)]
+            grid = grid[1:]
     else:
-        name, original = what, as_frame(source, what)
+        name = what
+        original = as_frame(source, what)
         headers = [str(header) for header in original.columns]
 
     places = choose(headers, name)
@@ -138,9 +140,8 @@ def read_json(text: str, name: str, rows_before: int = 0) -> pl.DataFrame:
             return pl.read_json(text.encode(), infer_schema_length=None)
         return _read_json_lines(text.encode())
     except pl.exceptions.PolarsError as error:
-        for number, line in enumerate(
-            text.split("\n") if text[0] != "[" else (), start=rows_before + 1
-        ):
+        lines = [] if text.startswith("[") else text.split("\n")
+        for number, line in enumerate(lines, start=rows_before + 1):
             try:
                 json.loads(line.strip() or "{}", parse_constant=int)
             except ValueError:

@@ -40,11 +40,11 @@ def spelling(header: object) -> str:
 class Columns:
     """The user's own word on which header has which role, for any number of tables."""
 
-    def __init__(self, given: Mapping[str, str | Sequence[str]] | None = None) -> None:
-        self._given: dict[str, list[str]] = {}
-        for role, headers in (given or {}).items():
+    def __init__(self, headers_by_role: Mapping[str, str | Sequence[str]] | None = None) -> None:
+        self._named: dict[str, list[str]] = {}
+        for role, headers in (headers_by_role or {}).items():
             check_choice("column role", role, ROLES)
-            self._given[role] = (
+            self._named[role] = (
                 list(map(str, headers)) if isinstance(headers, list | tuple) else [str(headers)]
             )
         self._used: set[tuple[str, str]] = set()
@@ -52,7 +52,7 @@ class Columns:
 
     def spellings(self, role: str) -> set[str]:
         usual = (name for group in ROLES[role] for name in group)
-        return {*usual, *map(spelling, self._given.get(role, ()))}
+        return {*usual, *map(spelling, self._named.get(role, ()))}
 
     def header_test(self, required: Iterable[str]) -> Callable[[Sequence[object]], bool]:
         """Whether a row of cells names every required role."""
@@ -78,11 +78,10 @@ class Columns:
 
         roles = list(roles)
         for role in roles:
-            for wanted in self._given.get(role, ()):
+            for wanted in self._named.get(role, ()):
                 exact = [place for place, header in enumerate(headers) if header == wanted]
-                alike = [
-                    place for place, name in enumerate(spelt) if name == spelling(wanted) != ""
-                ]
+                plain = spelling(wanted)
+                alike = [place for place, name in enumerate(spelt) if name and name == plain]
                 if exact or alike:
                     self._used.add((role, wanted))
                     if role not in found:
@@ -106,7 +105,7 @@ class Columns:
                 f"`columns={{{entries}}}`."
             )
         guessed = "score" in places and spelling(headers[places["score"]]) == "rating"
-        unsure = guessed and len(headers) > len(places) and "score" not in self._given
+        unsure = guessed and len(headers) > len(places) and "score" not in self._named
         if unsure and not self._has_warned:
             self._has_warned = True
             notices.warning(
@@ -115,7 +114,7 @@ class Columns:
         return places
 
     def check_used(self) -> None:
-        for role, headers in self._given.items():
+        for role, headers in self._named.items():
             for header in headers:
                 if (role, header) not in self._used:
                     raise UnalikeError(

@@ -3,7 +3,8 @@
 import polars as pl
 
 # What a spreadsheet would run, unless it is a plain number.
-_FORMULA, _NUMBER = r"^\s*[=+\-@＝＋－＠]|^[\t\r]", r"^[+-]?\d+(\.\d+)?$"
+_FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
+_NUMBER = r"^[+-]?\d+(\.\d+)?$"
 
 
 def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:

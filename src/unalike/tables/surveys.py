@@ -1,7 +1,7 @@
 """Reads answers collected elsewhere, whose columns the user names: Qualtrics and Forms too."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -13,17 +13,8 @@ from unalike.tables.roles import spelling
 
 _GRID_ROW = re.compile(r"(.*?)\s*\[(.*)\]", re.DOTALL)  # Google Forms: "Question [Row]".
 NOT_ANSWERED = -99  # What Qualtrics writes for a question that was seen and skipped.
-_NOT_REAL = [
-    "1",
-    "2",
-    "8",
-    "9",
-    "12",
-    "17",
-    "Survey Preview",
-    "Survey Test",
-    "Spam",
-]  # Its statuses.
+# Its statuses of previews, tests and spam, as codes and as labels.
+_NOT_REAL = ["1", "2", "8", "9", "12", "17", "Survey Preview", "Survey Test", "Spam"]
 
 
 class Survey:
@@ -32,19 +23,17 @@ class Survey:
     def __init__(self, source: TableSource, named: Sequence[str]) -> None:
         def is_header(cells: Sequence[object]) -> bool:
             spelt = [spelling(cell) for cell in cells]
-            starts = all(any(cell.startswith(spelling(name)) for cell in spelt) for name in named)
-            return (
-                "responseid" in spelt
-                or spelt[:2] == ["v1", "v2"]
-                or (starts and sum(map(bool, spelt)) > 1)
+            if "responseid" in spelt or spelt[:2] == ["v1", "v2"]:  # Qualtrics, new and old.
+                return True
+            filled = [cell for cell in spelt if cell]
+            return len(filled) > 1 and all(
+                any(cell.startswith(spelling(name)) for cell in filled) for name in named
             )
 
-        self.table = open_table(
-            source,
-            "answers",
-            is_header,
-            lambda headers, _: {str(n): n for n in range(len(headers))},
-        ).with_rows()
+        def every_column(headers: list[str], _: str) -> dict[str, int]:
+            return {str(place): place for place in range(len(headers))}
+
+        self.table = open_table(source, "answers", is_header, every_column).with_rows()
         self._wording: dict[str, str] = {}
         self._drop_qualtrics_rows()
 
@@ -57,24 +46,12 @@ class Survey:
 
     def columns(self, name: str, keyword: str) -> dict[str, str]:
         """The column of this header or wording, or those of this grid, each with its label."""
-        headers, wanted = self.table.headers, spelling(name)
-        grids = {key: _GRID_ROW.fullmatch(header) for key, header in headers.items()}
-        for texts in (
-            {key: header == name for key, header in headers.items()},
-            {key: spelling(header) == wanted != "" for key, header in headers.items()},
-            {key: spelling(text) == wanted != "" for key, text in self._wording.items()},
-            {k: spelling(t.rpartition(" - ")[0]) == wanted != "" for k, t in self._wording.items()},
-            {
-                key: row and wanted in (spelling(row[1]), spelling(row[2]))
-                for key, row in grids.items()
-            },
-            {key: re.fullmatch(rf"{re.escape(name)}_\d+", h, re.I) for key, h in headers.items()},
-        ):
-            if keys := [key for key, matches in texts.items() if matches]:
-                return {key: row[2] if (row := grids[key]) else self._label(key) for key in keys}
+        for keys in self._readings_of(name):
+            if keys:
+                return {key: self._label(key) for key in keys}
         raise UnalikeError(
             f"`{keyword}={name!r}`: {self.table.name} has no such column. Its headers are "
-            f"{a_few(headers.values(), 30)}."
+            f"{a_few(self.table.headers.values(), 30)}."
         )
 
     def keep(self, wanted: Mapping[str, str]) -> None:
@@ -88,7 +65,8 @@ class Survey:
         self, key: str, order: Sequence[str] = (), missing: Sequence[str] = ()
     ) -> pl.Series:
         """Numbers, or labels as their places in `order` from 1. An empty cell is a null."""
-        table, labels = self.table, _folded(self.table.frame[key])
+        table = self.table
+        labels = _folded(table.frame[key])
         skipped = labels.is_in(_folded(pl.Series(["", *missing])).to_list()).fill_null(True)
         if order:
             places = dict(zip(_folded(pl.Series(order)), range(1, len(order) + 1), strict=True))
@@ -110,8 +88,31 @@ class Survey:
             table.refuse(key, odd, "looks like a code for no answer. Name it with `missing`")
         return numbers
 
+    def _readings_of(self, name: str) -> Iterator[list[str]]:
+        """The columns that a name may mean, from the surest reading to the vaguest."""
+        headers = self.table.headers.items()
+        wording = self._wording.items()
+        wanted = spelling(name)
+
+        def is_meant(text: str) -> bool:
+            return bool(wanted) and spelling(text) == wanted
+
+        def is_in_grid(header: str) -> bool:
+            grid = _GRID_ROW.fullmatch(header)
+            return grid is not None and wanted in map(spelling, grid.groups())
+
+        numbered = re.compile(rf"{re.escape(name)}_\d+", re.IGNORECASE)
+        yield [key for key, header in headers if header == name]
+        yield [key for key, header in headers if is_meant(header)]
+        yield [key for key, text in wording if is_meant(text)]
+        yield [key for key, text in wording if is_meant(text.rpartition(" - ")[0])]
+        yield [key for key, header in headers if is_in_grid(header)]
+        yield [key for key, header in headers if numbered.fullmatch(header)]
+
     def _label(self, key: str) -> str:
-        """Qualtrics words a grid's columns as "Question - Row"."""
+        """The row of a grid, which Qualtrics words as "Question - Row", or else the header."""
+        if grid := _GRID_ROW.fullmatch(self.table.headers[key]):
+            return grid[2]
         _, dash, row = self._wording.get(key, "").rpartition(" - ")
         return row if dash else self.table.headers[key]
 
@@ -119,19 +120,22 @@ class Survey:
         """One or two further header rows, and the researcher's own previews."""
         table = self.table
         keys = {spelling(header): key for key, header in table.headers.items()}
-        if not (key := keys.get("responseid", keys.get("v1"))):
+        response_id = keys.get("responseid", keys.get("v1"))
+        if response_id is None:
             return
-        real = table.texts(key).str.starts_with("R_").fill_null(False)
-        if not real.any() or (first := real.arg_true()[0]) > 2:
+        real = table.texts(response_id).str.starts_with("R_").fill_null(False)
+        if not real.any():
             return
-        if first:
-            self._wording = {
-                k: str(text or "") for k, text in table.frame.row(0, named=True).items()
-            }
+        first = real.arg_true()[0]
+        if first > 2:
+            return
+        if first > 0:
+            wording = table.frame.row(0, named=True)
+            self._wording = {key: str(text or "") for key, text in wording.items()}
         kept = pl.int_range(len(table), eager=True) >= first
         if status := keys.get("status", keys.get("v7")):
-            trials = table.texts(status).is_in(_NOT_REAL)
-            if count := (trials := trials.fill_null(False)).sum():
+            trials = table.texts(status).is_in(_NOT_REAL).fill_null(False)
+            if count := trials.sum():
                 notices.warning(
                     f"Left out {counted(count, 'response')} marked as a preview, a test or spam."
                 )

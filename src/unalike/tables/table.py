@@ -86,9 +86,9 @@ class Table:
             whole = ids.str.strip_suffix(".0").str.strip_suffix(".00")
             ids = whole if whole.str.contains(r"^-?[0-9]+$").all() else ids
         numbers = ids.cast(pl.Int64, strict=False)
-        return (
-            numbers if not numbers.has_nulls() and (numbers.cast(pl.String) == ids).all() else ids
-        )
+        if numbers.has_nulls() or (numbers.cast(pl.String) != ids).any():
+            return ids
+        return numbers
 
     def numbers(self, role: str, *, optional: bool = False) -> pl.Series:
         """Numbers, with a decimal point or comma. Only an `optional` column may have gaps."""
@@ -157,7 +157,8 @@ def _split_labels(text: pl.Series) -> pl.Series:
     printed = cell.str.contains(r"(?s)^(\[.*\]|\{.*\})$")
     joined = pl.select(cell.filter(~printed)).to_series()
     mark = next((mark for mark in "|;" if joined.str.contains(mark, literal=True).any()), ",")
-    quoted, name_key = "'[^']*'|\"[^\"]*\"", r"""['"]name['"]: *"""
+    quoted = "'[^']*'|\"[^\"]*\""
+    name_key = r"""['"]name['"]: *"""
     names = cell.str.extract_all(f"{name_key}(?:{quoted})")
     entries = cell.str.extract_all(quoted + r"""|[^\[\]{},'"\s][^\[\]{},]*""")
     unquoted = pl.element().str.replace(f"^{name_key}", "").str.strip_chars("'\"")

@@ -4,7 +4,8 @@ import polars as pl
 
 from unalike.tables.table import Table
 
-_EARLIEST, _LATEST = 1e8, 1e11  # In seconds since 1970: the years 1973 and 5138.
+_EARLIEST = 1e8  # In seconds since 1970: the year 1973.
+_LATEST = 1e11  # The year 5138.
 _ISO = (
     r"^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(\.\d+)?)?)?"
     r" ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?$"
@@ -24,10 +25,10 @@ def read_times(table: Table, role: str) -> pl.Series:
                 micros = (counts * (1e6 / per_second)).cast(pl.Int64, strict=False)
                 return micros.cast(pl.Datetime("us"))
     parts = text.str.extract_groups(_ISO).struct.unnest()
-    clock = (pl.nth(3, 4, 5).fill_null("00"), pl.nth(6).fill_null(".0"))
-    stamp = pl.concat_str(
-        pl.nth(0, 1, 2), *clock, pl.nth(7).fill_null("+00"), pl.nth(8).fill_null("00")
-    )
+    date = pl.nth(0, 1, 2)
+    clock = [pl.nth(3, 4, 5).fill_null("00"), pl.nth(6).fill_null(".0")]
+    zone = [pl.nth(7).fill_null("+00"), pl.nth(8).fill_null("00")]
+    stamp = pl.concat_str(date, *clock, *zone)
     times = parts.select(stamp.str.to_datetime("%Y%m%d%H%M%S%.f%z", strict=False)).to_series()
     times = times.dt.replace_time_zone(None)
     if (wrong := times.is_null() & text.is_not_null()).any():

@@ -1,4 +1,4 @@
-"""Reads a file's bytes, within limits on how far a compressed one may swell."""
+"""Reads a file's bytes, with a limit on the compression ratio."""
 
 import gzip
 import io
@@ -10,8 +10,8 @@ from unalike.errors import UnalikeError
 
 File = Path | zipfile.Path
 
-# Real tables shrink 3 to 30 times. Anything may unpack to the smaller size.
-_MOST_SWELLING, _ALWAYS_ALLOWED = 200, 100_000_000
+_HIGHEST_RATIO = 200  # Real tables shrink 3 to 30 times.
+_ALWAYS_ALLOWED = 100_000_000  # Any file may unpack to so many bytes.
 _LARGEST_SETTINGS = 2_000_000
 
 
@@ -23,10 +23,13 @@ def read_bytes(file: File) -> bytes:
         raw = file.read_bytes()
         if not file.name.lower().endswith(".gz"):
             return raw
-        packed, pieces, size = io.BytesIO(raw), [], 0
+        packed = io.BytesIO(raw)
+        pieces = []
+        size = 0
         with gzip.GzipFile(fileobj=packed) as unpacked:
             while piece := unpacked.read(2**24):
-                check_compression_ratio(file, packed.tell(), size := size + len(piece))
+                size += len(piece)
+                check_compression_ratio(file, packed.tell(), size)
                 pieces.append(piece)
         return b"".join(pieces)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
@@ -44,8 +47,8 @@ def read_settings(path: Path) -> bytes:
 
 
 def check_compression_ratio(name: object, packed: int, unpacked: int) -> None:
-    if unpacked > max(_ALWAYS_ALLOWED, _MOST_SWELLING * packed):
+    if unpacked > max(_ALWAYS_ALLOWED, _HIGHEST_RATIO * packed):
         raise UnalikeError(
-            f"{name} unpacks to over {_MOST_SWELLING} times its size, which is the limit. If you "
+            f"{name} unpacks to over {_HIGHEST_RATIO} times its size, which is the limit. If you "
             "trust it, unpack it yourself."
         )

@@ -35,13 +35,17 @@ def read_workbook(raw: bytes, name: str, is_header: IsHeader) -> tuple[pl.DataFr
         raise UnalikeError(f"{name} is not a whole xlsx workbook.") from error
     found = {}
     for title, grid in sheets.items():
-        rows = enumerate(grid.head(HEADER_SEARCH_ROWS).iter_rows())
-        if (skipped := next((n for n, row in rows if is_header(row)), None)) is not None:
-            found[title] = grid[skipped:], skipped + 1
+        for skipped, row in enumerate(grid.head(HEADER_SEARCH_ROWS).iter_rows()):
+            if is_header(row):
+                found[title] = grid[skipped:], skipped + 1
+                break
     if len(found) > 1:
         raise UnalikeError(f"{name}: the sheets {a_few(found)} could each be meant. Keep one.")
-    for choice in (*found.values(), *((grid, 1) for grid in sheets.values() if len(grid))):
-        return choice
+    if found:
+        return next(iter(found.values()))
+    for grid in sheets.values():  # So that the error can say which headers there are.
+        if len(grid):
+            return grid, 1
     raise UnalikeError(f"{name} is empty.")
 
 

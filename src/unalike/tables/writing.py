@@ -24,9 +24,9 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise UnalikeError(f"`out` {path}: end the name in .csv, .tsv, .parquet or .jsonl.")
     if path.exists() and not path.is_file():
         raise UnalikeError(f"`out` {path} exists, and is no plain file.")
-    for given in inputs:
-        if given.resolve() in (path.resolve(), path.resolve().parent):
-            raise UnalikeError(f"`out` {path} would write over or into the input {given}.")
+    for source in inputs:
+        if source.resolve() in (path.resolve(), path.resolve().parent):
+            raise UnalikeError(f"`out` {path} would write over or into the input {source}.")
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:

@@ -55,7 +55,8 @@ def _read_shallowest(root: File, source: PathLike) -> Dataset:
         if len(found) > 1:
             names = ", ".join(sorted(folder.name for folder, _ in found))
             raise UnalikeError(f"{source} holds several data sets ({names}). Name one.")
-        for folder, read in found:
+        if found:
+            [(folder, read)] = found
             return read(folder)
         children = (child for folder in level for child in folder.iterdir())
         level = [child for child in children if child.is_dir() and child.name[0] not in "._"]

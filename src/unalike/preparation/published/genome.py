@@ -12,8 +12,10 @@ def read_genome(file: File, tag_header: str) -> ItemVectors:
     table = read_table(
         file, "genome", ["item_id", "tags", "score"], columns=Columns({"tags": tag_header})
     )
-    items, tags = table.ids("item_id"), table.frame["tags"].fill_null("")
-    item_ids, tag_names = items.unique(maintain_order=True), tags.unique(maintain_order=True)
+    items = table.ids("item_id")
+    tags = table.frame["tags"].fill_null("")
+    item_ids = items.unique(maintain_order=True)
+    tag_names = tags.unique(maintain_order=True)
     scores = table.numbers("score")
     if (infinite := scores.is_infinite()).any():
         table.refuse("score", infinite, "is infinite")

@@ -61,14 +61,10 @@ def read(folder: File) -> Dataset:
         )
     dataset = Dataset(books, read_ratings(folder / "ratings.csv"), noun="book")
     if (folder / "book_tags.csv").exists():
-        shelves = _read_shelves(folder).join(
-            books.select("item_id", "goodreads_book_id"), on="goodreads_book_id"
-        )
-        join_items(
-            dataset,
-            _genres(shelves).join(_tags(shelves), "item_id", "full", coalesce=True),
-            "book_tags.csv",
-        )
+        ids = books.select("item_id", "goodreads_book_id")
+        shelves = _read_shelves(folder).join(ids, on="goodreads_book_id")
+        labels = _genres(shelves).join(_tags(shelves), on="item_id", how="full", coalesce=True)
+        join_items(dataset, labels, "book_tags.csv")
     if (folder / "descriptions.csv").exists():
         table = read_table(folder / "descriptions.csv", "descriptions", ["item_id", "text"])
         join_items(dataset, item_columns(table), table.name)

@@ -20,7 +20,8 @@ def read_csv_layout(folder: File) -> Dataset:
     items = item_columns(read_items(folder / "movies.csv"))
     dataset = Dataset(items, read_ratings(folder / "ratings.csv"), noun="film")
     if (folder / "genome-scores.csv").exists():
-        dataset.vectors["tags"] = genome = read_genome(folder / "genome-scores.csv", "tagId")
+        genome = read_genome(folder / "genome-scores.csv", "tagId")
+        dataset.vectors["tags"] = genome
         dataset.report.append(f"Read a genome of {genome.matrix.shape[1]:,} tags.")
     elif (folder / "tags.csv").exists():
         table = read_table(folder / "tags.csv", "tags", ["item_id", "tags"])
@@ -33,14 +34,18 @@ def read_csv_layout(folder: File) -> Dataset:
 
 def read_dat_layout(folder: File) -> Dataset:
     """1M and 10M, and sets that copy their layout, such as MovieTweetings."""
-    items = item_columns(_headless(folder / "movies.dat", "::", ["item_id", "title", "genres"]))
-    return Dataset(items, _headless(folder / "ratings.dat", "::", _RATING_FIELDS), noun="film")
+    items = item_columns(
+        _read_without_header(folder / "movies.dat", "::", ["item_id", "title", "genres"])
+    )
+    return Dataset(
+        items, _read_without_header(folder / "ratings.dat", "::", _RATING_FIELDS), noun="film"
+    )
 
 
 def read_100k_layout(folder: File) -> Dataset:
-    genres = _headless(folder / "u.genre", "|", ["name", "index"])
+    genres = _read_without_header(folder / "u.genre", "|", ["name", "index"])
     names = genres.texts("name")[genres.numbers("index").arg_sort()].to_list()
-    table = _headless(folder / "u.item", "|", [*_ITEM_FIELDS_100K, *names])
+    table = _read_without_header(folder / "u.item", "|", [*_ITEM_FIELDS_100K, *names])
     flagged = [
         pl.when(pl.col(name) == "1").then(pl.lit(name)) for name in names if name != "unknown"
     ]
@@ -48,15 +53,18 @@ def read_100k_layout(folder: File) -> Dataset:
         "item_id", "title", genres=pl.concat_list(flagged).list.drop_nulls()
     )
     return Dataset(
-        item_columns(table), _headless(folder / "u.data", "\t", _RATING_FIELDS), noun="film"
+        item_columns(table),
+        _read_without_header(folder / "u.data", "\t", _RATING_FIELDS),
+        noun="film",
     )
 
 
-def _headless(file: File, separator: str, fields: list[str]) -> Table:
+def _read_without_header(file: File, separator: str, fields: list[str]) -> Table:
     lines = pl.Series([decode(read_bytes(file), str(file))]).str.split("\n").explode()
     found = lines.str.count_matches(separator, literal=True) + 1
     if (wrong := (found != len(fields)) & (lines.str.strip_chars() != "")).any():
         row = wrong.arg_true()[0]
         raise UnalikeError(f"{file}, row {row + 1}: {found[row]} values, not {len(fields)}.")
     cells = lines.str.split_exact(separator, len(fields) - 1).struct.rename_fields(fields)
-    return Table.of_text(str(file), cells.struct.unnest(), {f: f for f in fields}).with_rows()
+    headers = {field: field for field in fields}
+    return Table.of_text(str(file), cells.struct.unnest(), headers).with_rows()

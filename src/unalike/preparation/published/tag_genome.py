@@ -12,7 +12,8 @@ def read(folder: File) -> Dataset:
     dataset = Dataset(items, read_ratings(folder / "raw/ratings.json"), noun="film")
     for name in ("tagdl.csv", "glmer.csv"):
         if (folder / "scores" / name).exists():
-            dataset.vectors["tags"] = genome = read_genome(folder / "scores" / name, "tag")
+            genome = read_genome(folder / "scores" / name, "tag")
+            dataset.vectors["tags"] = genome
             dataset.report.append(f"Read a genome of {genome.matrix.shape[1]:,} tags from {name}.")
             break
     return dataset

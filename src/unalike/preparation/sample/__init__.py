@@ -1,5 +1,7 @@
 """The sample: real films described by a language model, and ratings by simulated people."""
 
+from __future__ import annotations
+
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +33,16 @@ _TASTES = [
 
 
 def sample_catalog(out: PathLike | None = None) -> Catalog:
-    """A catalog of about 600 films that needs no download. Its ratings are simulated."""
+    """Build a catalog of about 600 films, with no download.
+
+    The films are real, their descriptions are model-written, and the ratings are simulated.
+
+    Args:
+        out: The folder to write. By default the catalog stays in memory.
+
+    Returns:
+        The catalog, which supports every built-in metric.
+    """
     films = pl.read_csv(Path(__file__).with_name("films.csv").read_bytes())
     ratings = simulate_ratings(films)
     return prepare(ratings=ratings, items=films.drop("fame"), out=out, noun="film", credit=CREDIT)
@@ -40,21 +51,11 @@ def sample_catalog(out: PathLike | None = None) -> Catalog:
 def simulate_ratings(films: pl.DataFrame) -> pl.DataFrame:
     """Each person mixes two taste groups, sees famous and fitting films, and rates them by fit."""
     random = np.random.RandomState(0)  # Unlike the newer generators, its stream never changes.
-    genres = [set(names.split("|")) for names in films["genres"]]
-    group_fit = np.array(
-        [
-            [
-                (len(own & set(sought.split())) - len(own & set(avoided.split()))) / len(own) ** 0.5
-                - abs(year - favourite) / 60
-                for own, year in zip(genres, films["year"], strict=True)
-            ]
-            for sought, avoided, favourite in _TASTES
-        ]
-    )
+    group_fit = np.array([_fit_to_taste(films, *taste) for taste in _TASTES])
     main, second = random.randint(len(_TASTES), size=(2, _N_USERS))
     tags = films["tags"].str.split("|").to_list()
-    vocabulary = sorted({tag for own in tags for tag in own})
-    has_tag = np.array([[tag in own for own in tags] for tag in vocabulary], float)
+    vocabulary = sorted({tag for film_tags in tags for tag in film_tags})
+    has_tag = np.array([[tag in film_tags for film_tags in tags] for tag in vocabulary], float)
     soft_spots = random.random_sample((_N_USERS, len(vocabulary))) < 0.03
     fit = 0.75 * group_fit[main] + 0.25 * group_fit[second] + 0.5 * (soft_spots @ has_tag)
     appeal = np.exp(2 * fit + 0.5 * films["fame"].to_numpy())
@@ -63,3 +64,12 @@ def simulate_ratings(films: pl.DataFrame) -> pl.DataFrame:
     users, items = np.nonzero(random.random_sample(fit.shape) < chance)
     stars = np.clip(np.round(3 + 1.2 * fit[users, items] + random.normal(0, 0.8, len(users))), 1, 5)
     return pl.DataFrame({"user_id": users + 1, "item_id": films["item_id"][items], "rating": stars})
+
+
+def _fit_to_taste(films: pl.DataFrame, sought: str, avoided: str, best_year: int) -> list[float]:
+    fits = []
+    for names, year in zip(films["genres"], films["year"], strict=True):
+        genres = set(names.split("|"))
+        balance = len(genres & set(sought.split())) - len(genres & set(avoided.split()))
+        fits.append(balance / len(genres) ** 0.5 - abs(year - best_year) / 60)
+    return fits
