@@ -26,7 +26,8 @@ def wide(rows):
 
 def test_friedman_as_spss_and_r(known):
     for case in known["friedman"]:
-        result, expected = wide(case["rows"]), case["expected"]
+        result = wide(case["rows"])
+        expected = case["expected"]
         assert result.friedman.chi2 == pytest.approx(expected["chi2"], abs=5e-4)
         assert result.friedman.p == pytest.approx(expected["p"], abs=5e-4)
         if "mean_ranks" in expected:
@@ -35,10 +36,8 @@ def test_friedman_as_spss_and_r(known):
 
 def test_wilcoxon_as_spss_and_pspp(known):
     for case in known["wilcoxon"]:
-        [pair], expected = (
-            wide(np.transpose([case["first"], case["second"]])).pairs,
-            case["expected"],
-        )
+        [pair] = wide(np.transpose([case["first"], case["second"]])).pairs
+        expected = case["expected"]
         assert (pair.z, pair.p) == pytest.approx((expected["z"], expected["p"]), abs=5e-4)
         if "neg_sum" in expected:
             assert pair.effect == pytest.approx((146.5 - 43.5) / 190)
@@ -104,7 +103,24 @@ def test_ges_friedman_tables(rank_sums, ties, chi2, p):
 def test_ges_wilcoxon_tables(z, p):
     # With equal sizes of difference, Z is (wins − losses) / √n.
     signs = np.repeat([1.0, -1.0], [round(n) for n in (2e6 + 1000 * z, 2e6 - 1000 * z)])
-    assert ranks.wilcoxon(signs, np.zeros(1))[:2] == pytest.approx((z, p), abs=7e-4)
+    [test] = ranks.wilcoxon(np.column_stack([signs, np.zeros_like(signs)]), [(0, 1)])
+    assert (test.z, test.p) == pytest.approx((z, p), abs=7e-4)
+
+
+def test_wilcoxon_keeps_pairs_apart_and_leaves_out_gaps():
+    nan = np.nan
+    answers = np.array([[1, 1, 2, nan], [2, 2, 4, nan], [5, 5, 2, nan], [9, nan, nan, 1]])
+    same, none, differing = ranks.wilcoxon(answers, [(0, 1), (1, 3), (0, 2)])
+    assert (same, none) == ((0, 1, 0), (None, None, None))
+    # The differences −1, −2 and 3 have the rank sums 3 and 3.
+    assert differing == (0, 1, 0)
+    [differing] = ranks.wilcoxon(answers[:2], [(0, 2)])
+    assert (differing.z, differing.effect) == pytest.approx((-3 / np.sqrt(5), -1))
+
+
+def test_friedman_on_two_conditions_is_the_sign_test():
+    answers = np.repeat([[2.0, 1.0], [1.0, 2.0], [1.0, 1.0]], [9, 3, 4], axis=0)
+    assert ranks.friedman(answers).chi2 == pytest.approx((9 - 3) ** 2 / 12)
 
 
 def test_skillings_and_macks_own_example():

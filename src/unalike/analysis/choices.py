@@ -37,13 +37,16 @@ def compare_choices(counts: Array, names: Sequence[str], bootstrap: Bootstrap) -
     """
     people = np.flatnonzero(counts.any(axis=1))
     counts = counts[people]
-    totals, repeated = counts.sum(axis=0), counts.sum() > len(people)
-    shares = [bootstrap.mean(people, own) for own in counts.T / counts.sum(axis=1)]
+    totals = counts.sum(axis=0)
+    repeated = counts.sum() > len(people)
+    shares = [bootstrap.mean(people, column) for column in counts.T / counts.sum(axis=1)]
+    places = list(combinations(range(len(names)), 2))
+    signed_ranks = ranks.wilcoxon(counts, places) if repeated else []
     pairs = []
-    for a, b in combinations(range(len(names)), 2):
+    for number, (a, b) in enumerate(places):
         pair = Contrast.of(names[a], names[b], shares[a].minus(shares[b]), _MARGIN)
         if repeated:
-            pair = replace(pair, test="Wilcoxon", **ranks.wilcoxon(*counts.T[[a, b]])._asdict())
+            pair = replace(pair, test="Wilcoxon", **signed_ranks[number]._asdict())
         else:
             either = int(totals[a] + totals[b])
             p = float(stats.binomtest(int(totals[a]), either).pvalue) if either else None
@@ -58,7 +61,8 @@ def compare_choices(counts: Array, names: Sequence[str], bootstrap: Bootstrap) -
 
 
 def goodness_of_fit(totals: Array) -> ranks.Omnibus:
-    name, n = "χ² goodness of fit", int(totals.sum())
+    name = "χ² goodness of fit"
+    n = int(totals.sum())
     if n < 5 * len(totals) or len(totals) < 2:
         note = f"It needs 5 choices for each option, and there are {n} in all." if n else NO_ANSWERS
         return ranks.Omnibus(name, n, note=note)
@@ -69,9 +73,10 @@ def goodness_of_fit(totals: Array) -> ranks.Omnibus:
 def homogeneity(totals: Array) -> ranks.Omnibus:
     """Whether groups of people, a row each, chose alike."""
     totals = totals[totals.any(axis=1)][:, totals.any(axis=0)]
-    name, n = "χ² homogeneity", int(totals.sum())
+    name = "χ² homogeneity"
+    n = int(totals.sum())
     if min(totals.shape) < 2 or n < 5 * totals.size:
         return ranks.Omnibus(name, n, note="It needs 5 choices for each group and option.")
     chi2, p, df, _ = stats.chi2_contingency(totals, correction=False)
-    v = float(np.sqrt(chi2 / n / (min(totals.shape) - 1)))
+    v = float(stats.contingency.association(totals.astype(np.int64), method="cramer"))
     return ranks.Omnibus(name, n, float(chi2), int(df), float(p), v, "Cramér's V")

@@ -1,6 +1,7 @@
 """Rank tests, by SPSS's conventions. A matrix has a row for each person, and NaN for no answer."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,17 +34,24 @@ class RankDifference(NamedTuple):
 
 def within_ranks(answers: Array) -> Array:
     """Each person's mid-ranks."""
-    known = ~np.isnan(answers)
-    ranks = stats.rankdata(np.where(known, answers, np.inf).round(_DIGITS), axis=1)
-    return np.where(known, ranks, np.nan)
+    ranks: Array = stats.rankdata(answers.round(_DIGITS), axis=1, nan_policy="omit")
+    return ranks
 
 
 def friedman(answers: Array) -> Omnibus:
     """On the complete cases, corrected for ties, with Kendall's W."""
     complete = answers[~np.isnan(answers).any(axis=1)]
-    test = skillings_mack(complete)  # On complete blocks the two are one.
-    w = None if test.chi2 is None else test.chi2 / (test.n * (answers.shape[1] - 1))
-    return Omnibus("Friedman", test.n, test.chi2, test.df, test.p, w, "Kendall's W", test.note)
+    n_people, n_conditions = complete.shape
+    test = Omnibus("Friedman", n_people, effect_name="Kendall's W")
+    if note := _why_untestable(complete):
+        return replace(test, note=note)
+    if n_conditions == 2:  # SciPy needs three. On complete blocks the two tests are one.
+        general = skillings_mack(complete)
+        chi2, p = general.chi2 or 0.0, general.p
+    else:
+        chi2, p = map(float, stats.friedmanchisquare(*complete.round(_DIGITS).T))
+    df = n_conditions - 1
+    return replace(test, chi2=chi2, df=df, p=p, effect=chi2 / (n_people * df))
 
 
 def skillings_mack(answers: Array) -> Omnibus:
@@ -52,40 +60,66 @@ def skillings_mack(answers: Array) -> Omnibus:
     The covariance is that of permuting each person's own ranks, which corrects for ties.
     """
     answers = answers[(~np.isnan(answers)).sum(axis=1) > 1]
-    name, n, seen = "Skillings–Mack", len(answers), ~np.isnan(answers)
-    if n < 2:
-        return Omnibus(name, n, note="It needs 2 participants who each answered in 2 conditions.")
+    test = Omnibus("Skillings–Mack", len(answers))
+    if note := _why_untestable(answers):
+        return replace(test, note=note)
+    seen = ~np.isnan(answers)
     sizes = seen.sum(axis=1, keepdims=True)
     scores = np.nan_to_num(within_ranks(answers) - (sizes + 1) / 2) * np.sqrt(12 / (sizes + 1))
     spread = seen * (scores**2).sum(axis=1, keepdims=True) / (sizes - 1)
     covariance = np.diag(spread.sum(axis=0)) - (spread / sizes).T @ seen
-    if not scores.any():
-        return Omnibus(name, n, note="Everybody gave one answer in all conditions.")
     totals = scores.sum(axis=0)
     solution, _, df, _ = np.linalg.lstsq(covariance, totals, rcond=1e-10)
     chi2 = max(0.0, float(totals @ solution))
-    return Omnibus(name, n, chi2, int(df), float(stats.chi2.sf(chi2, df)))
+    return replace(test, chi2=chi2, df=int(df), p=float(stats.chi2.sf(chi2, df)))
+
+
+def _why_untestable(answers: Array) -> str | None:
+    if len(answers) < 2 or answers.shape[1] < 2:
+        return "It needs 2 participants who each answered in 2 conditions."
+    rounded = answers.round(_DIGITS)
+    if (np.nanmin(rounded, axis=1) == np.nanmax(rounded, axis=1)).all():
+        return "Everybody gave one answer in all conditions."
+    return None
 
 
 def kruskal_wallis(groups: list[Array]) -> Omnibus:
     """For people who each belong to one group."""
     groups = [group.round(_DIGITS) for group in groups if len(group)]
-    name, n = "Kruskal–Wallis", sum(map(len, groups))
+    name = "Kruskal–Wallis"
+    n = sum(map(len, groups))
     if len(groups) < 2 or np.ptp(np.concatenate(groups)) == 0:
         return Omnibus(name, n, note="It needs two groups, and answers that vary.")
     chi2, p = map(float, stats.kruskal(*groups))
     return Omnibus(name, n, chi2, len(groups) - 1, p, chi2 / (n - 1), "ε²")
 
 
-def wilcoxon(first: Array, second: Array) -> RankDifference:
-    """Signed ranks: zeros dropped, ties corrected for, no continuity correction, asymptotic p."""
-    differences = (first - second).round(_DIGITS)
-    differences = differences[differences != 0]
-    if len(differences) == 0:
-        return RankDifference(0.0, 1.0, 0.0) if len(first) else RankDifference(None, None, None)
-    signed = np.sign(differences) * stats.rankdata(np.abs(differences))
-    z = -abs(float(signed.sum() / np.linalg.norm(signed)))
-    return RankDifference(z, float(2 * stats.norm.cdf(z)), float(signed.sum() / abs(signed).sum()))
+def wilcoxon(answers: Array, pairs: Sequence[tuple[int, int]]) -> list[RankDifference]:
+    """The signed-rank test of each pair of columns, on the people who answered in both.
+
+    Zeros are dropped and ties corrected for, and p is asymptotic with no continuity correction.
+    One call to SciPy takes all pairs, since power simulations run this thousands of times.
+    """
+    first, second = np.array(pairs, np.intp).reshape(-1, 2).T
+    differences = (answers.T[first] - answers.T[second]).round(_DIGITS)
+    results = [
+        RankDifference(0.0, 1.0, 0.0) if answered else RankDifference(None, None, None)
+        for answered in (~np.isnan(differences)).any(axis=1)
+    ]
+    differences[np.isnan(differences)] = 0
+    sizes = np.count_nonzero(differences, axis=1)
+    varying = np.flatnonzero(sizes)
+    if len(varying) == 0:
+        return results
+    # The one-sided statistic is the sum of the positive ranks, which tells the direction.
+    test = stats.wilcoxon(differences[varying], alternative="greater", method="asymptotic", axis=1)
+    z = -np.abs(test.zstatistic)
+    p = 2 * stats.norm.cdf(z)
+    rank_sums = sizes[varying] * (sizes[varying] + 1) / 2
+    effects = (2 * test.statistic - rank_sums) / rank_sums
+    for place, pair in enumerate(varying):
+        results[pair] = RankDifference(float(z[place]), float(p[place]), float(effects[place]))
+    return results
 
 
 def mann_whitney(first: Array, second: Array) -> RankDifference:

@@ -51,7 +51,8 @@ def compare_ratings(
     if margin is None:
         values = list(scale) or answers[seen].tolist() or [0]
         margin = (max(values) - min(values)) / 8
-    people, complete = np.arange(len(answers)), answers[seen.all(axis=1)]
+    people = np.arange(len(answers))
+    complete = answers[seen.all(axis=1)]
     mean_ranks = ranks.within_ranks(complete).mean(axis=0) if complete.size else None
     bounds = (min(scale), max(scale)) if scale else (-np.inf, np.inf)
     conditions = [
@@ -65,12 +66,16 @@ def compare_ratings(
         )
         for place, (name, column) in enumerate(zip(names, answers.T, strict=True))
     ]
-    columns = dict(zip(names, answers.T, strict=True))
-    pairs = [_pair(a, b, columns, bootstrap, margin) for a, b in combinations(names, 2)]
     omnibus = omnibus_for(answers)
-    friedman = ranks.friedman(answers) if complete.size else None
-    participants, labels = int(seen.any(axis=1).sum()), list(scale.values())
-    return Ratings(omnibus.n, participants, labels, conditions, omnibus, friedman, as_family(pairs))
+    return Ratings(
+        n=omnibus.n,
+        participants=int(seen.any(axis=1).sum()),
+        scale=list(scale.values()),
+        conditions=conditions,
+        omnibus=omnibus,
+        friedman=ranks.friedman(answers) if complete.size else None,
+        pairs=_compare_pairs(answers, names, bootstrap, margin),
+    )
 
 
 def omnibus_for(answers: Array) -> ranks.Omnibus:
@@ -79,26 +84,37 @@ def omnibus_for(answers: Array) -> ranks.Omnibus:
     if 2 * np.sum(sizes == answers.shape[1]) >= np.count_nonzero(sizes):
         return ranks.friedman(answers)
     if not _enough_within(np.sum(sizes > 1), np.sum(sizes == 1)):
-        return ranks.kruskal_wallis([own[~np.isnan(own)] for own in answers[sizes == 1].T])
+        groups = [column[~np.isnan(column)] for column in answers[sizes == 1].T]
+        return ranks.kruskal_wallis(groups)
     return ranks.skillings_mack(answers)
 
 
-def _pair(
-    a: str, b: str, columns: Mapping[str, Array], bootstrap: Bootstrap, margin: float
-) -> Contrast:
-    """Within the people who met both, or between groups where too few did."""
-    first, second, people = columns[a], columns[b], np.arange(len(columns[a]))
-    both = ~np.isnan(first + second)
-    only_a, only_b = (~np.isnan(column) & ~both for column in (first, second))
-    if _enough_within(both.sum(), min(only_a.sum(), only_b.sum())):
-        name, n, test = "Wilcoxon", both.sum(), ranks.wilcoxon(first[both], second[both])
-        difference = bootstrap.mean(people, first - second)
-    else:
-        name, n = "Mann–Whitney", only_a.sum() + only_b.sum()
-        test = ranks.mann_whitney(first[only_a], second[only_b])
-        means = bootstrap.mean(people[only_a], first[only_a])
-        difference = means.minus(bootstrap.mean(people[only_b], second[only_b]))
-    return replace(Contrast.of(a, b, difference, margin), test=name, n=int(n), **test._asdict())
+def _compare_pairs(
+    answers: Array, names: Sequence[str], bootstrap: Bootstrap, margin: float
+) -> list[Contrast]:
+    """Each pair within the people who met both, or between groups where too few did."""
+    people = np.arange(len(answers))
+    pairs = list(combinations(range(len(names)), 2))
+    contrasts = []
+    for (a, b), test in zip(pairs, ranks.wilcoxon(answers, pairs), strict=True):
+        first, second = answers[:, a], answers[:, b]
+        both = ~np.isnan(first + second)
+        only_a = ~np.isnan(first) & ~both
+        only_b = ~np.isnan(second) & ~both
+        if _enough_within(both.sum(), min(only_a.sum(), only_b.sum())):
+            name = "Wilcoxon"
+            n = both.sum()
+            difference = bootstrap.mean(people, first - second)
+        else:
+            name = "Mann–Whitney"
+            n = only_a.sum() + only_b.sum()
+            test = ranks.mann_whitney(first[only_a], second[only_b])
+            mean_a = bootstrap.mean(people[only_a], first[only_a])
+            mean_b = bootstrap.mean(people[only_b], second[only_b])
+            difference = mean_a.minus(mean_b)
+        contrast = Contrast.of(names[a], names[b], difference, margin)
+        contrasts.append(replace(contrast, test=name, n=int(n), **test._asdict()))
+    return as_family(contrasts)
 
 
 def _enough_within(within: int, apart: int) -> bool:
