@@ -82,7 +82,7 @@ def run():
                 for name, speedups in ratios.items():
                     speedups += [taken["pyversity"] / taken[name] for taken, _ in results]
                 peer = np.median([taken["pyversity"] for taken, _ in results])
-                shspeedups = (
+                shown = (
                     " / ".join(f"{r:.1f}" for r in speedups[-len(ALPHAS) :])
                     for speedups in ratios.values()
                 )
@@ -92,10 +92,9 @@ def run():
                     size,
                     method,
                     f"{peer * 1e6:,.0f}",
-                    *shspeedups,
+                    *shown,
                     f"{sum(same)}/{len(same)}",
                 )
     for name, speedups in ratios.items():
-        print(
-            f"\n{name}: geometric mean {statistics.geometric_mean(speedups):.1f}×, least {min(speedups):.1f}×"
-        )
+        mean = statistics.geometric_mean(speedups)
+        print(f"\n{name}: geometric mean {mean:.1f}×, least {min(speedups):.1f}×")

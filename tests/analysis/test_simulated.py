@@ -38,7 +38,7 @@ def test_rank_tests_hold_their_level():
     random, p_values = np.random.default_rng(0), []
     for _ in range(RUNS):
         answers = likert(random, [0] * 3)
-        pairs = holm([ranks.wilcoxon(answers[:, a], answers[:, a - 1]).p for a in range(3)])
+        pairs = holm([test.p for test in ranks.wilcoxon(answers, [(0, 1), (0, 2), (1, 2)])])
         gapped = np.where(np.arange(PEOPLE)[:, np.newaxis] % 3 == np.arange(3), np.nan, answers)
         p_values.append([omnibus_for(answers).p, min(pairs), omnibus_for(gapped).p])
     assert_level_holds(p_values)

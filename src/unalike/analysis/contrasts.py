@@ -11,7 +11,9 @@ from scipy import stats
 from unalike.analysis.bootstrap import LEAST_PEOPLE, Estimate, Sampled
 
 LEVEL = 0.05
-DIFFERENT, EQUIVALENT, INCONCLUSIVE = "different", "equivalent", "inconclusive"
+DIFFERENT = "different"
+EQUIVALENT = "equivalent"
+INCONCLUSIVE = "inconclusive"
 
 
 @dataclass(frozen=True)
