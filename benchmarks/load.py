@@ -20,7 +20,7 @@ def exported_once(study, rehearsal):
     from unalike.web.models import Identity
     from unalike.web.storage.records import read_results
 
-    answers = read_results(rehearsal=True, with_items=False).answers
+    answers = read_results(study, rehearsal=True, with_items=False).answers
     names = dict(Identity.objects.values_list("participant_id", "recruitment_id"))
     places = {(step.id, number + 1): n for n, (step, number) in enumerate(study.design.pages)}
     pages = answers.select("participant", "step", "page", "active_seconds").unique().rows()

@@ -1,6 +1,8 @@
 """Study folders for tests."""
 
+import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import numpy as np
 
@@ -65,6 +67,14 @@ def of_steps(folder, catalog, *steps, head=""):
     return Study(folder)
 
 
+def documented_step(name):
+    """The step file in the guide that defines this class."""
+    guide = (Path(__file__).parents[1] / "docs/study-file.md").read_text("utf-8")
+    examples = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    [code] = [example for example in examples if f"class {name}(" in example]
+    return code
+
+
 def visits(study, count, noise=0.5, **weights):
     observer, taken = Observer(study.maker, weights, noise), []
     bots = (Bot(observer, np.random.default_rng(seed)) for seed in range(count))
@@ -82,5 +92,9 @@ def results_of(study, count, **weights):
         for position, ((step, _), page) in enumerate(zip(design.pages, visit.pages, strict=True)):
             pages.append(StoredPage(name, position, step.type, page, now, now, 0))
     return tabulate(
-        people, pages, {study.design_id: {"design": design.model_dump(mode="json")}}, True
+        people,
+        pages,
+        {study.design_id: {"design": design.model_dump(mode="json")}},
+        True,
+        study.parse_step,
     )

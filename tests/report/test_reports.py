@@ -115,7 +115,7 @@ def test_a_renamed_question_is_not_passed_over_silently(sample, tmp_path):
     study = from_template(tmp_path, "placement", sample, ('id = "diversity"', 'id = "vielfalt"'))
     results = {"s": results_of(study, 4)}
     assert "H1 is untested" in rendered(analyze_studies(results))
-    with refused("--answer.*vielfalt"):
+    with refused("`answer`.*vielfalt"):
         learn_from_studies(results)
 
 

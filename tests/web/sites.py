@@ -1,5 +1,6 @@
 """A study served within the test's own process, and people who take it."""
 
+from functools import partial
 from urllib.parse import urlencode
 
 import numpy as np
@@ -25,8 +26,11 @@ class Host:
         from unalike.web.storage import records
 
         Site.current = Site(study, "", [])
-        self.study, self.models, self.results = study, models, records.read_results
-        self.observer, self.random = Observer(study.maker), np.random.default_rng(0)
+        self.study = study
+        self.models = models
+        self.results = partial(records.read_results, study)
+        self.observer = Observer(study.maker)
+        self.random = np.random.default_rng(0)
 
     def arrive(self, recruitment_id=None, **link):
         link |= {"PROLIFIC_PID": recruitment_id} if recruitment_id else {}

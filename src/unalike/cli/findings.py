@@ -195,7 +195,7 @@ def _results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
         open_database(study)
         from unalike.web.storage.records import read_results
 
-        own = read_results(rehearsal, with_items=False)
+        own = read_results(study, rehearsal, with_items=False)
         results[str(study.label) if named_alike else study.folder.name] = own
         if own.participants.is_empty() and not rehearsal:
             notices.warning(f"Nobody has taken {study.label}. For the bots' data, add --rehearsal.")

@@ -207,7 +207,7 @@ def export(
     open_database(study)
     from unalike.web.storage.records import approved_ids, cohort_for, read_results
 
-    results = read_results(rehearsal)
+    results = read_results(study, rehearsal)
     names = write_export(results, out, file_format)
     who = counted(
         len(results.participants), "simulated participant" if rehearsal else "participant"

@@ -1,8 +1,10 @@
 """A study's report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from unalike.analysis.contrasts import LEVEL
+from unalike.analysis.magnitude import Magnitude
 from unalike.errors import counted
 from unalike.report.agreement import metrics_section
 from unalike.report.choices import choice_step_section
@@ -22,9 +24,15 @@ from unalike.report.magnitude import alpha_figure, magnitude_section
 from unalike.report.noticing import noticing_section
 from unalike.report.ratings import rating_step_section, rounds_section
 from unalike.report.significance import OMNIBUS_COLUMNS, omnibus_row
-from unalike.study.results.analyses import Flow, StudyAnalysis
+from unalike.study.results.analyses import OVERALL, Flow, StudyAnalysis
 from unalike.study.results.step_analyses import Tally
+from unalike.study.steps.judgments import Chosen, Picked, Positioned, Rated, Tallied
 
+_SECTIONS: dict[str, Callable[[str, Any], Section]] = {
+    Chosen.kind: choice_step_section,
+    Rated.kind: rating_step_section,
+    Picked.kind: rounds_section,
+}
 _REASONS = {
     "no_consent": "did not consent",
     "unfit_device": "had too small a screen",
@@ -35,43 +43,48 @@ _REASONS = {
 
 
 def study_report(analysis: StudyAnalysis) -> Document:
-    sections, questionnaires = [_participants(analysis)], []
+    sections = [_participants(analysis)]
+    questionnaires = Section("Questionnaires")
     for name, step in analysis.steps.items():
-        groups, earlier = step.groups, len(sections)
-        if step.type == "choice":
-            sections.append(choice_step_section(name, groups))
-        elif step.type == "magnitude":
-            metrics = metrics_section(name, mapped(groups, lambda each: each.against_metrics))
-            # A metric's scale depends on the catalog, so studies are not drawn pooled.
-            apart = len(groups) > 1 and len(analysis.designs) > 1 and not analysis.split
-            drawn = (
-                {f"{g}: ": own for g, own in list(groups.items())[:-1]}
-                if apart
-                else {"": last(groups)}
-            )
-            metrics.blocks += [
-                alpha_figure(name, label, own) for label, own in drawn.items() if own.curves
-            ]
-            sections += [
-                magnitude_section(name, groups),
-                noticing_section(name, mapped(groups, lambda each: each.noticing)),
-                metrics,
-            ]
-        elif step.type == "rating":
-            sections.append(rating_step_section(name, groups))
-        elif step.type == "rounds":
-            sections.append(rounds_section(name, groups))
-        elif any(groups.values()):
-            questionnaires.append(_tallies(name, groups))
-        for section in sections[earlier:] if name != step.type else ():
-            section.title += f": {name}"
-            section.findings = [f"({name}) {finding}" for finding in section.findings]
+        if step.kind != Tallied.kind:
+            sections += _step_sections(name, analysis)
+        elif any(step.groups.values()):
+            questionnaires.blocks.append(_tallies(name, step.groups))
     if analysis.group_differences:
         sections.append(_group_differences(analysis))
-    if questionnaires:
-        sections.append(Section("Questionnaires", list(questionnaires)))
+    if questionnaires.blocks:
+        sections.append(questionnaires)
     sections.append(method_section(analysis.resamples, analysis.seed))
-    return Document(analysis.title, sections, SIMULATED * analysis.simulated)
+    return Document(analysis.title, sections, SIMULATED if analysis.simulated else "")
+
+
+def _step_sections(name: str, analysis: StudyAnalysis) -> list[Section]:
+    step = analysis.steps[name]
+    if step.kind == Positioned.kind:
+        # A metric's scale depends on the catalog, so studies are not drawn pooled.
+        several_designs = len(step.groups) > 1 and len(analysis.designs) > 1
+        sections = _position_sections(name, step.groups, several_designs and not analysis.split)
+    else:
+        sections = [_SECTIONS[step.kind](name, step.groups)]
+    if name != step.kind:  # There may be several of one kind.
+        for section in sections:
+            section.title += f": {name}"
+            section.findings = [f"({name}) {finding}" for finding in section.findings]
+    return sections
+
+
+def _position_sections(
+    name: str, groups: Mapping[str, Magnitude], draw_apart: bool
+) -> list[Section]:
+    metrics = metrics_section(name, mapped(groups, lambda group: group.against_metrics))
+    drawn = {"": last(groups)}
+    if draw_apart:
+        drawn = {f"{label}: ": group for label, group in groups.items() if label != OVERALL}
+    for prefix, group in drawn.items():
+        if group.curves:
+            metrics.blocks.append(alpha_figure(name, prefix, group))
+    noticing = noticing_section(name, mapped(groups, lambda group: group.noticing))
+    return [magnitude_section(name, groups), noticing, metrics]
 
 
 def method_section(resamples: int, seed: int) -> Section:
@@ -94,10 +107,8 @@ def method_section(resamples: int, seed: int) -> Section:
 
 
 def _participants(analysis: StudyAnalysis) -> Section:
-    flow, who = (
-        last(analysis.flow),
-        "simulated participant" if analysis.simulated else "participant",
-    )
+    flow = last(analysis.flow)
+    who = "simulated participant" if analysis.simulated else "participant"
     losses = [
         f"{flow.left_out[key]:,} {why}" for key, why in _REASONS.items() if key in flow.left_out
     ]
@@ -119,16 +130,14 @@ def _participants(analysis: StudyAnalysis) -> Section:
         )
     reasons = [key for key in _REASONS if key != "one_genre" or key in flow.left_out]
 
-    def counts(own: Flow) -> Iterable[Row]:
-        yield (
-            own.arrived,
-            *(own.left_out.get(key, 0) for key in reasons),
-            own.analysed,
-            own.median_minutes,
-        )
+    def counts(group: Flow) -> Iterable[Row]:
+        lost = [group.left_out.get(reason, 0) for reason in reasons]
+        yield group.arrived, *lost, group.analysed, group.median_minutes
 
-    def cells(own: Flow) -> Iterable[Row]:
-        return ((factor, *cell) for factor, levels in own.cells.items() for cell in levels.items())
+    def cells(group: Flow) -> Iterable[Row]:
+        for factor, levels in group.cells.items():
+            for level, count in levels.items():
+                yield factor, level, count
 
     columns = [
         "Arrived",
@@ -153,18 +162,17 @@ def _participants(analysis: StudyAnalysis) -> Section:
 
 
 def _group_differences(analysis: StudyAnalysis) -> Section:
-    tests = analysis.group_differences
-    rows: list[Row] = [(d.step, d.measure, *omnibus_row(d.test), as_p(d.p_adjusted)) for d in tests]
-    found = [
-        f"{d.measure} ({d.step})"
-        for d in tests
-        if d.p_adjusted is not None and d.p_adjusted < LEVEL
-    ]
-    finding = (
-        f"The groups differ in {listed(found)}."
-        if found
-        else "The groups were not shown to differ, nor tested for sameness."
-    )
+    rows: list[Row] = []
+    found = []
+    for difference in analysis.group_differences:
+        p = difference.p_adjusted
+        rows.append((difference.step, difference.measure, *omnibus_row(difference.test), as_p(p)))
+        if p is not None and p < LEVEL:
+            found.append(f"{difference.measure} ({difference.step})")
+    if found:
+        finding = f"The groups differ in {listed(found)}."
+    else:
+        finding = "The groups were not shown to differ, nor tested for sameness."
     columns = ["Step", "Measure", *OMNIBUS_COLUMNS, "Holm p"]
     table = Table(
         "groups", "Whether the groups differ, by one value for each person.", columns, rows

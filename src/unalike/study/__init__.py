@@ -4,22 +4,30 @@ The names here are what a step type of your own needs.
 """
 
 from unalike.study.bots.bot import Bot, Seen
+from unalike.study.forms.questions import Asked
 from unalike.study.forms.ui_text import Words
 from unalike.study.steps.base import Step
+from unalike.study.steps.judgments import Chosen, Picked, Positioned, Rated, Tallied
 from unalike.study.visit.lists import ListSpec
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, ShownList, Variable
 from unalike.study.visit.visit import Visit
 
 __all__ = [
     "Answer",
+    "Asked",
     "Bot",
+    "Chosen",
     "Form",
     "InvalidAnswersError",
     "ListSpec",
     "Page",
+    "Picked",
+    "Positioned",
+    "Rated",
     "Seen",
     "ShownList",
     "Step",
+    "Tallied",
     "Variable",
     "Visit",
     "Words",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -15,10 +15,10 @@ from unalike.study.covers import cover_files, image_sources
 from unalike.study.design.translation import untranslated
 from unalike.study.folder import Study
 from unalike.study.rehearsal.dry_run import walk
-from unalike.study.steps.consent import Consent
+from unalike.study.steps.base import Step
 from unalike.study.steps.listing import confounds
 from unalike.study.visit.assignment import Cell
-from unalike.study.visit.records import InvalidAnswersError
+from unalike.study.visit.records import InvalidAnswersError, Page
 
 PLACEHOLDER = "CHANGE-ME"
 _FILLED_IN = {"number", "count", "min", "max", "width", "height", "genre"}
@@ -31,51 +31,67 @@ class Findings(NamedTuple):
 
 
 def check_study(study: Study) -> Findings:
-    design, maker = study.design, study.maker
-
-    def by_step(kind: str) -> list[str]:
-        found = (
-            (step, text)
-            for step in design.steps
-            for text in getattr(step, kind)(maker, design.between)
-        )
-        return list(dict.fromkeys(f"Step {step.id!r}: {text}" for step, text in found))
-
-    asked: set[tuple[str, str]] = set()
-    errors = by_step("errors") or list(_trial_run(study, asked))
+    design = study.design
+    errors = _of_steps(study, lambda step: step.errors(study.maker, design.between))
+    pages: list[Page] = []
+    if not errors:
+        errors = list(_trial_run(study, pages))
     warnings = [*_wording_warnings(study), *_design_warnings(study), *_item_warnings(study)]
-    if errors:
-        return Findings(errors, warnings)
-    never_asked = [
-        f"Step {line['step']!r} never asks {line['question']!r}. Look at its only_on, or drop it."
-        for line in design.codebook()
-        if (line["step"], line["question"]) not in asked
-    ]
-    return Findings([], warnings + by_step("warnings") + never_asked)
+    if not errors:
+        warnings += _of_steps(study, lambda step: step.warnings(study.maker, design.between))
+        warnings += _of_steps(study, lambda step: _judgment_warnings(step, pages))
+        warnings += _never_asked(study, pages)
+    return Findings(errors, warnings)
 
 
-def _trial_run(study: Study, asked: set[tuple[str, str]]) -> Iterator[str]:
-    """Take bots through every level of every factor. This also compiles all that the study uses."""
+def _of_steps(study: Study, find: Callable[[Step], Iterator[str]]) -> list[str]:
+    """Each step's findings, once each."""
+    found = [f"Step {step.id!r}: {text}" for step in study.design.steps for text in find(step)]
+    return list(dict.fromkeys(found))
+
+
+def _trial_run(study: Study, pages: list[Page]) -> Iterator[str]:
+    """Take bots through every level of every factor, adding to `pages`, and yield any failure.
+
+    This also compiles all that the study uses.
+    """
     taken: list[Cell] = []
     observer = Observer(study.maker)
-    for seed in range(max(map(len, study.design.factors().values()), default=1)):
+    most_levels = max(map(len, study.design.factors().values()), default=1)
+    for seed in range(most_levels):
+        bot = Bot(observer, np.random.default_rng(seed), attentive=False)
         try:
-            visit = walk(
-                study.design, Bot(observer, np.random.default_rng(seed), attentive=False), taken
-            )
+            visit = walk(study.design, bot, taken)
             json.dumps([asdict(page) for page in visit.pages], allow_nan=False)
-            asked |= {(page.step, one.question) for page in visit.pages for one in page.answers}
         except Exception as error:  # A study's own step type can fail in any way.
-            where = (
-                f"Step {error.__notes__[-1]!r}" if hasattr(error, "__notes__") else "Storing a page"
-            )
-            how = (
-                "refuses its own bot's answers"
-                if isinstance(error, InvalidAnswersError)
-                else "fails"
-            )
+            notes = getattr(error, "__notes__", None)
+            where = f"Step {notes[-1]!r}" if notes else "Storing a page"
+            is_refusal = isinstance(error, InvalidAnswersError)
+            how = "refuses its own bot's answers" if is_refusal else "fails"
             yield f"{where} {how} in a trial run: {type(error).__name__}: {error}"
             return
+        pages.extend(visit.pages)
+
+
+def _judgment_warnings(step: Step, pages: Sequence[Page]) -> Iterator[str]:
+    recorded = {variable.question for variable in step.variables()}
+    for judgment in step.judgments():
+        for question in judgment.question_ids():
+            if question not in recorded:
+                yield f"It declares a judgment of {question!r}, which its `variables` lack."
+        for page in pages:
+            if page.step == step.id:
+                yield from judgment.warnings(page)
+
+
+def _never_asked(study: Study, pages: Sequence[Page]) -> Iterator[str]:
+    asked = {(page.step, answer.question) for page in pages for answer in page.answers}
+    for line in study.design.codebook():
+        if (line["step"], line["question"]) not in asked:
+            yield (
+                f"Step {line['step']!r} never asks {line['question']!r}. Look at its only_on, or "
+                "drop it."
+            )
 
 
 def _wording_warnings(study: Study) -> Iterator[str]:
@@ -107,7 +123,7 @@ def _wording_warnings(study: Study) -> Iterator[str]:
 
 def _design_warnings(study: Study) -> Iterator[str]:
     design = study.design
-    if not any(isinstance(step, Consent) for step in design.steps):
+    if not any(step.asks_consent for step in design.steps):
         yield "No step asks for consent. Add one of type consent."
     used = {factor for step in design.steps for factor in getattr(step, "between", ())}
     for factor, levels in design.between.items():

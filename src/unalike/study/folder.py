@@ -18,7 +18,7 @@ from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.files import PathLike, staged
 from unalike.study.design.design import Design, digest, models_in
 from unalike.study.design.recruitment import Recruitment
-from unalike.study.settings import Settings, explain, read_toml
+from unalike.study.settings import Settings, explain, of_type, read_toml
 from unalike.study.steps import STEPS
 from unalike.study.steps.base import Step
 from unalike.study.visit.lists import ListMaker
@@ -88,13 +88,24 @@ class Study:
         given = {key: value for key, value in self._toml.items() if key in Design.model_fields}
         return self.parse_design(given, self.label / STUDY_FILE)
 
-    def parse_design(self, given: dict[str, Any], source: object) -> Design:
-        scales = given["scales"] if isinstance(given.get("scales"), dict) else {}
-        context = {"step_types": self._step_types, "folder": self.label, "scales": scales}
+    def parse_design(self, table: dict[str, Any], source: object) -> Design:
+        scales = table["scales"] if isinstance(table.get("scales"), dict) else {}
         try:
-            return Design.model_validate(given, context=context)
+            return Design.model_validate(table, context=self._context(scales))
         except ValidationError as error:
-            raise explain(error, given, source) from None
+            raise explain(error, table, source) from None
+
+    def parse_step(self, table: dict[str, Any]) -> Step:
+        """One step of a frozen design. It needs no catalog."""
+        try:
+            step: Step = of_type(self._step_types, table, self._context(scales={}))
+        except ValidationError as error:
+            raise explain(error, table, "Its stored settings") from None
+        return step
+
+    def _context(self, scales: dict[str, Any]) -> dict[str, Any]:
+        """What validators may ask for."""
+        return {"step_types": self._step_types, "folder": self.label, "scales": scales}
 
     @cached_property
     def step_code(self) -> dict[str, str]:

@@ -6,8 +6,9 @@ import polars as pl
 import pytest
 
 import unalike
-from tests.studies import ELICITATION, from_template, of_steps
+from tests.studies import ELICITATION, documented_step, from_template, of_steps
 from unalike.study.rehearsal.client import Screen
+from unalike.study.results.analyses import analyze_studies
 
 
 def visible_text(source):
@@ -65,9 +66,7 @@ def test_markup_in_items_stays_text_and_search_ignores_accents(host, tmp_path):
 
 
 def test_a_step_type_from_the_study_folder(host, tmp_path, sample):
-    guide = (Path(__file__).parents[3] / "docs/study-file.md").read_text("utf-8")
-    [code] = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
-    (tmp_path / "steps.py").write_text(code, "utf-8")
+    (tmp_path / "steps.py").write_text(documented_step("Guess"), "utf-8")
     step = '[[steps]]\ntype = "guess"\ntitle = "How many?"\nmost = 9'
     site = host(of_steps(tmp_path, sample, step, head='step_files = ["steps.py"]'))
     person = site.arrive().answer()
@@ -75,3 +74,22 @@ def test_a_step_type_from_the_study_folder(host, tmp_path, sample):
     assert person.send(person.form() | {"guess": 10}).status_code == 422
     person.answer({"guess": 7})
     assert site.results().answers.filter(question="guess")["value"].to_list() == [7]
+
+
+def test_the_documented_step_with_an_analysis_is_served_and_reported(host, tmp_path, sample):
+    (tmp_path / "steps.py").write_text(documented_step("Duel"), "utf-8")
+    step = '[[steps]]\ntype = "duel"\ntitle = "Which?"'
+    site = host(of_steps(tmp_path, sample, ELICITATION, step, head='step_files = ["steps.py"]'))
+    site.arrive().finish()
+    [duel] = analyze_studies({"s": site.results()}).steps["duel"].groups.values()
+    assert duel.choices.n == 1
+
+
+def test_consent_under_another_name_keeps_its_buttons(host, tmp_path, sample):
+    code = "from unalike.study.steps import Consent\nSTEPS = {'terms': type('T', (Consent,), {})}"
+    (tmp_path / "steps.py").write_text(code, "utf-8")
+    step = '[[steps]]\ntype = "terms"\ntitle = "More terms"'
+    site = host(of_steps(tmp_path, sample, step, head='step_files = ["steps.py"]'))
+    page = site.arrive().answer().screen().source
+    assert 'name="consent" value="agreed"' in page
+    assert 'class="step-consent"' in page

@@ -11,7 +11,6 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Count, Name, Settings, check_distinct, of_type
 from unalike.study.steps.base import Step
-from unalike.study.steps.finish import Finish
 from unalike.study.visit.lists import ListSpec
 
 AnyStep = Annotated[
@@ -41,11 +40,12 @@ class Design(Settings):
     @model_validator(mode="after")
     def _in_a_workable_order(self) -> Self:
         check_distinct("step id", (step.id for step in self.steps))
-        if [step for step in self.steps if isinstance(step, Finish)] != self.steps[-1:]:
+        if [step for step in self.steps if step.ends_study] != self.steps[-1:]:
             raise ValueError('The last step, and no other, must have type = "finish".')
         for index, step in enumerate(self.steps):
             try:
                 step.check_order(self.steps[:index])
+                check_distinct("judgment", (judgment.name for judgment in step.judgments()))
                 for factor in set(getattr(step, "between", ())) - self.between.keys():
                     raise ValueError(f"between: there is no table [between.{factor}]. Add it.")
             except ValueError as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from unalike.study.bots.bot import Bot, Fields
-from unalike.study.forms.questions import Question
+from unalike.study.forms.questions import Asked, Question
 from unalike.study.forms.ui_text import Words
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Variable
 
@@ -66,3 +66,9 @@ def read_ticks(question: str, items: Sequence[str], form: Form, words: Words) ->
 
 def variables_of(questions: Sequence[Question]) -> list[Variable]:
     return [part.variable() for question in questions for part in question.parts()]
+
+
+def asked_in(questions: Sequence[Question]) -> list[Asked]:
+    """The questions to analyse, which attention checks are not."""
+    parts = [part for question in questions for part in question.parts()]
+    return [part.asked() for part in parts if part.pass_if is None]

@@ -1,6 +1,7 @@
 """The kinds of question: how each is shown, read, documented and answered by a bot."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import Annotated, Any, Self
@@ -22,6 +23,33 @@ from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Varia
 
 DONT_UNDERSTAND = "dont_understand"
 _LETTERS_IN_A_ROW = 80
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A question, as the analysis of its answers needs to know it.
+
+    Args:
+        id: The `question` of its answers.
+        wording: What people read.
+        kind: "number" or "likert" for values on a scale, "single" or "multiple" for options
+            with no order, or "text".
+        options: The labels of the values 1, 2 and so on, where there is a list of them.
+        bounds: The least and the greatest answer, where it is a whole number between them.
+    """
+
+    id: str
+    wording: str
+    kind: str = "number"
+    options: Sequence[str] = ()
+    bounds: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("kind of question", self.kind, KINDS)
+
+    @property
+    def is_on_scale(self) -> bool:
+        return self.kind in ("likert", "grid", "number")
 
 
 def _named_scale(given: Any, info: ValidationInfo) -> Any:
@@ -64,6 +92,9 @@ class Question(Statement):
         if self.pass_if is not None:
             answers[0].passed = all(answer.value in self.pass_if for answer in answers)
         return answers
+
+    def asked(self) -> Asked:
+        return Asked(self.id, self.text, self.type)
 
     def variable(self) -> Variable:
         passing = ", ".join(f"{value:g}" for value in self.pass_if or ())
@@ -133,6 +164,9 @@ class Single(Question):
                 )
         return self
 
+    def asked(self) -> Asked:
+        return replace(super().asked(), options=self.options)
+
     def _among_options(self, given: list[str]) -> list[str]:
         return given
 
@@ -178,6 +212,9 @@ class Number(Question):
         if self.min > self.max:
             raise ValueError("min is above max. Swap them.")
         return self
+
+    def asked(self) -> Asked:
+        return replace(super().asked(), bounds=(self.min, self.max))
 
     def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
         # A comma is a decimal mark, unless it could as well be one of thousands.

@@ -8,50 +8,58 @@ from unalike.analysis.judgments import credit
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
 from unalike.study.bots.observer import Observer
-from unalike.study.power.simulated_lists import Shelf
+from unalike.study.forms.question_form import DIVERSITY
+from unalike.study.power.simulated_lists import SimulatedLists
 from unalike.study.results.cohort import Cohort
-from unalike.study.results.learning import JUDGED
 from unalike.study.results.tables import Results
+from unalike.study.steps.judgments import Positioned
 
 _MOST_NOISE = 1000
+_LEAST_PAIRS = 30
 
 
-def noise_for(concordance: float, bank: list[Shelf], judge: Observer) -> tuple[float, str]:
-    """On the study's own magnitude step, or else on lists like the paper's."""
-    said = f"to agree with alpha in {concordance:.0%} of pairs"
-    for shelf in (shelf for shelf in bank if shelf.step.type == "magnitude"):
-        pairs = shelf.judgments(shelf.signal).pairs()
-        leads = pairs.difference(shelf.signal.ravel()) * np.sign(
-            pairs.difference(shelf.alpha.ravel())
-        )
-        return _solve(leads, concordance), said
-    leads = np.diff(judge.signal(judge.reference.values)).ravel()
-    if judge.reference.has_alphas:
-        return _solve(leads, concordance), said
-    return _solve(
-        np.abs(leads), concordance
-    ), f"to order {concordance:.0%} of random lists' pairs rightly"
+def noise_for(
+    concordance: float, simulated: list[SimulatedLists], observer: Observer
+) -> tuple[float, str]:
+    """On lists that the study has people position, or else on lists like the paper's."""
+    aim = f"to agree with alpha in {concordance:.0%} of pairs"
+    positioned = [lists for lists in simulated if lists.judgment.kind == Positioned.kind]
+    if positioned:
+        lists = positioned[0]
+        pairs = lists.judgments(lists.signal).pairs()
+        direction = np.sign(pairs.difference(lists.alpha.ravel()))
+        leads = direction * pairs.difference(lists.signal.ravel())
+    else:
+        leads = np.diff(observer.signal(observer.reference.values)).ravel()
+        if not observer.reference.has_alphas:
+            leads = np.abs(leads)
+            aim = f"to order {concordance:.0%} of random lists' pairs rightly"
+    return _solve(leads, concordance), aim
 
 
-def noise_of_pilot(pilot: Results, judge: Observer) -> tuple[float, str]:
+def noise_of_pilot(pilot: Results, observer: Observer) -> tuple[float, str]:
     """So that the observer's order agrees with the pilot's answers as often as with its own."""
-    cohort, leads, earned = Cohort.of({"": pilot}), [], []
-    for step, settings in cohort.steps.items():
-        if asked := JUDGED.get(settings["type"]):
-            judgments = cohort.judgments(
-                lists := cohort.judged(step, asked), settings["type"] == "choice"
-            )
-            pairs = judgments.pairs()
-            gaps = pairs.difference(judge.signal(lists.select(list(judge.weights)).to_numpy()))
-            leads += np.abs(gaps).tolist()
-            earned += credit(gaps, pairs.difference(judgments.answer)).tolist()
-    if len(earned) < 30:
+    cohort = Cohort.of({"": pilot})
+    leads = []
+    earned = []
+    for step, judgment in cohort.declared():
+        question = judgment.diversity_question(DIVERSITY)
+        if question is None:
+            continue
+        lists = cohort.judged(step, question, judgment.is_choice)
+        judged = cohort.judgments(lists, judgment.is_choice)
+        pairs = judged.pairs()
+        signal = observer.signal(lists.select(list(observer.weights)).to_numpy())
+        gaps = pairs.difference(signal)
+        leads += np.abs(gaps).tolist()
+        earned += credit(gaps, pairs.difference(judged.answer)).tolist()
+    if len(earned) < _LEAST_PAIRS:
         raise UnalikeError(
-            f"The pilot has {len(earned)} judged pairs, and it takes 30 to set the noise."
+            f"The pilot has {len(earned)} judged pairs, and it takes {_LEAST_PAIRS} to set the "
+            "noise."
         )
-    return _solve(
-        np.array(leads), float(np.mean(earned))
-    ), f"to match the pilot's {len(earned):,} pairs"
+    noise = _solve(np.array(leads), float(np.mean(earned)))
+    return noise, f"to match the pilot's {len(earned):,} pairs"
 
 
 def _solve(leads: Array, concordance: float) -> float:
@@ -65,7 +73,6 @@ def _solve(leads: Array, concordance: float) -> float:
     if (shortfall := excess(1e-3)) < -0.02:
         raise UnalikeError(
             f"Even without noise this observer reaches only {concordance + shortfall:.0%} "
-            "concordance. "
-            "Give --noise, or a lower --concordance."
+            "concordance. Give `noise`, or a lower `concordance`."
         )
     return float(brentq(excess, 1e-3, _MOST_NOISE)) if shortfall > 0 else 0.0

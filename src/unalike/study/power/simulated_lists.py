@@ -1,6 +1,8 @@
 """Simulated people's lists, made once, for any number of simulated studies to draw on."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -11,67 +13,113 @@ from unalike.runtime.progress import task
 from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
 from unalike.study.design.design import Design
+from unalike.study.forms.question_form import DIVERSITY
 from unalike.study.rehearsal.dry_run import walk
-from unalike.study.results.learning import JUDGED
-from unalike.study.steps.base import Step
+from unalike.study.steps.base import Step, named_judgments
+from unalike.study.steps.judgments import Judgment
 from unalike.study.visit.assignment import Cell
+from unalike.study.visit.records import Page, ShownList
+from unalike.study.visit.visit import Visit
 
-_PEOPLE = 576  # Squares of 2, 3 and 4 cells all divide it.
+_LEVEL_BLOCK = 144  # Squares of 2, 3 and 4 cells all divide it.
+_PEOPLE = 4 * _LEVEL_BLOCK
 
 
-class Shelf(NamedTuple):
-    """One step's lists. Each array is people × lists, in displayed order."""
+@dataclass(frozen=True)
+class SimulatedLists:
+    """The lists behind one judgment of diversity. Each array is people × lists, as displayed."""
 
-    step: Step
-    names: list[str]
-    condition: Array  # Places in `names`.
+    name: str  # As in the report.
+    judgment: Judgment
+    conditions: list[str]
+    condition: Array  # Places in `conditions`.
     page: Array
     alpha: Array
     signal: Array
 
+    def of_people(self, people: Array) -> Self:
+        return replace(
+            self,
+            condition=self.condition[people],
+            page=self.page[people],
+            alpha=self.alpha[people],
+            signal=self.signal[people],
+        )
+
     def judgments(self, answers: Array) -> Judgments:
-        return Judgments(np.indices(answers.shape)[0].ravel(), self.page.ravel(), answers.ravel())
+        person = np.indices(answers.shape)[0]
+        return Judgments(person.ravel(), self.page.ravel(), answers.ravel())
 
 
-def fill_bank(design: Design, observer: Observer, seed: int) -> list[Shelf]:
+def simulate_lists(design: Design, observer: Observer, seed: int) -> list[SimulatedLists]:
     judged = [
-        step
+        (step, name, judgment)
         for step in design.steps
-        if any(v.question == JUDGED.get(step.type) for v in step.variables())
+        for name, judgment in named_judgments(step)
+        if judgment.diversity_question(DIVERSITY)
     ]
     if not judged:
         raise UnalikeError(
             "Power needs a step in which people judge diversity: choice, magnitude, or a rating "
             'with a question of id = "diversity".'
         )
-    needed = design.steps[: design.steps.index(judged[-1]) + 1]
-    shortened, taken, visits = (
-        Design.model_construct(None, **dict(design) | {"steps": needed}),
-        list[Cell](),
-        [],
-    )
-    with task("Making the bank of lists", _PEOPLE) as advance:
+    last_step = judged[-1][0]
+    needed = design.steps[: design.steps.index(last_step) + 1]
+    shortened = Design.model_construct(None, **dict(design) | {"steps": needed})
+    visits = _simulate_visits(shortened, observer, seed)
+    return [_tabulate(step, name, judgment, visits, observer) for step, name, judgment in judged]
+
+
+def _simulate_visits(design: Design, observer: Observer, seed: int) -> list[Visit]:
+    taken: list[Cell] = []
+    visits = []
+    with task("Making simulated people's lists", _PEOPLE) as advance:
         for person in range(_PEOPLE):
-            visits.append(
-                walk(shortened, Bot(observer, np.random.default_rng([seed, person])), taken)
-            )
-            del taken[: len(taken) // 144 * 144]  # Whole squares are level, and slow to count.
+            bot = Bot(observer, np.random.default_rng([seed, person]))
+            visits.append(walk(design, bot, taken))
+            if len(taken) == _LEVEL_BLOCK:  # The cells are level again, and slow to count.
+                taken.clear()
             advance(1)
-    shelves = []
-    for step in judged:
-        rows = [
-            (page.number, shown)
-            for visit in visits
-            for page in visit.pages_of(step.id)
-            for shown in page.lists
-        ]
-        names, condition = np.unique(
-            [str(shown.condition) for _, shown in rows], return_inverse=True
+    return visits
+
+
+def _tabulate(
+    step: Step, name: str, judgment: Judgment, visits: Sequence[Visit], observer: Observer
+) -> SimulatedLists:
+    pages = []
+    lists: list[ShownList] = []
+    counts = set()
+    for visit in visits:
+        before = len(lists)
+        for page in visit.pages_of(step.id):
+            judged = _judged_lists(page, judgment)
+            lists += judged
+            pages += [page.number] * len(judged)
+        counts.add(len(lists) - before)
+    if len(counts) > 1 or not lists:
+        raise UnalikeError(
+            f"Power needs everybody to judge the same number of lists in the step {step.id!r}, "
+            f"and some at least. They judge from {min(counts)} to {max(counts)}."
         )
-        values = np.array(
-            [[shown.metrics[name] for name in observer.weights] for _, shown in rows], float
-        )
-        alpha = np.array([shown.options.get("alpha") for _, shown in rows], float)
-        columns = (condition, np.array([page for page, _ in rows]), alpha, observer.signal(values))
-        shelves.append(Shelf(step, names.tolist(), *(own.reshape(_PEOPLE, -1) for own in columns)))
-    return shelves
+    conditions, places = np.unique([str(shown.condition) for shown in lists], return_inverse=True)
+    alphas = [shown.options.get("alpha") for shown in lists]
+    values = [[shown.metrics[metric] for metric in observer.weights] for shown in lists]
+    shape = (len(visits), -1)
+    return SimulatedLists(
+        name,
+        judgment,
+        conditions.tolist(),
+        condition=places.reshape(shape),
+        page=np.reshape(pages, shape),
+        alpha=np.array(alphas, float).reshape(shape),
+        signal=observer.signal(np.array(values, float)).reshape(shape),
+    )
+
+
+def _judged_lists(page: Page, judgment: Judgment) -> list[ShownList]:
+    """A choice is among all the lists of its page."""
+    question = judgment.diversity_question(DIVERSITY)
+    slots = {answer.slot for answer in page.answers if answer.question == question}
+    if judgment.is_choice and slots:
+        return page.lists
+    return [shown for slot, shown in enumerate(page.lists) if slot in slots]

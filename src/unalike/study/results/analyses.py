@@ -1,28 +1,23 @@
 """All the numbers of a study's report, for each group of its participants."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from unalike.analysis.bootstrap import RESAMPLES, Bootstrap
-from unalike.analysis.choices import homogeneity
 from unalike.analysis.contrasts import holm
-from unalike.analysis.judgments import credit
 from unalike.analysis.noticing import SHARE
-from unalike.analysis.ranks import Omnibus, kruskal_wallis
+from unalike.analysis.ranks import Omnibus
 from unalike.errors import UnalikeError, check_choice
-from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.study.results.cohort import LEFT_OUT, STUDY, Cohort
 from unalike.study.results.columns import COLUMNS
-from unalike.study.results.step_analyses import ANALYSES, analyze_strip
+from unalike.study.results.step_analyses import ANALYSES, StepData
 from unalike.study.results.tables import Results
-from unalike.study.steps.magnitude import POSITION
+from unalike.study.steps.base import named_judgments
 
 OVERALL = "Overall"
 _MOST_GROUPS = 12
@@ -39,7 +34,8 @@ class Flow:
 
 @dataclass(frozen=True)
 class StepAnalysis:
-    type: str
+    type: str  # The step's, as study.toml names it.
+    kind: str  # That of the judgment, which decides the shape of the results.
     groups: dict[str, Any]  # The result for each group that has the step.
 
 
@@ -79,38 +75,49 @@ def analyze_studies(
     """
     if not 0.5 < share < 1:
         raise UnalikeError(
-            f"--share must lie above 0.5, which is chance, and below 1, not at {share}."
+            f"`share` must lie above 0.5, which is chance, and below 1, not at {share}."
         )
-    analyses: dict[str, Any] = ANALYSES | {"magnitude": partial(analyze_strip, share=share)}
     whole = Cohort.of(studies, exclude_one_genre)
-    apart = _groups(whole, split)
-    groups = apart | {OVERALL: whole}
+    groups = _groups(whole, split) | {OVERALL: whole}
+    _check_types_agree(groups)
     steps: dict[str, StepAnalysis] = {}
+    data_apart = defaultdict(list)  # For each of `steps`, from the groups other than the whole.
     with task("Analysing", len(groups)) as advance:
         for label, cohort in groups.items():
             bootstrap = Bootstrap(len(cohort.people), resamples, seed)
-            for name, settings in cohort.steps.items() if len(cohort.people) else ():
-                step = steps.setdefault(name, StepAnalysis(kind := settings["type"], {}))
-                if step.type != kind:
-                    raise UnalikeError(
-                        f"The step {name!r} is of two types. Report the studies apart."
-                    )
-                if kind in ANALYSES:
-                    step.groups[label] = analyses[kind](cohort, name, bootstrap)
+            for step in cohort.steps.values() if len(cohort.people) else ():
+                data = StepData(cohort, step.id, bootstrap, share)
+                for name, judgment in named_judgments(step):
+                    analysis = steps.setdefault(name, StepAnalysis(step.type, judgment.kind, {}))
+                    analysis.groups[label] = ANALYSES[judgment.kind].of_group(judgment, data)
+                    if label != OVERALL:
+                        data_apart[name].append(data)
             advance(1)
-    steps = {name: step for name, step in steps.items() if step.groups}
+    titles = dict.fromkeys(design["title"] for design in whole.designs.values())
     return StudyAnalysis(
-        " / ".join(dict.fromkeys(design["title"] for design in whole.designs.values()) or studies),
-        any(results.simulated for results in studies.values()),
-        resamples,
-        seed,
-        split,
-        list(whole.designs),
-        [f"{question} ({step})" for step, question in whole.unlike],
-        {label: _flow(cohort) for label, cohort in groups.items()},
-        steps,
-        _differences(apart, steps),
+        title=" / ".join(titles or studies),
+        simulated=any(results.simulated for results in studies.values()),
+        resamples=resamples,
+        seed=seed,
+        split=split,
+        designs=list(whole.designs),
+        not_pooled=[f"{question} ({step})" for step, question in whole.unlike],
+        flow={label: _flow(cohort) for label, cohort in groups.items()},
+        steps=steps,
+        group_differences=_differences(whole, data_apart, steps),
     )
+
+
+def _check_types_agree(groups: Mapping[str, Cohort]) -> None:
+    """Steps are pooled by their ids."""
+    types: dict[str, list[str]] = {}
+    for cohort in groups.values():
+        for step in cohort.steps.values() if len(cohort.people) else ():
+            nature = [step.type, *(judgment.kind for judgment in step.judgments())]
+            if types.setdefault(step.id, nature) != nature:
+                raise UnalikeError(
+                    f"The step {step.id!r} is of two types. Report the studies apart."
+                )
 
 
 def _groups(whole: Cohort, split: str | None) -> dict[str, Cohort]:
@@ -127,84 +134,61 @@ def _groups(whole: Cohort, split: str | None) -> dict[str, Cohort]:
             parts.append(_answers_to(whole, name))
     if not parts:
         return {}
-    labels = (
-        pl.select(pl.concat_str(parts, separator=", "))
-        .to_series()
-        .replace(OVERALL, "Overall study")
-    )
+    labels = pl.select(pl.concat_str(parts, separator=", ")).to_series()
+    labels = labels.replace(OVERALL, "Overall study")
     names = labels.filter(everyone[LEFT_OUT].is_null()).drop_nulls().unique().sort()
     if len(names) > _MOST_GROUPS:
         raise UnalikeError(
             f"That makes {len(names)} groups, and a report takes {_MOST_GROUPS}. Use "
-            "another --split."
+            "another `split`."
         )
     return {name: whole.where(labels == name) for name in names}
 
 
 def _answers_to(whole: Cohort, question: str) -> pl.Series:
-    own = whole.answers.filter(
+    """Each person's answer, as the label of their group."""
+    about_person = whole.answers.filter(
         pl.col("list_id").is_null(), pl.col("condition").is_null(), pl.col("item_id").is_null()
     )
-    factors = [name for name in whole.everyone.columns if name not in COLUMNS["participants"]]
-    check_choice(
-        "--split",
-        question,
-        [*own["question"].unique().sort(), *(f for f in factors if f[0] != " ")],
-    )
+    questions = about_person["question"].unique().sort()
+    check_choice("`split`", question, [*questions, *whole.factors])
     number = pl.col("value").cast(pl.String).str.strip_suffix(".0")
-    label = pl.concat_str(number, "text", separator=". ", ignore_nulls=True).replace(
-        "", "no answer"
-    )
-    given = own.filter(question=question).select("participant", label.alias("label"))
-    if given["participant"].is_duplicated().any():
+    label = pl.concat_str(number, "text", separator=". ", ignore_nulls=True)
+    label = label.replace("", "no answer").alias("label")
+    labels = about_person.filter(question=question).select("participant", label)
+    if labels["participant"].is_duplicated().any():
         raise UnalikeError(
-            f"--split {question}: people gave several answers to it. Choose another."
+            f"`split={question!r}`: people gave several answers to it. Choose another."
         )
-    return whole.everyone.join(given, on="participant", how="left", maintain_order="left")["label"]
+    return whole.everyone.join(labels, on="participant", how="left", maintain_order="left")["label"]
 
 
 def _flow(cohort: Cohort) -> Flow:
-    people, known = cohort.people, COLUMNS["participants"]
-    factors = [name for name in people.columns if name not in known and name[0] != " "]
-    cells = {name: dict(sorted(Counter(people[name].drop_nulls()).items())) for name in factors}
+    people = cohort.people
+    cells = {}
+    for factor in cohort.factors:
+        counts = Counter(people[factor].drop_nulls())
+        cells[factor] = dict(sorted(counts.items()))
     minutes = people.select(pl.median("minutes")).item()
     reasons = dict(Counter(cohort.everyone[LEFT_OUT].drop_nulls()))
     return Flow(len(cohort.everyone), reasons, len(people), minutes, cells)
 
 
 def _differences(
-    groups: Mapping[str, Cohort], steps: Mapping[str, StepAnalysis]
+    whole: Cohort, data_apart: Mapping[str, list[StepData]], steps: Mapping[str, StepAnalysis]
 ) -> list[GroupDifference]:
     """Whether the groups differ, by one value for each person."""
+    judgments = dict(named for step in whole.steps.values() for named in named_judgments(step))
     tests: dict[tuple[str, str], Omnibus] = {}
-    for name, step in steps.items():
-        having = {label: cohort for label, cohort in groups.items() if label in step.groups}
-        if len(having) < 2:
+    for name, analysis in steps.items():
+        compare = ANALYSES[analysis.kind].between_groups
+        groups = data_apart.get(name, [])
+        if compare is None or len(groups) < 2 or name not in judgments:
             continue
-        if step.type == "choice":
-            chosen = [{o.name: o.count for o in step.groups[g].choices.options} for g in having]
-            options = [option.name for option in step.groups[OVERALL].choices.options]
-            totals = np.array([[counts.get(option, 0) for option in options] for counts in chosen])
-            tests[name, "choices"] = homogeneity(totals)
-        elif step.type == "magnitude":
-            own = [_own_concordance(cohort, name) for cohort in having.values()]
-            tests[name, "concordance with alpha"] = kruskal_wallis(own)
-        elif step.type in ("rating", "rounds"):
-            overall = step.groups[OVERALL]
-            for question in getattr(overall, "questionnaire", overall).questions:
-                given = (c.own(c.answers, step=name, question=question) for c in having.values())
-                means = [rows.group_by(" person").agg(pl.mean("value"))["value"] for rows in given]
-                tests[name, question] = kruskal_wallis([m.drop_nulls().to_numpy() for m in means])
+        for measure, test in compare(judgments[name], groups, analysis.groups[OVERALL]).items():
+            tests[name, measure] = test
     adjusted = holm([test.p for test in tests.values()])
     return [
-        GroupDifference(*key, test, p)
-        for (key, test), p in zip(tests.items(), adjusted, strict=True)
+        GroupDifference(name, measure, test, p)
+        for ((name, measure), test), p in zip(tests.items(), adjusted, strict=True)
     ]
-
-
-def _own_concordance(cohort: Cohort, step: str) -> Array:
-    judgments = cohort.judgments(lists := cohort.judged(step, POSITION))
-    pairs = judgments.pairs()
-    earned = credit(pairs.difference(lists["alpha"].to_numpy()), pairs.difference(judgments.answer))
-    rows = pl.DataFrame({"person": judgments.person[pairs.first], "earned": earned})
-    return rows.group_by("person").mean()["earned"].to_numpy()

@@ -1,10 +1,10 @@
 """Some of the participants of one or more studies, with their lists and answers."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -13,20 +13,21 @@ from unalike.analysis.answer_rows import numbered
 from unalike.analysis.judgments import Judgments
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
+from unalike.study.forms.questions import Asked
 from unalike.study.results.columns import COLUMNS
 from unalike.study.results.tables import Results
-from unalike.study.steps.choice import CHOSEN
+from unalike.study.steps.base import Step
+from unalike.study.steps.judgments import Judgment
 from unalike.study.visit.records import LIKED
 
 IRRELEVANCE = "1-Rel."
-STUDY, LEFT_OUT = " study", " left out"  # No factor's name has a space.
-_ONE_GENRE_SHARE, _LEAST_TICKS = 0.75, 4
-
-
-class Asked(NamedTuple):
-    text: str
-    kind: str
-    options: list[str]
+# Columns that are added here. No factor's or metric's name starts with a space.
+STUDY = " study"
+LEFT_OUT = " left out"
+PERSON = " person"
+ANSWER = " answer"
+_ONE_GENRE_SHARE = 0.75
+_LEAST_TICKS = 4
 
 
 @dataclass(frozen=True)
@@ -35,119 +36,139 @@ class Cohort:
     lists: pl.DataFrame
     answers: pl.DataFrame
     designs: dict[str, dict[str, Any]]
+    steps_by_design: dict[str, list[Step]]
 
     @classmethod
     def of(cls, studies: Mapping[str, Results], exclude_one_genre: bool = False) -> Self:
-        def joined(frames: Any) -> pl.DataFrame:
-            return pl.DataFrame(pl.concat(frames, how="diagonal"))
-
-        everyone = joined(
-            r.participants.with_columns(pl.lit(n).alias(STUDY)) for n, r in studies.items()
+        everyone = _stacked(
+            [
+                results.participants.with_columns(pl.lit(name).alias(STUDY))
+                for name, results in studies.items()
+            ]
         )
         if everyone["participant"].is_duplicated().any():
             raise UnalikeError("These studies share participants. Give each study, not its copies.")
-        lists, answers = (
-            joined(getattr(r, name) for r in studies.values()) for name in ("lists", "answers")
-        )
+        lists = _stacked([results.lists for results in studies.values()])
+        answers = _stacked([results.answers for results in studies.values()])
         narrow = _one_genre_tastes(lists, answers) if exclude_one_genre else []
         reason = pl.coalesce(
             pl.when(pl.col("status") != "finished").then("status"),
             pl.when("excluded").then(pl.lit("failed_checks")),
             pl.when(pl.col("participant").is_in(narrow)).then(pl.lit("one_genre")),
         )
-        designs = {
-            key: frozen["design"] for r in studies.values() for key, frozen in r.designs.items()
-        }
-        return cls(everyone.with_columns(reason.alias(LEFT_OUT)), lists, answers, designs)
+        designs = {}
+        steps = {}
+        for results in studies.values():
+            for design_id, frozen in results.designs.items():
+                designs[design_id] = frozen["design"]
+                steps[design_id] = results.steps_of(design_id)
+        return cls(everyone.with_columns(reason.alias(LEFT_OUT)), lists, answers, designs, steps)
 
     def where(self, mask: pl.Series) -> Self:
         return replace(self, everyone=self.everyone.filter(mask.fill_null(False)))
 
     @cached_property
     def people(self) -> pl.DataFrame:
-        """Those who are analysed, numbered in the column `person`."""
-        return self.everyone.filter(pl.col(LEFT_OUT).is_null()).with_row_index(" person")
+        """Those who are analysed, numbered in the column `PERSON`."""
+        return self.everyone.filter(pl.col(LEFT_OUT).is_null()).with_row_index(PERSON)
 
-    def own(self, table: pl.DataFrame, **matching: object) -> pl.DataFrame:
-        """The rows of those who are analysed, each with the number of its `person`."""
-        numbers = self.people.select("participant", pl.col(" person").cast(pl.Int64))
+    def rows_of(self, table: pl.DataFrame, **matching: object) -> pl.DataFrame:
+        """The rows of those who are analysed, each with the number of its `PERSON`."""
+        numbers = self.people.select("participant", pl.col(PERSON).cast(pl.Int64))
         return table.filter(True, **matching).join(numbers, on="participant", maintain_order="left")
 
     @property
     def metrics(self) -> list[str]:
         return [name for name in self.lists.columns if name not in COLUMNS["lists"]]
 
-    @cached_property
-    def steps(self) -> dict[str, dict[str, Any]]:
-        """Each step's settings, in the latest design that has it."""
-        return {step["id"]: step for step in self._steps_taken_by(self.everyone)}
+    @property
+    def factors(self) -> list[str]:
+        fixed = {*COLUMNS["participants"], STUDY, LEFT_OUT}
+        return [name for name in self.everyone.columns if name not in fixed]
 
-    def questions(self, step: str) -> dict[str, Asked]:
-        """Less the attention checks, and any whose answers cannot be pooled."""
-        asked = {key: own for (at, key), own in self._versions.items() if at == step}
-        return {key: own[-1] for key, own in asked.items() if (step, key) not in self.unlike}
+    @cached_property
+    def steps(self) -> dict[str, Step]:
+        """Each step, as it is in the latest design that has it."""
+        return {step.id: step for step in self._steps_taken_by(self.everyone)}
+
+    def declared(self) -> Iterator[tuple[str, Judgment]]:
+        """Each judgment that a step declares, after the step's id."""
+        for step in self.steps.values():
+            for judgment in step.judgments():
+                yield step.id, judgment
+
+    def questions(self, step: str, judgment: Judgment) -> dict[str, Asked]:
+        """As last worded, less any whose answers cannot be pooled."""
+        return {
+            question: versions[-1]
+            for (step_id, name, question), versions in self._versions.items()
+            if (step_id, name) == (step, judgment.name) and (step, question) not in self.unlike
+        }
 
     @cached_property
     def unlike(self) -> list[tuple[str, str]]:
         """Each step and question that had other options for some of these people."""
         return [
-            where
-            for where, versions in self._versions.items()
-            if any(own.options != versions[0].options for own in versions)
+            (step, question)
+            for (step, _, question), versions in self._versions.items()
+            if len({tuple(version.options) for version in versions}) > 1
         ]
 
     @cached_property
-    def _versions(self) -> dict[tuple[str, str], list[Asked]]:
+    def _versions(self) -> dict[tuple[str, str, str], list[Asked]]:
+        """A question as each design asked it, by the names of step, judgment and question."""
         versions = defaultdict(list)
         for step in self._steps_taken_by(self.people):
-            for question in step.get("questions", []):
-                for part in question.get("rows", [question]):
-                    if part["pass_if"] is None:
-                        asked = Asked(part["text"], question["type"], question.get("options", []))
-                        versions[step["id"], part["id"]].append(asked)
+            for judgment in step.judgments():
+                for question in judgment.asked():
+                    versions[step.id, judgment.name, question.id].append(question)
         return versions
 
-    def _steps_taken_by(self, people: pl.DataFrame) -> list[dict[str, Any]]:
+    def _steps_taken_by(self, people: pl.DataFrame) -> Iterator[Step]:
         used = set(people["design"])
-        return [step for name, own in self.designs.items() if name in used for step in own["steps"]]
+        for design_id, steps in self.steps_by_design.items():
+            if design_id in used:
+                yield from steps
 
-    def judged(self, step: str, question: str) -> pl.DataFrame:
-        """The step's lists in displayed order, each with its answer in the column ` answer`."""
-        given = self.answers.filter(step=step, question=question)
-        value = pl.lit(1.0) if question == CHOSEN else pl.col("value")
-        lists = self.own(self.lists, step=step)
-        lists = lists.join(
-            given.select("list_id", value.alias(" answer")),
-            on="list_id",
-            how="left",
-            maintain_order="left",
-        )
-        return lists.with_columns(
-            pl.col(" answer").fill_null(0) if question == CHOSEN else []
-        ).drop_nulls(" answer")
+    def judged(self, step: str, question: str, is_choice: bool = False) -> pl.DataFrame:
+        """The judged lists in displayed order, each with its answer in the column `ANSWER`.
+
+        In a choice, that is 1 for the chosen list and 0 for the others on its page.
+        """
+        value = pl.lit(1.0) if is_choice else pl.col("value")
+        answers = self.answers.filter(step=step, question=question)
+        answers = answers.select("list_id", value.alias(ANSWER))
+        lists = self.rows_of(self.lists, step=step)
+        lists = lists.join(answers, on="list_id", how="left", maintain_order="left")
+        if not is_choice:
+            return lists.drop_nulls(ANSWER)
+        has_choice = pl.col(ANSWER).is_not_null().any().over(PERSON, "page")
+        return lists.filter(has_choice).with_columns(pl.col(ANSWER).fill_null(0))
 
     def judgments(self, lists: pl.DataFrame, is_choice: bool = False) -> Judgments:
-        values = {name: lists[name] for name in self.metrics} | {
-            IRRELEVANCE: 1 - lists["relevance"]
-        }
-        metrics = {name: own.to_numpy() for name, own in values.items() if own.count()}
-        person, page, answer = (lists[name].to_numpy() for name in (" person", "page", " answer"))
-        return Judgments(person, page, answer, metrics, is_choice)
+        columns = {name: lists[name] for name in self.metrics}
+        columns[IRRELEVANCE] = 1 - lists["relevance"]
+        return Judgments(
+            person=lists[PERSON].to_numpy(),
+            page=lists["page"].to_numpy(),
+            answer=lists[ANSWER].to_numpy(),
+            metrics={name: column.to_numpy() for name, column in columns.items() if column.count()},
+            is_choice=is_choice,
+        )
 
-    def by_condition(self, rows: pl.DataFrame, column: str, names: list[str]) -> Array:
-        """People × conditions: the mean of each person's values, or NaN."""
-        means = rows.group_by(" person", "condition").agg(pl.col(column).mean())
+    def by_condition(self, rows: pl.DataFrame, summary: pl.Expr, names: list[str]) -> Array:
+        """People × conditions: a summary of each person's rows, such as a mean, or NaN."""
+        cells = rows.group_by(PERSON, "condition").agg(summary.alias("summary"))
+        places = cells["condition"].replace_strict(names, range(len(names)), return_dtype=pl.Int64)
         matrix = np.full((len(self.people), len(names)), np.nan)
-        places = means["condition"].replace_strict(names, range(len(names)), return_dtype=pl.Int64)
-        matrix[means[" person"].to_numpy(), places.to_numpy()] = means[column].to_numpy()
+        matrix[cells[PERSON].to_numpy(), places.to_numpy()] = cells["summary"].to_numpy()
         return matrix
 
     def conditions(self, step: str) -> list[str]:
         """In the order of the study file."""
-        settings = self.steps[step]
-        source = self.steps.get(settings.get("of") or step, {})
-        shown = self.own(self.lists, step=step)["condition"].drop_nulls().unique().sort()
-        listed = source.get("conditions") or source.get("placements") or ()
+        others = [other for other in self.steps.values() if other.id != step]
+        listed = self.steps[step].condition_names(others)
+        shown = self.rows_of(self.lists, step=step)["condition"].drop_nulls().unique().sort()
         return list(dict.fromkeys([*listed, *shown]))
 
 
@@ -157,16 +178,20 @@ def item_sets(lists: pl.DataFrame) -> Array:
     return numbered(items.list.sort().list.join("\0"))[1]
 
 
+def _stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(frames, how="diagonal")
+
+
 def _one_genre_tastes(lists: pl.DataFrame, answers: pl.DataFrame) -> list[str]:
-    ticks = answers.filter(question=LIKED).join(
-        lists.select("list_id", "label").drop_nulls(), on="list_id"
-    )
+    genres = lists.select("list_id", "label").drop_nulls()
+    ticks = answers.filter(question=LIKED).join(genres, on="list_id")
     if ticks.is_empty() and len(answers):
         raise UnalikeError(
-            "--exclude-one-genre needs a placement step, where people tick by genre."
+            "`exclude_one_genre` needs a placement step, where people tick by genre."
         )
     per_genre = ticks.group_by("participant", "label").agg(pl.col("value").sum())
-    total, most = pl.col("value").sum(), pl.col("value").max()
+    total = pl.col("value").sum()
+    most = pl.col("value").max()
     narrow = per_genre.group_by("participant").agg(
         narrow=(total >= _LEAST_TICKS) & (most >= _ONE_GENRE_SHARE * total)
     )

@@ -1,4 +1,4 @@
-"""Learns a perception model from studies' choices, strip positions and ratings."""
+"""Learns a perception model from the judgments of diversity that studies' steps declare."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,48 +8,58 @@ import polars as pl
 from unalike.analysis.bootstrap import RESAMPLES
 from unalike.analysis.judgments import Judgments
 from unalike.analysis.learning import Learnt, learn_from
-from unalike.errors import check_choice
+from unalike.errors import UnalikeError, check_choice
 from unalike.reranking.placement import PLACEMENTS
 from unalike.study.design.design import models_in
 from unalike.study.forms.question_form import DIVERSITY
 from unalike.study.results.cohort import IRRELEVANCE, Cohort
 from unalike.study.results.tables import Results
-from unalike.study.steps.choice import CHOSEN
-from unalike.study.steps.magnitude import POSITION
-
-# The question in which each type of step asks how diverse a list is.
-JUDGED = {"choice": CHOSEN, "magnitude": POSITION, "rating": DIVERSITY}
+from unalike.study.steps.judgments import Rated
 
 
 def learn_from_studies(
     studies: Mapping[str, Results],
-    question: str = DIVERSITY,
+    answer: str = DIVERSITY,
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> Learnt:
-    """`question` is the id under which rating steps ask about diversity."""
-    cohort, placed = Cohort.of(studies), {f"placement {name}": name for name in PLACEMENTS[1:]}
+    """`answer` is the id of the question in which people rate a list's diversity."""
+    cohort = Cohort.of(studies)
+    _check_rating_question(cohort, answer)
+    placements = {f"placement {name}": name for name in PLACEMENTS[1:]}
     models = _models_used(cohort)
-    rated = (step for step, settings in cohort.steps.items() if settings["type"] == "rating")
-    ids = dict.fromkeys(key for step in rated for key in cohort.questions(step))
-    others = any(settings["type"] in ("choice", "magnitude") for settings in cohort.steps.values())
-    if question != DIVERSITY or (ids and not others):
-        check_choice("rating question (--answer)", question, ids)
     parts: list[Judgments] = []
-    for step, settings in cohort.steps.items():
-        asked = (JUDGED | {"rating": question}).get(settings["type"])
-        if asked and (step, asked) not in cohort.unlike:
-            lists = cohort.judged(step, asked)
-            judgments = cohort.judgments(lists, is_choice=asked == CHOSEN)
-            values = {name: own for name, own in judgments.metrics.items() if name not in models}
-            for label, name in placed.items():
-                values[label] = lists["placement"].eq_missing(name).cast(float).to_numpy()
-            parts.append(replace(judgments, metrics=values))
-    learnt = learn_from(parts, [IRRELEVANCE, *placed], [IRRELEVANCE], resamples, seed)
+    for step, judgment in cohort.declared():
+        question = judgment.diversity_question(answer)
+        if question is None or (step, question) in cohort.unlike:
+            continue
+        lists = cohort.judged(step, question, judgment.is_choice)
+        judged = cohort.judgments(lists, judgment.is_choice)
+        features = {name: values for name, values in judged.metrics.items() if name not in models}
+        for label, placement in placements.items():
+            features[label] = lists["placement"].eq_missing(placement).cast(float).to_numpy()
+        parts.append(replace(judged, metrics=features))
+    if not parts:
+        raise UnalikeError(
+            "Learning needs people who judged the diversity of lists, as in a choice, magnitude "
+            "or rating step. There are none."
+        )
+    learnt = learn_from(parts, [IRRELEVANCE, *placements], [IRRELEVANCE], resamples, seed)
+    simulated = any(results.simulated for results in studies.values())
     pool_size = cohort.lists.select(pl.median("pool_size").cast(int)).item()
-    return replace(
-        learnt, simulated=any(own.simulated for own in studies.values()), pool_size=pool_size
-    )
+    return replace(learnt, simulated=simulated, pool_size=pool_size)
+
+
+def _check_rating_question(cohort: Cohort, answer: str) -> None:
+    """The default need not be among the ratings, so long as diversity is judged in some way."""
+    is_judged = False
+    rating_ids: list[str] = []
+    for step, judgment in cohort.declared():
+        is_judged |= judgment.diversity_question(answer) is not None
+        if judgment.kind == Rated.kind:
+            rating_ids += cohort.questions(step, judgment)
+    if answer != DIVERSITY or (rating_ids and not is_judged):
+        check_choice("rating question (`answer`)", answer, dict.fromkeys(rating_ids))
 
 
 def _models_used(cohort: Cohort) -> set[str]:

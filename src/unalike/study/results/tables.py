@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -10,7 +10,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from unalike.errors import UnalikeError
+from unalike.runtime.progress import notices
 from unalike.study.results.columns import COLUMNS
+from unalike.study.steps.base import Step
 from unalike.study.visit.records import Page
 
 
@@ -35,6 +38,23 @@ class Results:
     answers: pl.DataFrame
     designs: dict[str, dict[str, Any]]  # For each: its `design`, `codebook` and `catalog`.
     simulated: bool
+    parse_step: Callable[[dict[str, Any]], Step]  # With the study's step types.
+
+    def steps_of(self, design_id: str) -> list[Step]:
+        """A design's steps. One whose type has since gone or changed is left out, with a notice."""
+        steps = []
+        for table in self.designs[design_id]["design"]["steps"]:
+            try:
+                steps.append(self.parse_step(table))
+            except UnalikeError as error:
+                notices.warning(
+                    "The step %r of the design %s is in the export only, since it cannot be read "
+                    "with today's step types. %s",
+                    table["id"],
+                    design_id,
+                    error,
+                )
+        return steps
 
     def tables(self) -> dict[str, pl.DataFrame]:
         return {name: getattr(self, name) for name in COLUMNS} | {"codebook": self._codebook()}
@@ -73,6 +93,7 @@ def tabulate(
     pages: Iterable[StoredPage],
     designs: dict[str, dict[str, Any]],
     simulated: bool,
+    parse_step: Callable[[dict[str, Any]], Step],
     with_items: bool = True,
 ) -> Results:
     """`people` have the columns of `participants`, and their levels under `conditions`."""
@@ -91,7 +112,7 @@ def tabulate(
         for table, own in rows.items():
             parts[table].append(_frame(table, own, metrics if table == "lists" else None))
     frames = {name: pl.concat(own, how="diagonal", rechunk=True) for name, own in parts.items()}
-    return Results(**frames, designs=designs, simulated=simulated)
+    return Results(**frames, designs=designs, simulated=simulated, parse_step=parse_step)
 
 
 def _frame(

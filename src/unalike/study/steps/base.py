@@ -9,67 +9,110 @@ from unalike.errors import UnalikeError
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Name, Settings
+from unalike.study.steps.judgments import Judgment
 from unalike.study.visit.lists import Between, ListMaker
 from unalike.study.visit.records import Answer, Form, Page, Variable
 from unalike.study.visit.visit import Visit
 
 
 class Step(Settings):
-    """A step declares its settings, its pages, what it records, and how a bot answers it."""
+    """The base of a step type: its settings, its pages, what it records and what that means.
 
-    html: ClassVar[str] = ""  # A Django template, for a step type that a study folder adds.
-    fits_window: ClassVar[bool] = False  # Whether all of a page must be in view at once.
+    The fields of a subclass are its keys in study.toml. No method has to be overridden.
+
+    Args:
+        type: The name of the step type, as in a `STEPS` table.
+        id: Names the step in the export and the report. It defaults to `type`.
+        title: The page's heading.
+        text: Markdown that is always in view.
+        instructions: Markdown for the side panel.
+
+    Attributes:
+        html: A Django template for the page. If it is empty, a subclass of a built-in type has
+            that type's page.
+        fits_window: Whether all of a page must be in view at once.
+        asks_consent: Whether its buttons are those to agree and to decline.
+        ends_study: Whether it is the closing page, which comes last.
+    """
+
+    html: ClassVar[str] = ""
+    fits_window: ClassVar[bool] = False
+    asks_consent: ClassVar[bool] = False
+    ends_study: ClassVar[bool] = False
 
     type: str
     id: Name
     title: str
-    text: str = ""  # Markdown, always in view.
-    instructions: str = ""  # Markdown, in the side panel.
+    text: str = ""
+    instructions: str = ""
 
     @model_validator(mode="before")
     @classmethod
-    def _named_after_its_type(cls, given: Any) -> Any:
-        return {"id": given.get("type"), **given} if isinstance(given, dict) else given
+    def _named_after_its_type(cls, table: Any) -> Any:
+        return {"id": table.get("type"), **table} if isinstance(table, dict) else table
 
     def n_pages(self) -> int:
+        """Return how many pages the step has: 1 by default."""
         return 1
 
     def check_order(self, earlier: Sequence["Step"]) -> None:
-        """Raise ValueError if the step needs one that does not come before it."""
+        """Raise ValueError if the step needs one that is not among those `earlier`."""
 
     def factors(self) -> dict[str, list[str]]:
-        """The levels of each factor that the step assigns."""
+        """Return the levels of each factor that the step assigns with `visit.assign`."""
         return {}
+
+    def condition_names(self, earlier: Sequence["Step"]) -> list[str]:
+        """Return the conditions of its lists, in the report's order.
+
+        `earlier` holds the steps before it. A rating can be `of` any step that names some.
+        """
+        return []
 
     def build(self, visit: Visit, page: Page) -> None:
         """Fill in a new page's `lists` and `content`. It is stored, and never built again."""
 
     def context(self, page: Page, words: Words) -> dict[str, Any]:
-        """What the template needs besides `step`, `page` and `words`."""
+        """Return what the template needs besides `step`, `page` and `words`."""
         return {}
 
     def act(self, action: str, visit: Visit, page: Page, form: Form) -> list[str]:
-        """Answer a request from within the page with item ids. Lists added to it are stored."""
+        """Return item ids for a request from within the page. Lists added to `page` are stored."""
         raise UnalikeError(f"The step {self.id!r} has no action {action!r}.")
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
-        """The answers in a form, or InvalidAnswersError."""
+        """Return the answers in the `form` that was sent, or raise InvalidAnswersError."""
         return []
 
     def ends_as(self, answers: Sequence[Answer]) -> str | None:
-        """A status, where these answers end the study early."""
+        """Return a status if these answers end the study early, and otherwise None."""
         return None
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
+        """Return the form that `bot` sends for the page `seen`: a value or a list for each name."""
         return {}
 
     def variables(self) -> list[Variable]:
+        """Return the codebook's line for each question that `read` records."""
+        return []
+
+    def judgments(self) -> list[Judgment]:
+        """Return what its answers mean, as `Chosen`, `Positioned`, `Rated`, `Picked` or `Tallied`.
+
+        The report, `learn` and `power` work from these. Other answers are in the export only.
+        """
         return []
 
     def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
-        """What would fail mid-study."""
+        """Yield what would fail mid-study, with this list maker and these `between` factors."""
         yield from ()
 
     def warnings(self, maker: ListMaker, between: Between) -> Iterator[str]:
-        """What would spoil the results."""
+        """Yield what would spoil the results, with this list maker and these `between` factors."""
         yield from ()
+
+
+def named_judgments(step: Step) -> Iterator[tuple[str, Judgment]]:
+    """Results name a step's first judgment by the step's id, and a later one as `id.name`."""
+    for index, judgment in enumerate(step.judgments()):
+        yield (f"{step.id}.{judgment.name}" if index else step.id), judgment

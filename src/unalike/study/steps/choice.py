@@ -9,6 +9,7 @@ from pydantic import Field
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Name
+from unalike.study.steps.judgments import Chosen, Judgment
 from unalike.study.steps.listing import ListingStep
 from unalike.study.visit.lists import ListSpec
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
@@ -34,6 +35,9 @@ class Choice(ListingStep):
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
         return {CHOSEN: int(np.argmax(bot.judge(seen.lists)))}
+
+    def judgments(self) -> list[Judgment]:
+        return [Chosen(CHOSEN)]
 
     def variables(self) -> list[Variable]:
         return [

@@ -12,6 +12,8 @@ _WINDOW = ("window_width", "window_height")
 
 
 class Consent(Step):
+    asks_consent = True
+
     agree: str = "I agree to take part"
     decline: str = "I do not agree"
 

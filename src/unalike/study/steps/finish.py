@@ -4,5 +4,7 @@ from unalike.study.steps.base import Step
 
 
 class Finish(Step):
+    ends_study = True
+
     def n_pages(self) -> int:
         return 0

@@ -32,6 +32,9 @@ class ListingStep(Step):
                 "It makes lists from what a person likes. Put an elicitation step before it."
             )
 
+    def condition_names(self, earlier: Sequence[Step]) -> list[str]:
+        return list(self.conditions)
+
     def make_list(
         self,
         visit: Visit,

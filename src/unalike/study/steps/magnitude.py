@@ -11,7 +11,8 @@ from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Count, Name, Share, check_distinct
 from unalike.study.steps.base import Step
-from unalike.study.steps.choice import CHOSEN, Choice
+from unalike.study.steps.choice import CHOSEN
+from unalike.study.steps.judgments import Chosen, Judgment, Positioned
 from unalike.study.steps.listing import ListingStep
 from unalike.study.visit.lists import Between, ListMaker, ListSpec
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
@@ -48,15 +49,15 @@ class Magnitude(ListingStep):
 
     def check_order(self, earlier: Sequence[Step]) -> None:
         super().check_order(earlier)
-        choices = {step.id: step for step in earlier if isinstance(step, Choice)}
-        if self.balance_with and self.balance_with not in choices:
+        if not self.balance_with:
+            return
+        choices = {step.id: step for step in earlier if Chosen(CHOSEN) in step.judgments()}
+        if self.balance_with not in choices:
             raise ValueError(
                 f"balance_with: no choice step {self.balance_with!r} comes before. Drop the key."
             )
-        if (
-            self.balance_with
-            and not self.conditions.keys() & choices[self.balance_with].conditions.keys()
-        ):
+        offered = choices[self.balance_with].condition_names(earlier)
+        if self.conditions.keys().isdisjoint(offered):
             raise ValueError(
                 f"balance_with: no condition is named as one of {self.balance_with!r}. "
                 "Name them alike."
@@ -75,11 +76,11 @@ class Magnitude(ListingStep):
                 cell | {f"{self.id}.got_choice": "yes" if cell[factor] == chosen else "no"}
                 for cell in cells
             ]
-        condition, profile = visit.assign(cells)[factor], visit.profile()
+        condition = visit.assign(cells)[factor]
+        profile = visit.profile()
+        alphas = visit.random(self.id, "alphas").permutation(self.alphas)
         first = page.number * self.lists_per_round
-        for alpha in visit.random(self.id, "alphas").permutation(self.alphas)[first:][
-            : self.lists_per_round
-        ]:
+        for alpha in alphas[first : first + self.lists_per_round]:
             self.make_list(visit, page, profile, condition, ListSpec(alpha=alpha))
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
@@ -91,6 +92,9 @@ class Magnitude(ListingStep):
     def bot(self, seen: Seen, bot: Bot) -> Fields:
         positions = (round(NormalDist(0, 1.5).cdf(look), 3) for look in bot.judge(seen.lists))
         return {f"{POSITION}{slot}": position for slot, position in enumerate(positions)}
+
+    def judgments(self) -> list[Judgment]:
+        return [Positioned(POSITION)]
 
     def variables(self) -> list[Variable]:
         return [Variable(POSITION, self.title, f"0 = {self.least}, to 1 = {self.most}")]

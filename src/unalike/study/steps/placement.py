@@ -1,6 +1,6 @@
 """A fixed list for each genre, with diverse items placed in it (Ge et al. 2012)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
@@ -106,6 +106,9 @@ class Placement(Step):
 
     def factors(self) -> dict[str, list[str]]:
         return {factor: list(levels) for factor, levels in self._orders().items() if self.rotate}
+
+    def condition_names(self, earlier: Sequence[Step]) -> list[str]:
+        return list(self.placements)
 
     def build(self, visit: Visit, page: Page) -> None:
         genres = [scenario.genre for scenario in self.scenarios]

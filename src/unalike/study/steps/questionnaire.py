@@ -5,10 +5,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from unalike.study.bots.bot import Bot, Fields, Seen
-from unalike.study.forms.question_form import Sheet, read_sheets, variables_of
+from unalike.study.forms.question_form import Sheet, asked_in, read_sheets, variables_of
 from unalike.study.forms.questions import Questions
 from unalike.study.forms.ui_text import Words
 from unalike.study.steps.base import Step
+from unalike.study.steps.judgments import Judgment, Tallied
 from unalike.study.visit.records import Answer, Form, Page, Variable
 from unalike.study.visit.visit import Visit
 
@@ -24,6 +25,9 @@ class Questionnaire(Step):
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
         return Sheet(self.questions).bot(bot)
+
+    def judgments(self) -> list[Judgment]:
+        return [Tallied(asked_in(self.questions))]
 
     def variables(self) -> list[Variable]:
         return variables_of(self.questions)

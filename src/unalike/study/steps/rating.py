@@ -7,13 +7,13 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from unalike.study.bots.bot import Bot, Fields, Seen
-from unalike.study.forms.question_form import Sheet, read_sheets, variables_of
+from unalike.study.forms.question_form import Sheet, asked_in, read_sheets, variables_of
 from unalike.study.forms.questions import Questions
 from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Name
 from unalike.study.steps.base import Step
+from unalike.study.steps.judgments import Judgment, Rated
 from unalike.study.steps.listing import ListingStep
-from unalike.study.steps.placement import Placement
 from unalike.study.visit.lists import ListSpec
 from unalike.study.visit.records import Answer, Form, Page, Variable
 from unalike.study.visit.visit import Visit
@@ -37,12 +37,18 @@ class Rating(ListingStep):
 
     def check_order(self, earlier: Sequence[Step]) -> None:
         super().check_order(earlier)
-        showing = [step.id for step in earlier if isinstance(step, ListingStep | Placement)]
+        showing = [step.id for step in earlier if step.condition_names(earlier)]
         if self.of and self.of not in showing:
             raise ValueError(
                 f"of: {self.of!r} is no earlier step with lists. Those are: "
                 f"{', '.join(showing) or 'none'}."
             )
+
+    def condition_names(self, earlier: Sequence[Step]) -> list[str]:
+        for source in earlier:
+            if source.id == self.of:
+                return source.condition_names([step for step in earlier if step is not source])
+        return super().condition_names(earlier)
 
     def build(self, visit: Visit, page: Page) -> None:
         if self.of:
@@ -71,6 +77,9 @@ class Rating(ListingStep):
         return {
             name: value for sheet, look in looks for name, value in sheet.bot(bot, look).items()
         }
+
+    def judgments(self) -> list[Judgment]:
+        return [Rated(asked_in(self.questions))]
 
     def variables(self) -> list[Variable]:
         return variables_of([*self.questions, *self.closing_questions])

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from unalike.study.bots.bot import Bot, Fields, Seen
-from unalike.study.forms.question_form import Sheet, read_sheets, read_ticks, variables_of
+from unalike.study.forms.question_form import Sheet, asked_in, read_sheets, read_ticks, variables_of
 from unalike.study.forms.questions import Questions
 from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Count, Name, Settings, Share
+from unalike.study.steps.judgments import Judgment, Picked
 from unalike.study.steps.listing import ListingStep
 from unalike.study.visit.assignment import crossed, labelled_orders
 from unalike.study.visit.lists import ListSpec
@@ -142,6 +143,14 @@ class Rounds(ListingStep):
             return sheet.bot(bot)
         sliders = {f"weight_{name}": 5 * int(bot.random.integers(21)) for name in OBJECTIVES}
         return {PICKED: bot.favourites(seen.lists[0], int(bot.random.integers(4))), **sliders}
+
+    def judgments(self) -> list[Judgment]:
+        sliders = {
+            name: algorithm.weights.model_dump()
+            for name, algorithm in self.conditions.items()
+            if algorithm.weights and algorithm.sliders
+        }
+        return [Picked(PICKED, asked_in(self.questions), sliders)]
 
     def variables(self) -> list[Variable]:
         sliders = [

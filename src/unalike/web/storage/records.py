@@ -6,6 +6,7 @@ from typing import Any
 from django.db import connection
 
 from unalike.errors import UnalikeError
+from unalike.study.folder import Study
 from unalike.study.results.tables import Results, StoredPage, tabulate
 from unalike.web.models import (
     FINISHED,
@@ -29,7 +30,7 @@ def cohort_for(rehearsal: bool) -> str:
     return latest.cohort if latest else REHEARSAL
 
 
-def read_results(rehearsal: bool = False, with_items: bool = True) -> Results:
+def read_results(study: Study, rehearsal: bool = False, with_items: bool = True) -> Results:
     cohort = cohort_for(rehearsal)
     # People first: whoever has finished by now has all their pages in the next query.
     people = {
@@ -67,6 +68,7 @@ def read_results(rehearsal: bool = False, with_items: bool = True) -> Results:
         pages(),
         designs,
         rehearsal,
+        study.parse_step,
         with_items,
     )
 

@@ -89,10 +89,11 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
         "page": page,
         "token": stored.token,
         "body": step_template(type(step)),
+        "style": _built_in_name(type(step)) or step.type,
         "title": step.title,
         "text": step.text,
         "next": words.next,
-        "checks_window": design.window.width and (step.fits_window or step.type == "consent"),
+        "checks_window": design.window.width and (step.fits_window or step.asks_consent),
         "window_text": fill(words.window_text, **design.window.model_dump()),
     }
     return render(request, "page.html", context | step.context(page, words))
@@ -137,7 +138,11 @@ def step_template(kind: type[Step]) -> Any:
     """A step type's own HTML, or else that of the built-in type which it extends."""
     if kind.html:
         return engines["django"].from_string(kind.html)
+    return get_template(f"steps/{_built_in_name(kind) or 'text'}.html")
+
+
+@cache
+def _built_in_name(kind: type[Step]) -> str | None:
+    """The name of the built-in type that it is, or else of the nearest that it extends."""
     names = {built_in: name for name, built_in in STEPS.items()}
-    return get_template(
-        f"steps/{next((names[base] for base in kind.__mro__ if base in names), 'text')}.html"
-    )
+    return next((names[base] for base in kind.__mro__ if base in names), None)

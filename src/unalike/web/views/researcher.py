@@ -65,7 +65,7 @@ def control(request: HttpRequest) -> HttpResponse:
 @logged_in
 @require_GET
 def export(request: HttpRequest) -> HttpResponseBase:
-    results, packed = read_results("rehearsal" in request.GET), io.BytesIO()
+    results, packed = read_results(Site.current.study, "rehearsal" in request.GET), io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in export_files(
             results, "parquet" if "parquet" in request.GET else "csv"
@@ -82,7 +82,7 @@ def export(request: HttpRequest) -> HttpResponseBase:
 @logged_in
 @require_GET
 def report(request: HttpRequest) -> HttpResponse:
-    results = read_results("rehearsal" in request.GET, with_items=False)
+    results = read_results(Site.current.study, "rehearsal" in request.GET, with_items=False)
     try:
         analysis = analyze_studies({Site.current.study.folder.name: results})
     except UnalikeError as error:

@@ -1,0 +1,90 @@
+"""For each kind of judgment, which of the report's tests one simulated study rejects."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy.special import ndtr
+
+from unalike.analysis.bootstrap import Bootstrap
+from unalike.analysis.choices import compare_choices
+from unalike.analysis.contrasts import LEVEL, Contrast, compare_means
+from unalike.analysis.judgments import credit
+from unalike.analysis.ratings import compare_ratings
+from unalike.runtime.arrays import Array
+from unalike.study.forms.question_form import DIVERSITY
+from unalike.study.forms.questions import Asked
+from unalike.study.power.simulated_lists import SimulatedLists
+from unalike.study.steps.judgments import Chosen, Positioned, Rated
+
+Rejections = Iterator[tuple[str, bool]]  # By the test's name.
+
+
+def rejections(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
+    """`looks` says how diverse each of the lists looks to its person."""
+    return _TESTS[lists.judgment.kind](lists, looks, bootstrap)
+
+
+def _choice_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
+    counts = np.zeros((len(looks), len(lists.conditions)))
+    for page in np.unique(lists.page):
+        on_page = lists.page == page
+        people = np.flatnonzero(on_page.any(axis=1))
+        chosen = np.where(on_page, looks, -np.inf).argmax(axis=1)[people]
+        counts[people, lists.condition[people, chosen]] += 1
+    result = compare_choices(counts, lists.conditions, bootstrap)
+    yield "any condition differs", _rejects(result.omnibus.p)
+    yield from _pair_tests(result.pairs)
+
+
+def _position_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
+    judged = lists.judgments(looks)
+    pairs = judged.pairs()
+    earned = credit(pairs.difference(lists.alpha.ravel()), pairs.difference(judged.answer))
+    person = judged.person[pairs.first]
+    condition = lists.condition.ravel()[pairs.first]
+    yield "people follow alpha", _rejects(bootstrap.mean(person, earned).estimate(0.5).p)
+    means = {
+        name: bootstrap.mean(person[condition == place], earned[condition == place])
+        for place, name in enumerate(lists.conditions)
+    }
+    yield from _pair_tests(compare_means(means, 0.05))
+
+
+def _rating_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
+    [asked] = [question for question in lists.judgment.asked() if question.id == DIVERSITY]
+    ratings = _on_scale_of(asked, looks)
+    belongs = lists.condition[..., np.newaxis] == np.arange(len(lists.conditions))
+    counts = belongs.sum(axis=1)
+    totals = (belongs * ratings[..., np.newaxis]).sum(axis=1)
+    means = totals / np.where(counts > 0, counts, np.nan)
+    result = compare_ratings(means, lists.conditions, bootstrap)
+    yield "any condition differs", _rejects(result.omnibus.p)
+    yield from _pair_tests(result.pairs)
+
+
+def _on_scale_of(asked: Asked, looks: Array) -> Array:
+    """Answers that use the question's scale evenly, as a bot's do."""
+    quantiles = ndtr(looks)
+    if asked.options:
+        top = len(asked.options)
+        return np.asarray(np.minimum(top, 1 + np.floor(quantiles * top)))
+    if asked.bounds:
+        low, high = asked.bounds
+        return np.asarray(low + np.floor(quantiles * (high - low)))
+    return looks
+
+
+_TESTS: dict[str, Callable[[SimulatedLists, Array, Bootstrap], Rejections]] = {
+    Chosen.kind: _choice_tests,
+    Positioned.kind: _position_tests,
+    Rated.kind: _rating_tests,
+}
+
+
+def _pair_tests(pairs: list[Contrast]) -> Rejections:
+    for pair in pairs:
+        yield f"{pair.a} against {pair.b}", _rejects(pair.p_adjusted)
+
+
+def _rejects(p: float | None) -> bool:
+    return p is not None and p < LEVEL
