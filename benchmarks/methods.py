@@ -87,14 +87,7 @@ def run():
                     for speedups in ratios.values()
                 )
                 same = [each for _, agreements in results for each in agreements]
-                row(
-                    kind,
-                    size,
-                    method,
-                    f"{peer * 1e6:,.0f}",
-                    *shown,
-                    f"{sum(same)}/{len(same)}",
-                )
+                row(kind, size, method, f"{peer * 1e6:,.0f}", *shown, f"{sum(same)}/{len(same)}")
     for name, speedups in ratios.items():
         mean = statistics.geometric_mean(speedups)
         print(f"\n{name}: geometric mean {mean:.1f}×, least {min(speedups):.1f}×")

@@ -107,3 +107,11 @@ def test_titles_and_headers_that_look_like_keywords_stay(command, write, tmp_pat
     ).stderr
     assert "'`seed`' 'Low' is no number" in printed
     assert "with --order" in printed
+
+
+@pytest.mark.parametrize("flag", ["--metric", "--similarity", "--covariate"])
+def test_a_lacking_column_is_blamed_on_the_flag_that_named_it(command, write, flag):
+    write("answers.csv", "id,said,genres\n1,2,3\n")
+    columns = ["--participant", "id", "--answer", "said", flag, "absent"]
+    printed = command("study", "learn", "answers.csv", *columns).stderr
+    assert printed.startswith(f"Error: {flag} absent: answers.csv has no such column.")

@@ -227,10 +227,12 @@ def read_judgments(
             "Name the columns of the lists' values with `metrics` or `similarities`."
         )
     signs |= dict.fromkeys(as_list(covariates), 1)
-    values = {
-        name: sign * list_values.answers(list_values.column(name, "metrics")).to_numpy()[places]
-        for name, sign in signs.items()
-    }
+    keywords = dict.fromkeys(as_list(similarities), "similarities")
+    keywords |= dict.fromkeys(as_list(covariates), "covariates")
+    values = {}
+    for name, sign in signs.items():
+        column = list_values.column(name, keywords.get(name, "metrics"))
+        values[name] = sign * list_values.answers(column).to_numpy()[places]
     pages = numbered(rows.frame["page"])[1]
     return Judgments(rows.person, pages, rows.frame["answer"].to_numpy(), values, chosen)
 
