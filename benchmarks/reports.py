@@ -33,7 +33,8 @@ def run():
     command = partial(python, "-m", "unalike")
     header("command", "time")
     with tempfile.TemporaryDirectory() as scratch:
-        study, out = Path(scratch, "study"), Path(scratch, "report.html")
+        study = Path(scratch, "study")
+        out = Path(scratch, "report.html")
         new_study(study, "perception", unalike.sample_catalog(Path(scratch, "catalog")))
         command("study", "rehearse", study, "--participants", REHEARSED)
         report = partial(command, "study", "report", study, "--rehearsal", "--out", out)

@@ -37,7 +37,8 @@ class PageTimer(Browser):
 def run():
     with tempfile.TemporaryDirectory() as scratch:
         new_study(folder := Path(scratch, "study"), "perception", data.catalog(data.GENERATED))
-        study, start = Study(folder), time.perf_counter()
+        study = Study(folder)
+        start = time.perf_counter()
         observer = Observer(study.maker)
         with served(study, workers=None) as server:
             print(f"It starts in {time.perf_counter() - start:.1f} s.\n")
@@ -53,7 +54,7 @@ def run():
                 outcome = Rehearsal(study, server.url, plan, observer).run()
                 rate = f"{outcome['requests'] / outcome['seconds']:.0f}"
                 figures = (outcome[name] for name in ("p50_ms", "p95_ms", "errors"))
-                row(plan.concurrency, f"{plan.think_seconds} s", rate, *figures)
+                row(plan.concurrency, f"{plan.think_time} s", rate, *figures)
     print()
     header("explorer", "median", "slowest")
     with spawned(["explore", str(data.catalog(data.GENERATED).path)]) as server:

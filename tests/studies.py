@@ -76,15 +76,18 @@ def documented_step(name):
 
 
 def visits(study, count, noise=0.5, **weights):
-    observer, taken = Observer(study.maker, weights, noise), []
+    observer = Observer(study.maker, weights, noise)
+    taken = []
     bots = (Bot(observer, np.random.default_rng(seed)) for seed in range(count))
     return [walk(study.design, bot, taken) for bot in bots]
 
 
 def results_of(study, count, **weights):
     """As a rehearsal would give, without a server."""
-    design, now = study.design, datetime.now(UTC)
-    people, pages = [], []
+    design = study.design
+    now = datetime.now(UTC)
+    people = []
+    pages = []
     for number, visit in enumerate(visits(study, count, **weights)):
         name = f"{study.design_id}-{number}"
         status = {"status": "finished", "excluded": False, "design": study.design_id}

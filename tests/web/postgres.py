@@ -17,11 +17,9 @@ class Postgres:
         debian = ":".join(map(str, Path("/usr/lib/postgresql").glob("*/bin")))
         if not (program := shutil.which("pg_ctl") or shutil.which("pg_ctl", path=debian)):
             pytest.skip("PostgreSQL is not installed")
-        self.program, self.data, port = (
-            program,
-            Path(folder, "data"),
-            free_address("127.0.0.1", 0)[1],
-        )
+        self.program = program
+        self.data = Path(folder, "data")
+        port = free_address("127.0.0.1", 0)[1]
         self.url = f"postgresql://tests@127.0.0.1:{port}/postgres"
         self.options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
         self.user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.

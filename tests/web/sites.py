@@ -51,7 +51,9 @@ class Host:
 
 class Person:
     def __init__(self, host, client, path):
-        self.host, self.client, self.path = host, client, path
+        self.host = host
+        self.client = client
+        self.path = path
 
     def screen(self):
         return Screen(self.client.get(self.path).text)

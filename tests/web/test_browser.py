@@ -29,7 +29,8 @@ class Mouse:
         field.fill(text)
 
     def place(self, chip, position):
-        start, lane = chip.bounding_box(), chip.locator("..").bounding_box()
+        start = chip.bounding_box()
+        lane = chip.locator("..").bounding_box()
         self.page.mouse.move(start["x"] + 20, start["y"] + 10)
         self.page.mouse.down()
         self.page.mouse.move(lane["x"] + position * lane["width"], start["y"] + 10, steps=3)
@@ -66,11 +67,14 @@ class Participant:
     """Answers whatever is on the page, and notes what the export should then hold."""
 
     def __init__(self, page, hand):
-        self.page, self.hand = page, hand
-        self.lists, self.expected = [], []
+        self.page = page
+        self.hand = hand
+        self.lists = []
+        self.expected = []
 
     def answer(self):
-        page, hand = self.page, self.hand
+        page = self.page
+        hand = self.hand
         if page.locator("#query").count():
             self.pick_with_search()
         elif (boxes := page.locator(".pick input")).count():
@@ -131,7 +135,8 @@ def assert_all_in_view(page):
 @contextmanager
 def window(chromium, url, width=1200, **options):
     with chromium.new_context(viewport={"width": width, "height": 550}, **options) as context:
-        page, faults = context.new_page(), []
+        page = context.new_page()
+        faults = []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
         page.on("request", lambda asked: asked.url.startswith(url) or faults.append(asked.url))
@@ -164,13 +169,13 @@ def test_from_consent_to_code(request, chromium, tmp_path, data, template):
 
     results = Host(study).results()
     assert results.participants["failed_checks"].to_list() == [0, 0]
-    given = results.answers.filter(
+    stored_answers = results.answers.filter(
         pl.col("value") > 0, pl.col("step") != "consent", ~pl.col("question").str.contains("weight")
     )
     lists = results.lists.filter(pl.col("step") != "elicitation")
     for person, name in zip(people, results.participants["participant"], strict=True):
         assert (
-            given.filter(participant=name).select("question", "value", "item_id").rows()
+            stored_answers.filter(participant=name).select("question", "value", "item_id").rows()
             == person.expected
         )
         assert list(map(json.loads, lists.filter(participant=name)["items"])) == person.lists

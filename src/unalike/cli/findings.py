@@ -92,9 +92,12 @@ def learn(
       unalike study learn my-study --out perceived.json
       unalike diversify scores.parquet --catalog books.catalog --metric perceived.json
     """
-    given, others = dict(locals()), ("folders", "html", "answer", "rehearsal", "resamples", "seed")
-    of_table = analyses.library_options({k: v or None for k, v in given.items() if k not in others})
-    deliver, answer = Delivery(html, None, as_json), answer or ["diversity"]
+    arguments = dict(locals())
+    for name in ("folders", "html", "answer", "rehearsal", "resamples", "seed"):
+        del arguments[name]
+    of_table = analyses.library_options({name: value or None for name, value in arguments.items()})
+    deliver = Delivery(html, None, as_json)
+    answer = answer or ["diversity"]
     if out and (out.suffix.lower() != ".json" or out.resolve() in map(Path.resolve, folders)):
         raise UnalikeError(f"--out {out}: name a new file that ends in .json.")
     import unalike
@@ -195,8 +198,8 @@ def _results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
         open_database(study)
         from unalike.web.storage.records import read_results
 
-        own = read_results(study, rehearsal, with_items=False)
-        results[str(study.label) if named_alike else study.folder.name] = own
-        if own.participants.is_empty() and not rehearsal:
+        answered = read_results(study, rehearsal, with_items=False)
+        results[str(study.label) if named_alike else study.folder.name] = answered
+        if answered.participants.is_empty() and not rehearsal:
             notices.warning(f"Nobody has taken {study.label}. For the bots' data, add --rehearsal.")
     return results

@@ -135,11 +135,13 @@ def _design_warnings(study: Study) -> Iterator[str]:
 
 
 def _item_warnings(study: Study) -> Iterator[str]:
-    catalog, noun = study.catalog, study.catalog.info.noun
+    catalog = study.catalog
+    noun = study.catalog.info.noun
     if untitled := catalog.items["title"].null_count():
         option = "--require title" if untitled < len(catalog) else "--column title=HEADER"
         yield f"No title for {counted(untitled, noun)}. Prepare the catalog with {option}."
-    sources, ready = image_sources(study), cover_files(study)
+    sources = image_sources(study)
+    ready = cover_files(study)
     if waiting := len(sources.keys() - ready.keys()):
         yield (
             f"Missing images: no cover is made yet for {counted(waiting, noun)}. Run `unalike "

@@ -32,7 +32,8 @@ def cover_files(study: Study) -> dict[int, str]:
 
 def make_covers(study: Study, fetch: bool) -> list[str]:
     """Make those that are missing, from URLs too if `fetch`. Returns why each failure failed."""
-    ready, files = cover_files(study), study.catalog.image_files
+    ready = cover_files(study)
+    files = study.catalog.image_files
     missing = {source: n for n, source in image_sources(study).items() if n not in ready}
     sources = sorted(source for source in missing if fetch or source in files)
 

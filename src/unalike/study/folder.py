@@ -55,23 +55,23 @@ class Study:
 
     @cached_property
     def _toml(self) -> dict[str, Any]:
-        given = read_toml(self.label / STUDY_FILE)
-        if isinstance(version := given.get("format"), int) and version > FORMAT:
+        table = read_toml(self.label / STUDY_FILE)
+        if isinstance(version := table.get("format"), int) and version > FORMAT:
             raise UnalikeError(
                 f"{self.label} is in study format {version}, and this version of unalike reads up "
                 f"to format {FORMAT}. Upgrade unalike."
             )
-        return given
+        return table
 
     @cached_property
     def _setup(self) -> _Setup:
-        own = {key: value for key, value in self._toml.items() if key not in Design.model_fields}
+        table = {key: value for key, value in self._toml.items() if key not in Design.model_fields}
         try:
-            for key in own:
+            for key in table:
                 check_choice("key", key, [*_Setup.model_fields, *Design.model_fields])
-            return _Setup.model_validate(own)
+            return _Setup.model_validate(table)
         except ValidationError as error:
-            raise explain(error, own, self.label / STUDY_FILE) from None
+            raise explain(error, table, self.label / STUDY_FILE) from None
         except UnalikeError as error:
             raise UnalikeError(f"{self.label / STUDY_FILE}: {error}") from None
 
@@ -85,8 +85,8 @@ class Study:
 
     @cached_property
     def design(self) -> Design:
-        given = {key: value for key, value in self._toml.items() if key in Design.model_fields}
-        return self.parse_design(given, self.label / STUDY_FILE)
+        table = {key: value for key, value in self._toml.items() if key in Design.model_fields}
+        return self.parse_design(table, self.label / STUDY_FILE)
 
     def parse_design(self, table: dict[str, Any], source: object) -> Design:
         scales = table["scales"] if isinstance(table.get("scales"), dict) else {}
@@ -124,10 +124,10 @@ class Study:
     @cached_property
     def maker(self) -> ListMaker:
         """It also measures every list by the design's perception models."""
-        stored = {own["name"]: own for own in models_in(self.design.model_dump(mode="json"))}
+        stored = {model["name"]: model for model in models_in(self.design.model_dump(mode="json"))}
         if taken := stored.keys() & {*METRICS, *self.catalog.info.spaces}:
             raise UnalikeError(f"{min(taken)}.json is named as a metric is. Rename it.")
-        return ListMaker(self.catalog, [PerceptionModel(**own) for own in stored.values()])
+        return ListMaker(self.catalog, [PerceptionModel(**model) for model in stored.values()])
 
     def secret(self, name: str) -> str:
         return self.kept(name, secrets.token_urlsafe(48 if name == "secret_key" else 18))

@@ -30,7 +30,8 @@ def new_study(
 ) -> None:
     """A `demo` study has no placeholders, and is not for real participants."""
     check_choice("template", template, TEMPLATES)
-    destination, catalog = Path(folder), as_catalog(catalog)
+    destination = Path(folder)
+    catalog = as_catalog(catalog)
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
         raise UnalikeError(f"{folder} exists already. Choose another name.")
     if catalog.path is None:
@@ -51,15 +52,14 @@ def new_study(
         "format": str(FORMAT),
         "words": "\n".join(f"{key} = {_quoted(text)}" for key, text in Words()),
     }
-    values["code"], values["contact"] = (
-        ("DEMO-CODE", _DEMO_CONTACT) if demo else (PLACEHOLDER, _CONTACT)
-    )
+    values["code"] = "DEMO-CODE" if demo else PLACEHOLDER
+    values["contact"] = _DEMO_CONTACT if demo else _CONTACT
     files = {".gitignore": "data/\ncovers/\n"}
     if template == "perception":
         if catalog.info.l2 is None:
             raise UnalikeError(
                 f"The perception study makes personal lists, and {catalog.label} has no model for "
-                "that. Prepare it with --ratings, or use --template placement."
+                "that. Make it with `prepare(ratings=...)`, or use `template='placement'`."
             )
         metrics = _choose_metrics(catalog)
         values["conditions"] = "\n".join(f'{name} = {{ metric = "{name}" }}' for name in metrics)
@@ -86,7 +86,8 @@ def _quoted(text: str) -> str:
 
 def _path_to(catalog: Path, study: Path) -> str:
     """Relative, so that the two can move together, unless they lie far apart."""
-    catalog, study = catalog.resolve(), study.resolve()
+    catalog = catalog.resolve()
+    study = study.resolve()
     near = any(
         catalog.is_relative_to(parent) for parent in study.parents[:2] if parent != parent.parent
     )

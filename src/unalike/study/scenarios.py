@@ -9,7 +9,10 @@ from unalike.reranking.request import Diversifier
 from unalike.runtime.arrays import Array
 
 PAPERS_GENRES = ["Action", "Romance", "Comedy", "Animation"]
-_KNOWN, _LEAST_KNOWN, _RECOMMENDED, _DIVERSE = 20, 4, 12, 4
+_KNOWN = 20
+_LEAST_KNOWN = 4
+_RECOMMENDED = 12
+_DIVERSE = 4
 _WELL_KNOWN = 300
 
 
@@ -22,7 +25,8 @@ def draw_scenarios(catalog: Catalog) -> dict[str, dict[str, Array]]:
     usable = usable[np.argsort(-catalog.popularity[usable], kind="stable")][:20_000]
     has = sparse_matrix(space)[rows[usable]].toarray()  # type: ignore[arg-type]
     units = has / np.linalg.norm(has, axis=1, keepdims=True)
-    unused, scenarios = np.ones(len(usable), bool), {}
+    unused = np.ones(len(usable), bool)
+    scenarios = {}
     # The rarest genre picks first, so that few items need to appear twice.
     chosen = _choose_genres(catalog, has.sum(axis=0))
     for genre in sorted(chosen, key=lambda genre: has[:, genre].sum()):
@@ -30,7 +34,8 @@ def draw_scenarios(catalog: Catalog) -> dict[str, dict[str, Array]]:
         # An item of one or two genres shows its genre better than one of five.
         fitness = (1 + catalog.popularity[usable[members]]) * units[members, genre]
         members = members[np.lexsort((-fitness, ~unused[members]))][: _KNOWN + _RECOMMENDED]
-        known, recommended = members[:-_RECOMMENDED], members[-_RECOMMENDED:]
+        known = members[:-_RECOMMENDED]
+        recommended = members[-_RECOMMENDED:]
         unused[members] = False
         scenarios[genre] = {"known": known, "recommended": recommended}
     diversifier = Diversifier(catalog, k=_DIVERSE, metric="genres", alpha=0.5)
@@ -40,15 +45,14 @@ def draw_scenarios(catalog: Catalog) -> dict[str, dict[str, Array]]:
             raise UnalikeError(
                 f"Too few items are not {catalog.info.genres[genre]} to make a list diverse."
             )
-        outside = outside[np.argsort(~unused[outside], kind="stable")][
-            : max(_DIVERSE, unused[outside].sum())
-        ][:_WELL_KNOWN]
+        unused_first = outside[np.argsort(~unused[outside], kind="stable")]
+        usable_count = max(_DIVERSE, unused[outside].sum())
+        outside = unused_first[: min(usable_count, _WELL_KNOWN)]
         likeness = units[outside] @ units[scenarios[genre]["recommended"]].mean(axis=0)
         far = outside[np.argsort(likeness, kind="stable")[: max(_DIVERSE, len(outside) // 4)]]
         by_id = dict(zip(catalog.item_ids.values[usable[far]].tolist(), far, strict=True))
-        scenarios[genre]["diverse"] = diverse = np.array(
-            [by_id[i] for i in diversifier(list(by_id), -far)]
-        )
+        diverse = np.array([by_id[item] for item in diversifier(list(by_id), -far)])
+        scenarios[genre]["diverse"] = diverse
         unused[diverse] = False
     return {
         catalog.info.genres[g]: {part: usable[items] for part, items in scenarios[g].items()}

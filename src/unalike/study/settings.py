@@ -38,20 +38,20 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _suggest_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
+    def _suggest_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
             check_choice("key", key, cls.model_fields)
-        return given
+        return table
 
 
-def of_type(kinds: dict[str, Any], given: Any, context: Any) -> Any:
+def of_type(kinds: dict[str, Any], table: Any, context: Any) -> Any:
     """Validate a table as the class that its `type` key names."""
-    if not isinstance(given, dict):
-        return given
-    if "type" not in given:
+    if not isinstance(table, dict):
+        return table
+    if "type" not in table:
         raise ValueError(f"Add the key `type`, with one of: {', '.join(kinds)}.")
-    check_choice("type", given["type"], kinds)
-    return kinds[given["type"]].model_validate(given, context=context)
+    check_choice("type", table["type"], kinds)
+    return kinds[table["type"]].model_validate(table, context=context)
 
 
 def check_distinct(what: str, names: Iterable[object]) -> None:
@@ -75,28 +75,28 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from error
 
 
-def explain(error: ValidationError, given: Any, source: object) -> UnalikeError:
+def explain(error: ValidationError, table: Any, source: object) -> UnalikeError:
     lines = []
     for problem in error.errors():
         fix = _FIXES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
         if problem["type"] not in ("missing", "value_error"):
             fix = f"{fix.rstrip('.')}. It is {str(problem['input'])[:60]!r} now."
-        lines.append(
-            ", ".join(filter(None, [str(source), _key_path(problem["loc"], given)])) + f": {fix}"
-        )
+        key = _key_path(problem["loc"], table)
+        place = f"{source}, {key}" if key else source
+        lines.append(f"{place}: {fix}")
     return UnalikeError("\n".join(lines))
 
 
-def _key_path(location: Iterable[int | str], given: Any) -> str:
+def _key_path(location: Iterable[int | str], value: Any) -> str:
     """Such as `steps[4 "choice"].lists.alpha`, counting from 1 as a reader would."""
     path = ""
     for key in location:
         try:
-            given = given[key]
+            value = value[key]
         except (KeyError, IndexError, TypeError):
-            given = None
+            value = None
         if isinstance(key, int):
-            name = given.get("id", given.get("type")) if isinstance(given, dict) else None
+            name = value.get("id", value.get("type")) if isinstance(value, dict) else None
             path += f'[{key + 1} "{name}"]' if name else f"[{key + 1}]"
         else:
             path += f".{key}"

@@ -68,7 +68,8 @@ class Journey:
     """It lasts for one request."""
 
     def __init__(self, site: Site, person: Participant) -> None:
-        self.site, self.person = site, person
+        self.site = site
+        self.person = person
         self.design, self._same_catalog = site.design_of(person.design_id)
 
     @property
@@ -88,11 +89,9 @@ class Journey:
         )
 
     def refusal(self) -> str | None:
-        return (
-            self.site.refusal(self.person.cohort, self.person.position > 0)
-            if self._same_catalog
-            else "closed"
-        )
+        if not self._same_catalog:
+            return "closed"
+        return self.site.refusal(self.person.cohort, has_begun=self.person.position > 0)
 
     def stored_page(self) -> ShownPage | None:
         return find(ShownPage, participant_id=self.person.pk, position=self.person.position)
@@ -138,14 +137,12 @@ class Journey:
 
     def answer(self, stored: ShownPage, form: Form) -> None:
         """Store the answers and move on, in one transaction. A second try changes nothing."""
-        answers, person = (
-            self.step.read(self.visit, stored.page(), form, self.design.words),
-            self.person,
-        )
-        position, now = person.position + 1, timezone.now()
-        status = self.step.ends_as(answers) or (
-            FINISHED if position == len(self.design.pages) else UNFINISHED
-        )
+        answers = self.step.read(self.visit, stored.page(), form, self.design.words)
+        person = self.person
+        position = person.position + 1
+        now = timezone.now()
+        is_last = position == len(self.design.pages)
+        status = self.step.ends_as(answers) or (FINISHED if is_last else UNFINISHED)
         failed = person.failed_checks + sum(answer.passed is False for answer in answers)
         with writing():
             if person.position == 0:
@@ -177,14 +174,14 @@ class Journey:
     def _take_place(self, cells: list[Cell], random: np.random.Generator) -> Cell:
         with writing():
             _lock()
-            own = Participant.objects.filter(pk=self.person.pk)
-            conditions: Cell = own.get().conditions  # Another tab may have got here first.
+            row = Participant.objects.filter(pk=self.person.pk)
+            conditions: Cell = row.get().conditions  # Another tab may have got here first.
             if not cells[0].keys() <= conditions.keys():
                 holders = self.site.holding_places(self.person.cohort)
                 counts = holders.values_list("conditions").annotate(Count("pk"))
                 taken = [cell for cell, count in counts for _ in range(count)]
                 conditions |= least_filled(cells, taken, random)
-                own.update(conditions=conditions)
+                row.update(conditions=conditions)
             return conditions
 
 

@@ -11,9 +11,11 @@ from django.utils import timezone
 from unalike.study.visit.records import Page
 from unalike.web.fields import JsonText
 
-LIVE, PREVIEW = "live", "preview"  # Any other cohort is one rehearsal.
-REHEARSAL = "rehearsal "
-UNFINISHED, FINISHED = "unfinished", "finished"
+LIVE = "live"
+PREVIEW = "preview"
+REHEARSAL = "rehearsal "  # Followed by its name: each rehearsal is a cohort.
+UNFINISHED = "unfinished"
+FINISHED = "finished"
 
 _one_writer = RLock()
 

@@ -28,8 +28,11 @@ class Site:
     current: ClassVar["Site"]
 
     def __init__(self, study: Study, public_url: str, warnings: list[str]) -> None:
-        self.study, self.public_url, self.warnings = study, public_url, warnings
-        self.password, self.rehearsal_key = study.secret("password"), study.secret("rehearsal_key")
+        self.study = study
+        self.public_url = public_url
+        self.warnings = warnings
+        self.password = study.secret("password")
+        self.rehearsal_key = study.secret("rehearsal_key")
         self.cards = Cards(study.catalog, cover_files(study))
         study.catalog.warm()
         self.design_of = cache(self._thaw)
@@ -65,16 +68,13 @@ class Site:
     def refusal(self, cohort: str, has_begun: bool) -> str | None:
         """Why somebody cannot go on: closed, paused or full. Those who have begun may finish."""
         control = cast(Control, find(Control, id=1))  # Made when the site starts.
-        if (
-            cohort == LIVE
-            and control.state != "open"
-            and (control.state == "closed" or not has_begun)
-        ):
+        if cohort == LIVE and control.state == "closed":
             return control.state
-        if cohort != PREVIEW and not has_begun and (target := self.target(control)):
-            return (
-                "full"
-                if self.holding_places(cohort).filter(position__gt=0).count() >= target
-                else None
-            )
+        if has_begun or cohort == PREVIEW:
+            return None
+        if cohort == LIVE and control.state == "paused":
+            return control.state
+        target = self.target(control)
+        if target and self.holding_places(cohort).filter(position__gt=0).count() >= target:
+            return "full"
         return None

@@ -17,7 +17,8 @@ Row = TypeVar("Row", bound=models.Model)
 
 def find(model: type[Row], **columns: str | int) -> Row | None:
     """The row with these values in a unique key."""
-    fields, table = model._meta.concrete_fields, model._meta.db_table
+    fields = model._meta.concrete_fields
+    table = model._meta.db_table
     names = [field.attname for field in fields]
     with connection.cursor() as cursor:
         query = f"SELECT {', '.join(names)} FROM {table} WHERE {_equal(columns, ' AND ')}"
@@ -27,9 +28,10 @@ def find(model: type[Row], **columns: str | int) -> Row | None:
 
 def update(model: type[models.Model], where: Mapping[str, Any], **values: Any) -> bool:
     """Whether any row had the values of `where`."""
-    database, meta = connections["default"], model._meta
+    database = connections["default"]
+    meta = model._meta
     fields = {field.attname: field for field in meta.concrete_fields}
-    stored = [fields[name].get_db_prep_save(own, database) for name, own in values.items()]
+    stored = [fields[name].get_db_prep_save(value, database) for name, value in values.items()]
     with database.cursor() as cursor:
         query = f"UPDATE {meta.db_table} SET {_equal(values, ', ')} WHERE {_equal(where, ' AND ')}"
         return bool(cursor.execute(query, [*stored, *where.values()]).rowcount)
@@ -76,7 +78,9 @@ class _UnparsedPage(Page):
     """Lists are most of a page, and a step looks at few of the earlier ones."""
 
     def __init__(self, step: str, number: int, lists: str, content: str, answers: str) -> None:
-        self.step, self.number, self._lists = step, number, lists
+        self.step = step
+        self.number = number
+        self._lists = lists
         self.content = json.loads(content)
         self.answers = [Answer(**fields) for fields in json.loads(answers)]
 

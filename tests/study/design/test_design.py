@@ -45,7 +45,8 @@ def test_lists_need_likes_first(tmp_path, sample):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_on_windows_is_the_same_design(tmp_path, sample, encoding):
     clean = from_template(tmp_path, "perception", sample, ("Welcome", "Grüß Gott – schön"))
-    expected, file = clean.design_id, tmp_path / "study.toml"
+    expected = clean.design_id
+    file = tmp_path / "study.toml"
     file.write_bytes(file.read_text("utf-8").replace("\n", "\r\n").encode(encoding))
     assert Study(tmp_path).design_id == expected
 

@@ -6,13 +6,13 @@ from unalike.study.forms.questions import KINDS
 SCALE = {"options": ["no", "maybe", "yes"], "dont_understand": True}
 
 
-def read(kind, settings, given):
+def read(kind, settings, sent):
     question = KINDS[kind](type=kind, id="q", text="?", **settings)
-    return question.read("q", Form({"q": given}), Words())
+    return question.read("q", Form({"q": sent}), Words())
 
 
 @pytest.mark.parametrize(
-    ("kind", "settings", "given", "expected"),
+    ("kind", "settings", "sent", "expected"),
     [
         ("likert", SCALE, "3", [Answer("q", 3, "yes")]),
         ("likert", SCALE, "dont_understand", [Answer("q", missing="dont_understand")]),
@@ -24,12 +24,12 @@ def read(kind, settings, given):
         ("text", {}, "<b>a</b>\r\n=1", [Answer("q", text="<b>a</b>\n=1")]),
     ],
 )
-def test_answers(kind, settings, given, expected):
-    assert read(kind, settings, given) == expected
+def test_answers(kind, settings, sent, expected):
+    assert read(kind, settings, sent) == expected
 
 
 @pytest.mark.parametrize(
-    ("kind", "settings", "given"),
+    ("kind", "settings", "sent"),
     [
         ("likert", SCALE, ""),
         ("likert", SCALE, "4"),
@@ -40,6 +40,6 @@ def test_answers(kind, settings, given, expected):
         ("text", {"max_length": 2}, "abc"),
     ],
 )
-def test_what_must_be_answered_again(kind, settings, given):
+def test_what_must_be_answered_again(kind, settings, sent):
     with pytest.raises(InvalidAnswersError):
-        read(kind, settings, given)
+        read(kind, settings, sent)

@@ -30,7 +30,8 @@ def test_elicitation_shows_24_new_items_a_page_from_three_samplers(perception):
 
 
 def test_the_novelty_sampler_draws_less_popular_items(books):
-    sampler, random = ListMaker(books).sampler, np.random.default_rng(0)
+    sampler = ListMaker(books).sampler
+    random = np.random.default_rng(0)
     counts = {"popularity": [], "novelty": []}
     for _ in range(100):
         for item, way in sampler.draw(list(counts), 8, np.zeros(0, int), random).items():
@@ -114,12 +115,13 @@ def test_orders_balance_places_and_neighbours(size):
 
 def test_placements_rotate_over_genres_and_places(tmp_path, sample):
     ranks = {"bottom": [9, 10, 11, 12], "middle": [5, 6, 7, 8], "dispersed": [3, 6, 9, 12]}
-    by_genre, by_place = Counter(), Counter()
+    by_genre = Counter()
+    by_place = Counter()
     for visit in visits(from_template(tmp_path, "placement", sample), 16):
         assert [len(page.lists[0].items) for page in visit.pages_of("placement")] == [20, 12] * 4
         for place, shown in enumerate(visit.pages_of("rating")[0].lists):
             genres = sample.items["genres"][sample.item_ids.find(shown.items)].to_list()
-            foreign = [rank for rank, own in enumerate(genres, 1) if shown.label not in own]
+            foreign = [rank for rank, names in enumerate(genres, 1) if shown.label not in names]
             assert foreign == ranks.get(shown.condition, [])
             assert f"{shown.label}={shown.condition}" in visit.conditions["placement.placements"]
             by_genre[shown.label, shown.condition] += 1

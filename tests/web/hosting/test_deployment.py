@@ -45,10 +45,10 @@ def proxy(folder, port, upstream):
     site = site.replace("study.example.org", f"localhost:{port}").replace("30s", "1s")
     site = site.replace("127.0.0.1:8000", upstream).replace("{", "{" + LOCAL, 1)
     (folder / "Caddyfile").write_text(site)
-    own = os.environ | {"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
+    environment = os.environ | {"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
     with (
         (folder / "log").open("w") as log,
-        subprocess.Popen(["caddy", "run"], cwd=folder, env=own, stderr=log) as caddy,
+        subprocess.Popen(["caddy", "run"], cwd=folder, env=environment, stderr=log) as caddy,
     ):
         try:
             while "certificate obtained" not in (folder / "log").read_text():

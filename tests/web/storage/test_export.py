@@ -15,7 +15,9 @@ def test_the_export_is_tidy_documented_and_anonymous(site, sample, tmp_path):
     site.arrive("prolific-123", STUDY_ID="study-456").finish()
     names = write_export(site.results(), tmp_path / "out")
     tables = {name[:-4]: pl.read_csv(tmp_path / "out" / name) for name in names if ".csv" in name}
-    codebook, answers, lists = tables.pop("codebook"), tables["answers"], tables["lists"]
+    codebook = tables.pop("codebook")
+    answers = tables["answers"]
+    lists = tables["lists"]
     described = set(codebook.select("table", "column").rows())
     assert {(name, column) for name in tables for column in tables[name].columns} == described
     assert set(answers["question"]) == set(codebook["question"].drop_nulls())

@@ -24,7 +24,8 @@ KILLS = int(os.environ.get("UNALIKE_TEST_KILLS", "3"))
 
 
 def wait_for_answers(rehearsal, more):
-    target, deadline = len(rehearsal.acknowledged) + more, time.monotonic() + 60
+    target = len(rehearsal.acknowledged) + more
+    deadline = time.monotonic() + 60
     while len(rehearsal.acknowledged) < target:
         assert time.monotonic() < deadline
         time.sleep(0.002)
@@ -40,9 +41,7 @@ def stored_pages(study):
 @contextmanager
 def rehearsing(study, url, participants):
     """When it ends, everybody has finished, and each acknowledged answer is stored once."""
-    rehearsal = Rehearsal(
-        study, url, Plan(participants, 8, think_seconds=0.05), Observer(study.maker)
-    )
+    rehearsal = Rehearsal(study, url, Plan(participants, 8, think_time=0.05), Observer(study.maker))
     with ThreadPoolExecutor(1) as pool:
         outcome = pool.submit(rehearsal.run)
         wait_for_answers(rehearsal, 10)

@@ -51,7 +51,8 @@ def test_forms_need_their_token_and_pages_call_no_other_host(site):
 
 
 def test_logins_are_throttled(site):
-    inside, password = site.researcher(), {"password": site.study.secret("password")}
+    inside = site.researcher()
+    password = {"password": site.study.secret("password")}
     tries = [
         browser().post("/researcher/login", {"password": "guess"}).status_code for _ in range(6)
     ]

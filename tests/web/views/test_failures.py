@@ -118,7 +118,8 @@ def test_previews_and_bots_are_kept_apart(site):
     assert site.arrive("a").step == "consent"
     for name in "abc":
         site.arrive(name).finish()
-    real, simulated = site.results().participants, site.results(rehearsal=True).participants
+    real = site.results().participants
+    simulated = site.results(rehearsal=True).participants
     assert Counter(real["magnitude.condition"]) == {"a": 1, "b": 1, "c": 1}
     assert (real["simulated"].any(), simulated["simulated"].to_list()) == (False, [True])
     assert site.researcher().get("/researcher/approvals.txt").getvalue() == b"a\nb\nc\n"
@@ -139,8 +140,10 @@ def test_people_keep_the_design_that_they_began(site, host):
 
 
 def test_pausing_closing_and_the_target(site):
-    words, researcher = site.study.design.words, site.researcher()
-    under_way, at_the_door = site.arrive("a").answer(), site.arrive("b")
+    words = site.study.design.words
+    researcher = site.researcher()
+    under_way = site.arrive("a").answer()
+    at_the_door = site.arrive("b")
     researcher.post("/researcher/control", {"state": "paused"})
     assert (words.paused in site.arrive("c").landing, under_way.step) == (True, "elicitation")
     researcher.post("/researcher/control", {"state": "closed"})

@@ -13,27 +13,43 @@ Fields = dict[str, Any]  # A form to send: a value, or a list of them, for each 
 
 @dataclass
 class Seen:
-    """A page as anybody could read it: its number in the step, and each list's item ids."""
+    """A page as anybody could read it.
+
+    Args:
+        number: The page's place within its step, from 0.
+        lists: Each list's item ids.
+        act: Runs one of the step's actions with some fields, and returns item ids.
+    """
 
     number: int
     lists: list[list[str]]
-    act: Callable[[str, Fields], list[str]]  # Runs one of the step's actions, giving item ids.
+    act: Callable[[str, Fields], list[str]]
 
 
 @dataclass
 class Bot:
+    """A simulated participant.
+
+    Args:
+        observer: Decides how diverse a list looks.
+        random: The source of all its chance.
+        attentive: If False, it judges lists and answers attention checks at random.
+    """
+
     observer: Observer
     random: np.random.Generator
     attentive: bool = True
 
     def judge(self, lists: Sequence[Sequence[str]]) -> list[float]:
-        """How diverse each list looks, in standard deviations from a usual one."""
+        """Return how diverse each of the `lists` of ids looks, as a z-score."""
         if not self.attentive:
             return list(self.random.normal(size=len(lists)))
         return list(self.observer.judge(lists, self.random))
 
     def favourites(self, ids: Sequence[str], count: int) -> list[str]:
-        """Some of the items, with a leaning to the better known."""
+        """Return `count` of the item `ids`, with a leaning to the better known."""
         maker = self.observer.maker
         appeal = np.log1p(maker.catalog.popularity[maker.positions(ids)])
-        return [ids[n] for n in np.argsort(-appeal - self.random.gumbel(size=len(ids)))[:count]]
+        whim = self.random.gumbel(size=len(ids))
+        best_first = np.argsort(-appeal - whim)
+        return [ids[place] for place in best_first[:count]]

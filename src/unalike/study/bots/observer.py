@@ -32,7 +32,8 @@ class Observer:
     def __init__(
         self, maker: ListMaker, weights: Mapping[str, float] | None = None, noise: float = 0.5
     ) -> None:
-        self.maker, self.noise = maker, noise
+        self.maker = maker
+        self.noise = noise
         self.weights = dict(weights or dict.fromkeys(supported_metrics(maker.catalog), 1.0))
         if unknown := self.weights.keys() - {metric.name for metric in maker.metrics}:
             build_metrics(unknown, maker.catalog)
@@ -52,18 +53,18 @@ class Observer:
 
     @cached_property
     def reference(self) -> Reference:
-        maker, random = self.maker, np.random.default_rng(0)
+        maker = self.maker
+        random = np.random.default_rng(0)
         popular = np.argsort(-maker.catalog.popularity, kind="stable")[:500]
-        supported, has_model = supported_metrics(maker.catalog), maker.catalog.info.l2 is not None
+        supported = supported_metrics(maker.catalog)
+        has_model = maker.catalog.info.l2 is not None
         metrics = [name for name in ("ratings", "text", "binomial") if name in supported]
         lists = []
         for seed in range(_REFERENCE_PAIRS):
             pair = [random.permutation(popular)[:8] for _ in range(2)]
             if has_model:
-                profile, metric = (
-                    Profile(maker, maker.ids(pair[0][:7])),
-                    metrics[seed % len(metrics)],
-                )
+                profile = Profile(maker, maker.ids(pair[0][:7]))
+                metric = metrics[seed % len(metrics)]
                 specs = (
                     ListSpec(metric=metric, alpha=a)
                     for a in np.sort(random.choice(ALPHAS, 2, False))

@@ -15,7 +15,7 @@ from unalike.study.visit.lists import ListSpec
 
 AnyStep = Annotated[
     SerializeAsAny[Step],
-    BeforeValidator(lambda given, info: of_type(info.context["step_types"], given, info.context)),
+    BeforeValidator(lambda table, info: of_type(info.context["step_types"], table, info.context)),
 ]
 
 

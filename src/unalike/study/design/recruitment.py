@@ -49,8 +49,8 @@ class Recruitment(Settings):
         return fill(self.return_url, code=quote(code, safe=""), id=quote(person, safe=""))
 
 
-def clean_id(given: str) -> str:
+def clean_id(text: str) -> str:
     """The id, or nothing for a placeholder such as {{%PROLIFIC_PID%}} or %SURVEY_CODE%."""
-    given = given.strip()
-    placeholder = re.search(r"[{}]|^%.*%$|^\[.*\]$|^(null|undefined)$", given)
-    return given if given.isprintable() and len(given) <= _LONGEST_ID and not placeholder else ""
+    text = text.strip()
+    placeholder = re.search(r"[{}]|^%.*%$|^\[.*\]$|^(null|undefined)$", text)
+    return text if text.isprintable() and len(text) <= _LONGEST_ID and not placeholder else ""

@@ -14,7 +14,9 @@ _ALIKE_IN_OTHER_LANGUAGES = ("Optional", "Instructions")
 
 def untranslated(design: Design) -> Iterator[str]:
     """Each such key, after its step's id."""
-    for name, part in {**{step.id: step for step in design.steps}, "words": design.words}.items():
+    parts: dict[str, BaseModel] = {step.id: step for step in design.steps}
+    parts["words"] = design.words
+    for name, part in parts.items():
         for key, value in part:
             if _is_ours(value, type(part).model_fields[key].default):
                 yield f"{name}.{key}"
@@ -22,12 +24,13 @@ def untranslated(design: Design) -> Iterator[str]:
 
 def _is_ours(value: object, default: object = None) -> bool:
     if isinstance(value, BaseModel):
-        return any(_is_ours(own) for _, own in value)
+        return any(_is_ours(part) for _, part in value)
     if isinstance(value, list):
         return any(map(_is_ours, value))
     if not isinstance(value, str) or value in _ALIKE_IN_OTHER_LANGUAGES:
         return False
-    return (value == default and value[:1].isupper()) or any(own in value for own in _phrases())
+    is_default_text = value == default and value[:1].isupper()
+    return is_default_text or any(phrase in value for phrase in _phrases())
 
 
 @cache

@@ -42,7 +42,8 @@ class Sheet:
 
 def read_sheets(sheets: Sequence[Sheet], form: Form, words: Words) -> list[Answer]:
     """Every answer, or an error with every problem."""
-    answers, problems = [], dict[str, str]()
+    answers = []
+    problems = dict[str, str]()
     for sheet in sheets:
         for name, part in sheet.fields(sheet.questions):
             try:

@@ -49,14 +49,15 @@ class Asked:
 
     @property
     def is_on_scale(self) -> bool:
+        """Whether its answers are ordered numbers."""
         return self.kind in ("likert", "grid", "number")
 
 
-def _named_scale(given: Any, info: ValidationInfo) -> Any:
-    if not isinstance(given, str):
-        return given
-    check_choice("scale", given, info.context["scales"] if info.context else {})
-    return (info.context or {})["scales"][given]
+def _named_scale(options: Any, info: ValidationInfo) -> Any:
+    if not isinstance(options, str):
+        return options
+    check_choice("scale", options, info.context["scales"] if info.context else {})
+    return (info.context or {})["scales"][options]
 
 
 Labels = Annotated[list[str], BeforeValidator(_named_scale), Field(min_length=2)]
@@ -78,13 +79,12 @@ class Question(Statement):
         return [self]
 
     def read(self, name: str, form: Form, words: Words) -> list[Answer]:
-        given = form.many(name)
-        if self.dont_understand and DONT_UNDERSTAND in form.many(f"{name}?") + self._among_options(
-            given
-        ):
+        entries = form.many(name)
+        ticked = form.many(f"{name}?") + self._among_options(entries)
+        if self.dont_understand and DONT_UNDERSTAND in ticked:
             answers = [Answer(self.id, missing=DONT_UNDERSTAND)]
-        elif given:
-            answers = self._parse(given, name, words)
+        elif entries:
+            answers = self._parse(entries, name, words)
         elif self.required:
             raise InvalidAnswersError({name: words.answer_needed})
         else:
@@ -105,14 +105,13 @@ class Question(Statement):
         """`leaning` is in standard deviations from the middle answer."""
         if self.pass_if and bot.attentive:
             return f"{self.pass_if[0]:g}"
-        return self._simulate(
-            bot, bot.random.random() if leaning is None else NormalDist().cdf(leaning)
-        )
+        quantile = bot.random.random() if leaning is None else NormalDist().cdf(leaning)
+        return self._simulate(bot, quantile)
 
-    def _among_options(self, given: list[str]) -> list[str]:
+    def _among_options(self, entries: list[str]) -> list[str]:
         return []
 
-    def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
+    def _parse(self, entries: list[str], name: str, words: Words) -> list[Answer]:
         raise NotImplementedError
 
     def _values(self) -> str:
@@ -127,11 +126,11 @@ class Single(Question):
 
     @model_validator(mode="before")
     @classmethod
-    def _labels_as_positions(cls, given: Any, info: ValidationInfo) -> Any:
+    def _labels_as_positions(cls, table: Any, info: ValidationInfo) -> Any:
         """A check that names its answer stays right when the options are put in another order."""
-        options = _named_scale(given.get("options"), info) if isinstance(given, dict) else None
+        options = _named_scale(table.get("options"), info) if isinstance(table, dict) else None
         if not isinstance(options, list):
-            return given
+            return table
         labels = list(map(str, options))
 
         def position(answer: Any) -> Any:
@@ -144,8 +143,10 @@ class Single(Question):
             passing = part.get("pass_if") if isinstance(part, dict) else None
             return part | {"pass_if": [*map(position, passing)]} if type(passing) is list else part
 
-        rows = given.get("rows")
-        return converted(given) | ({"rows": [*map(converted, rows)]} if type(rows) is list else {})
+        question = converted(table)
+        if isinstance(table.get("rows"), list):
+            question = question | {"rows": [converted(row) for row in table["rows"]]}
+        return question
 
     @property
     def is_wordy(self) -> bool:
@@ -155,10 +156,11 @@ class Single(Question):
 
     @model_validator(mode="after")
     def _passable(self) -> Self:
+        positions = set(range(1, len(self.options) + 1))
         for part in self.parts():
-            if part.pass_if is not None and not set(part.pass_if or [0]) <= set(
-                range(1, len(self.options) + 1)
-            ):
+            if part.pass_if is None:
+                continue
+            if not part.pass_if or not positions.issuperset(part.pass_if):
                 raise ValueError(
                     f"pass_if of {part.id!r} must list positions from 1 to {len(self.options)}."
                 )
@@ -167,14 +169,14 @@ class Single(Question):
     def asked(self) -> Asked:
         return replace(super().asked(), options=self.options)
 
-    def _among_options(self, given: list[str]) -> list[str]:
-        return given
+    def _among_options(self, entries: list[str]) -> list[str]:
+        return entries
 
-    def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
+    def _parse(self, entries: list[str], name: str, words: Words) -> list[Answer]:
         labels = {str(number): label for number, label in enumerate(self.options, start=1)}
-        if not set(given) <= labels.keys() or (len(given) > 1 and self.type != "multiple"):
+        if not set(entries) <= labels.keys() or (len(entries) > 1 and self.type != "multiple"):
             raise InvalidAnswersError({name: words.answer_needed})
-        return [Answer(self.id, int(number), labels[number] or None) for number in given]
+        return [Answer(self.id, int(number), labels[number] or None) for number in entries]
 
     def _values(self) -> str:
         labels = enumerate(self.options, start=1)
@@ -216,9 +218,12 @@ class Number(Question):
     def asked(self) -> Asked:
         return replace(super().asked(), bounds=(self.min, self.max))
 
-    def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
+    def _parse(self, entries: list[str], name: str, words: Words) -> list[Answer]:
         # A comma is a decimal mark, unless it could as well be one of thousands.
-        text = given[0] if len(given[0].partition(",")[2]) == 3 else given[0].replace(",", ".")
+        text = entries[0]
+        decimals = text.partition(",")[2]
+        if len(decimals) != 3:
+            text = text.replace(",", ".")
         value = Form({name: text}).number(name, self.min, self.max)
         if value is None:
             raise InvalidAnswersError(
@@ -238,10 +243,10 @@ class Text(Question):
     max_length: Annotated[int, Field(ge=1, le=20_000)] = 5000
     pass_if: None = None
 
-    def _parse(self, given: list[str], name: str, words: Words) -> list[Answer]:
-        if len(given[0]) > self.max_length:
+    def _parse(self, entries: list[str], name: str, words: Words) -> list[Answer]:
+        if len(entries[0]) > self.max_length:
             raise InvalidAnswersError({name: fill(words.too_long, max=self.max_length)})
-        return [Answer(self.id, text=given[0])]
+        return [Answer(self.id, text=entries[0])]
 
     def _values(self) -> str:
         return "Free text"
@@ -269,7 +274,7 @@ Questions = Annotated[
     list[
         Annotated[
             SerializeAsAny[Question],
-            BeforeValidator(lambda given, info: of_type(KINDS, given, info.context)),
+            BeforeValidator(lambda table, info: of_type(KINDS, table, info.context)),
         ]
     ],
     AfterValidator(_distinct),

@@ -4,6 +4,11 @@ from unalike.study.settings import Settings
 
 
 class Words(Settings):
+    """The `[words]` table of study.toml: what participants read that belongs to no one step.
+
+    Each argument is one text, whose default is in English. A name in braces is filled in.
+    """
+
     next: str = "Continue"
     progress: str = "Progress"
     instructions: str = "Instructions"

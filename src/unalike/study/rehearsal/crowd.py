@@ -26,46 +26,47 @@ _MOST_REPLACEMENTS = 50
 class Plan:
     participants: int = 20
     concurrency: int = 4
-    think_seconds: float = 0
+    think_time: float = 0  # The mean, in seconds.
     dropout: float = 0
     inattention: float = 0
     replace: bool = False  # Recruit another for each bot that drops out or is excluded.
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_whole("--participants", self.participants, 1)
-        check_whole("--concurrency", self.concurrency, 1)
-        check_whole("--seed", self.seed, 0)
-        check_share("--dropout", self.dropout)
-        check_share("--inattention", self.inattention)
-        if not 0 <= self.think_seconds <= 3600:
-            raise UnalikeError("--think-time must be from 0 to 3600 seconds.")
+        check_whole("`participants`", self.participants, 1)
+        check_whole("`concurrency`", self.concurrency, 1)
+        check_whole("`seed`", self.seed, 0)
+        check_share("`dropout`", self.dropout)
+        check_share("`inattention`", self.inattention)
+        if not 0 <= self.think_time <= 3600:
+            raise UnalikeError("`think_time` must be from 0 to 3600 seconds.")
 
 
 class Rehearsal:
     def __init__(self, study: Study, url: str, plan: Plan, observer: Observer) -> None:
-        self._study, self._plan, self._observer = study, plan, observer
+        self._study = study
+        self._plan = plan
+        self._observer = observer
         address = urlsplit(url)
         if address.scheme not in ("http", "https"):
             raise UnalikeError(
-                f"--url {url}: give the study's link, such as http://127.0.0.1:8000/."
+                f"`url={url!r}`: give the study's link, such as http://127.0.0.1:8000/."
             )
         self._url = f"{address.scheme}://{address.netloc}/"
-        self._key = parse_qs(address.query).get("rehearsal", [""])[0] or study.secret(
-            "rehearsal_key"
-        )
+        [key_in_link, *_] = parse_qs(address.query).get("rehearsal", [""])
+        self._key = key_in_link or study.secret("rehearsal_key")
         self.name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         self._steps = {step.id: step for step in study.design.steps}
         self._stopped = Event()
         self.browsers: list[Browser] = []
-        self.acknowledged: list[
-            tuple[str, int, float]
-        ] = []  # Bot, page, and the time that it sent.
+        # For each page that the server took: the bot, the page, and the time that it sent.
+        self.acknowledged: list[tuple[str, int, float]] = []
 
     def run(self) -> dict[str, Any]:
         self._check_server()
         self._observer.judge([[]], np.random.default_rng(0))  # Its set-up is no part of the timing.
-        start, outcomes = time.perf_counter(), Counter[str]()
+        start = time.perf_counter()
+        outcomes = Counter[str]()
         pool = ThreadPoolExecutor(self._plan.concurrency)
         try:
             with task("Rehearsing", self._plan.participants) as advance:
@@ -88,24 +89,19 @@ class Rehearsal:
             "errors": errors.total(),
             "error_messages": dict(errors.most_common(5)),
             "requests": len(milliseconds),
-            **{
-                f"p{share}_ms": round(float(np.percentile(milliseconds, share)), 1)
-                for share in (50, 95)
-            },
+            "p50_ms": round(float(np.percentile(milliseconds, 50)), 1),
+            "p95_ms": round(float(np.percentile(milliseconds, 95)), 1),
             "seconds": round(time.perf_counter() - start, 1),
         }
 
     def _check_server(self) -> None:
+        query = urlencode({"rehearsal": self._key})
         try:
-            served = (
-                Browser(self._url, patience=0)
-                .open(f"health?{urlencode({'rehearsal': self._key})}")
-                .source
-            )
+            served = Browser(self._url, patience=0).open(f"health?{query}").source
         except RequestFailedError as error:
             raise UnalikeError(
                 f"Cannot rehearse at {self._url} ({error}). Is the study being served there? For "
-                "another machine, pass the rehearsal link from its dashboard as --url."
+                "another machine, pass the rehearsal link from its dashboard as `url`."
             ) from error
         if served != self._study.design_id:
             raise UnalikeError(
@@ -115,7 +111,8 @@ class Rehearsal:
 
     def _fill_place(self, place: int) -> list[str]:
         outcomes = []
-        for attempt in range(1 + self._plan.replace * _MOST_REPLACEMENTS):
+        replacements = _MOST_REPLACEMENTS if self._plan.replace else 0
+        for attempt in range(1 + replacements):
             browser = Browser(self._url)
             self.browsers.append(browser)
             try:
@@ -127,19 +124,22 @@ class Rehearsal:
         return outcomes
 
     def _take_part(self, browser: Browser, place: int, attempt: int) -> str:
-        plan, random = self._plan, np.random.default_rng([self._plan.seed, place, attempt])
+        plan = self._plan
+        random = np.random.default_rng([self._plan.seed, place, attempt])
         bot = Bot(self._observer, random, attentive=random.random() >= plan.inattention)
-        leaves_at = (
-            random.integers(len(self._study.design.pages)) if random.random() < plan.dropout else -1
-        )
+        leaves_at = None
+        if random.random() < plan.dropout:
+            leaves_at = random.integers(len(self._study.design.pages))
+        name = f"bot-{plan.seed}-{place}-{attempt}"
         link = {"rehearsal": self._key, "run": self.name, "seed": random.integers(2**31)}
-        link[self._study.recruitment.id_parameter] = name = f"bot-{plan.seed}-{place}-{attempt}"
+        link[self._study.recruitment.id_parameter] = name
         # People do not all click the link in the same instant.
-        self._stopped.wait(plan.think_seconds * (place / plan.concurrency % 1))
+        self._stopped.wait(plan.think_time * (place / plan.concurrency % 1))
         screen = browser.open(f"?{urlencode(link)}")
         answered = 0
         while step := self._steps.get(screen.attribute("step") or ""):
-            hidden, thought = screen.hidden_fields(), plan.think_seconds * random.uniform(0.5, 1.5)
+            hidden = screen.hidden_fields()
+            thought = plan.think_time * random.uniform(0.5, 1.5)
             if self._stopped.wait(thought):
                 return "gave_up"
             if answered == leaves_at:
@@ -149,7 +149,7 @@ class Rehearsal:
 
             def act(action: str, fields: Fields, hidden: Fields = hidden) -> list[str]:
                 found = browser.open(f"study/act/{action}", hidden | fields).items()
-                self._stopped.wait(plan.think_seconds)
+                self._stopped.wait(plan.think_time)
                 return found
 
             form = step.bot(Seen(int(screen.attribute("number") or 0), screen.lists(), act), bot)

@@ -22,7 +22,8 @@ def export_files(results: Results, file_format: str = "csv") -> dict[str, bytes]
     files = {}
     for name, table in results.tables().items():
         if file_format == "parquet" and name != "codebook":
-            table.write_parquet(buffer := io.BytesIO())
+            buffer = io.BytesIO()
+            table.write_parquet(buffer)
             files[f"{name}.parquet"] = buffer.getvalue()
         else:
             files[f"{name}.csv"] = spreadsheet_csv(table)
@@ -38,10 +39,11 @@ def write_export(results: Results, folder: Path, file_format: str = "csv") -> li
     earlier = {kind: folder / f"participants.{kind}" for kind in FORMATS}
     for kind, file in earlier.items():
         if results.simulated and file.is_file() and _has_real_people(file):
-            raise UnalikeError(f"{folder} holds real participants' data. Choose another --out.")
+            raise UnalikeError(f"{folder} holds real participants' data. Choose another folder.")
         if kind != file_format and file.is_file():
             notices.warning(f"The .{kind} files in {folder} are from an earlier export.")
-    write_together(folder, files := export_files(results, file_format))
+    files = export_files(results, file_format)
+    write_together(folder, files)
     return list(files)
 
 

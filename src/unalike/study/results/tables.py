@@ -104,14 +104,17 @@ def tabulate(
     remaining = iter(pages)
     while batch := list(islice(remaining, _BATCH)):  # Rows take far more memory than frames.
         rows = defaultdict(list)
-        for table, row in (pair for stored in batch for pair in _rows_of(stored, with_items)):
-            rows[table].append(row)
+        for stored in batch:
+            for table, row in _rows_of(stored, with_items):
+                rows[table].append(row)
         metrics = {
             n: None for stored in batch for shown in stored.page.lists for n in shown.metrics
         }
-        for table, own in rows.items():
-            parts[table].append(_frame(table, own, metrics if table == "lists" else None))
-    frames = {name: pl.concat(own, how="diagonal", rechunk=True) for name, own in parts.items()}
+        for table, table_rows in rows.items():
+            parts[table].append(_frame(table, table_rows, metrics if table == "lists" else None))
+    frames = {
+        name: pl.concat(batches, how="diagonal", rechunk=True) for name, batches in parts.items()
+    }
     return Results(**frames, designs=designs, simulated=simulated, parse_step=parse_step)
 
 
@@ -121,7 +124,7 @@ def _frame(
     further: Iterable[str] | None = None,
     kind: Any = pl.Float64,
 ) -> pl.DataFrame:
-    schema = {name: own for name, (own, _) in COLUMNS[table].items()}
+    schema = {name: dtype for name, (dtype, _) in COLUMNS[table].items()}
     return pl.DataFrame(rows, _with_further(table, schema, dict.fromkeys(further or (), kind)))
 
 
@@ -133,7 +136,8 @@ def _with_further(table: str, row: dict[str, Any], further: dict[str, Any]) -> d
 
 
 def _rows_of(stored: StoredPage, with_items: bool) -> Iterator[tuple[str, dict[str, Any]]]:
-    page, who = stored.page, {"participant": stored.participant}
+    page = stored.page
+    who = {"participant": stored.participant}
     where = who | {"step": page.step, "step_type": stored.step_type, "page": page.number + 1}
     where |= {name: page.content.get(name) for name in ("block", "condition")}
     about = [

@@ -1,6 +1,7 @@
 """Asks what a person likes, from sampled pages of items and a search."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -45,22 +46,21 @@ class Elicitation(Step):
         return super().act(action, visit, page, form)
 
     def _add_batch(self, visit: Visit, page: Page) -> None:
-        maker, seed = visit.maker, visit.seed_for(self.id, len(page.lists))
+        maker = visit.maker
+        seed = visit.seed_for(self.id, len(page.lists))
         random = visit.random(self.id, len(page.lists))
         seen = maker.positions([item for shown in page.lists for item in shown.items])
         if drawn := maker.sampler.draw(self.samplers, self.per_sampler, seen, random):
             items = random.permutation(list(drawn))
             shown = maker.describe(items)
-            shown.seed, shown.sources = seed, [drawn[item] for item in items]
+            shown.seed = seed
+            shown.sources = [drawn[item] for item in items]
             page.lists.append(shown)
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
-        given = form.many(LIKED)
-        picks = [
-            item
-            for item, known in zip(given, visit.maker.positions(given) >= 0, strict=True)
-            if known
-        ]
+        ticked = form.many(LIKED)
+        in_catalog = visit.maker.positions(ticked) >= 0
+        picks = list(compress(ticked, in_catalog))
         if len(picks) < self.min_picks:
             raise InvalidAnswersError({"": fill(self.too_few, min=self.min_picks)})
         origins = {
@@ -68,15 +68,21 @@ class Elicitation(Step):
             for slot, shown in enumerate(page.lists)
             for item, source in zip(shown.items, shown.sources or (), strict=True)
         }
-        found = ((item, origins.get(item, ("search", None))) for item in picks)
-        return [Answer(LIKED, 1, source, slot, item) for item, (source, slot) in found]
+        answers = []
+        for item in picks:
+            source, slot = origins.get(item, ("search", None))
+            answers.append(Answer(LIKED, 1, source, slot, item))
+        return answers
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
-        maker, items, batch = bot.observer.maker, list(seen.lists[0]), 1
+        maker = bot.observer.maker
+        items = list(seen.lists[0])
+        batch = 1
         while len(items) < 3 * self.min_picks or batch == 1:
             if not (more := seen.act("more", {"batch": batch})):
                 break
-            items, batch = items + more, batch + 1
+            items += more
+            batch += 1
         query = maker.catalog.titles.label(maker.positions(items)[0])[:6]
         items = list(dict.fromkeys(items + seen.act("search", {"query": query})[:2]))
         return {LIKED: bot.favourites(items, self.min_picks + int(bot.random.integers(5)))}
@@ -89,8 +95,8 @@ class Elicitation(Step):
     def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
         if "ratings" not in maker.catalog.info.spaces:
             yield (
-                "It samples items by their ratings, and the catalog has none. Prepare it "
-                "with --ratings."
+                "It samples items by their ratings, and the catalog has none. Make it with "
+                "`unalike prepare --ratings`."
             )
         if len(maker.catalog) < self.min_picks:
             yield f"Too few items: the catalog has {len(maker.catalog)}. Lower min_picks."

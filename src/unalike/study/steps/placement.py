@@ -21,12 +21,13 @@ from unalike.study.visit.visit import Visit
 WITHOUT = "without"
 REACTION = "reaction"
 
+
+def _number_as_text(item: Any) -> Any:
+    return str(item) if isinstance(item, int) else item
+
+
 ItemIds = Annotated[
-    list[
-        Annotated[
-            str, BeforeValidator(lambda given: str(given) if isinstance(given, int) else given)
-        ]
-    ],
+    list[Annotated[str, BeforeValidator(_number_as_text)]],
     Field(min_length=1),
 ]
 
@@ -76,12 +77,12 @@ class Placement(Step):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_its_lists(cls, given: Any, info: ValidationInfo) -> Any:
+    def _with_its_lists(cls, table: Any, info: ValidationInfo) -> Any:
         """The lists become part of the design, so that editing them is noticed too."""
-        if not isinstance(given, dict) or "scenarios" in given or not info.context:
-            return given
-        path = info.context["folder"] / str(given.get("lists_file", "lists.toml"))
-        return {**given, "scenarios": read_toml(path).get("scenarios", [])}
+        if not isinstance(table, dict) or "scenarios" in table or not info.context:
+            return table
+        path = info.context["folder"] / str(table.get("lists_file", "lists.toml"))
+        return {**table, "scenarios": read_toml(path).get("scenarios", [])}
 
     @model_validator(mode="after")
     def _one_placement_each(self) -> Self:
@@ -112,18 +113,23 @@ class Placement(Step):
 
     def build(self, visit: Visit, page: Page) -> None:
         genres = [scenario.genre for scenario in self.scenarios]
-        placements, order = self.placements, genres
+        placements = self.placements
+        order = genres
         if self.rotate:
             cell = visit.assign(crossed(self.factors()))
             placements, order = (levels[cell[factor]] for factor, levels in self._orders().items())
         index = genres.index(order[page.number // 2])
-        scenario, placement = self.scenarios[index], placements[index]
-        seed, is_list = visit.seed_for(self.id, index), page.number % 2
+        scenario = self.scenarios[index]
+        placement = placements[index]
+        seed = visit.seed_for(self.id, index)
+        is_list = page.number % 2
         items = scenario.arranged(placement, seed) if is_list else scenario.known
         shown = visit.maker.describe(visit.maker.positions(items))
         shown.label = scenario.genre
         if is_list:
-            shown.condition, shown.seed, shown.options = placement, seed, {"placement": placement}
+            shown.condition = placement
+            shown.seed = seed
+            shown.options = {"placement": placement}
             shown.diverse = [item in scenario.diverse for item in items]
         page.lists.append(shown)
 
@@ -143,10 +149,12 @@ class Placement(Step):
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
         if page.number % 2 == 0:
             return read_ticks(LIKED, page.lists[0].items, form, words)
-        answers, question = [], self._reaction()
+        answers = []
+        question = self._reaction()
         for rank, item in enumerate(page.lists[0].items):
             [answer] = question.read(f"{REACTION}{rank}", form, words)
-            answer.slot, answer.item = 0, item
+            answer.slot = 0
+            answer.item = item
             answers.append(answer)
         return answers
 

@@ -73,10 +73,11 @@ class Rating(ListingStep):
         return read_sheets(self._sheets(len(page.lists)), form, words)
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
-        looks = zip(self._sheets(len(seen.lists)), [*bot.judge(seen.lists), None], strict=True)
-        return {
-            name: value for sheet, look in looks for name, value in sheet.bot(bot, look).items()
-        }
+        *per_list, closing = self._sheets(len(seen.lists))
+        fields: Fields = {}
+        for sheet, look in zip(per_list, bot.judge(seen.lists), strict=True):
+            fields |= sheet.bot(bot, look)
+        return fields | closing.bot(bot)
 
     def judgments(self) -> list[Judgment]:
         return [Rated(asked_in(self.questions))]

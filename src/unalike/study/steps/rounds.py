@@ -29,7 +29,9 @@ class Weights(Settings):
     novelty: Share = 0
 
     def spec(self) -> ListSpec:
-        relevance, diversity, novelty = self.relevance, self.diversity, self.novelty
+        relevance = self.relevance
+        diversity = self.diversity
+        novelty = self.novelty
         if not (relevance or diversity or novelty):
             relevance = diversity = novelty = 1
         alpha = diversity / (relevance + diversity + novelty)

@@ -16,7 +16,8 @@ _POLICY = (
 def guarded(respond: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         request.get_host()  # Refuses a name that the study is not served under.
-        size, most = request.headers.get("Content-Length", ""), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        size = request.headers.get("Content-Length", "")
+        most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if size.isdecimal() and int(size[:20]) > most:
             return HttpResponse(f"A request may have at most {most:,} bytes.", "text/plain", 413)
         response = respond(request)

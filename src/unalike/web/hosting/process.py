@@ -94,15 +94,14 @@ def spawned(arguments: Sequence[str], port: int = 0) -> Iterator[Served]:
 def free_address(host: str, port: int) -> tuple[str, int]:
     """Granian would share a port with another server, and split the visitors between them."""
     try:
-        family, *_, address = socket.getaddrinfo(
-            "127.0.0.1" if host == "localhost" else host, port
-        )[0]
+        name = "127.0.0.1" if host == "localhost" else host
+        family, *_, address = socket.getaddrinfo(name, port)[0]
         with socket.create_server(address[:2], family=family) as probe:
             return probe.getsockname()[0], probe.getsockname()[1]
     except (OSError, OverflowError) as error:
         reason = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise UnalikeError(
-            f"Cannot listen on {host}, port {port}: {reason}. Choose another with --port or --host."
+            f"Cannot listen on {host}, port {port}: {reason}. Choose another `port` or `host`."
         ) from error
 
 

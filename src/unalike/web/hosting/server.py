@@ -50,7 +50,7 @@ def serve(
     """Serve until stopped. `on_ready` gets the local address once the first page can be had."""
     address, port = process.free_address(host, port)
     workers = min(2, thread_count()) if workers is None else workers
-    check_whole("--workers", workers, 1)
+    check_whole("`workers`", workers, 1)
     configure(study.secret("secret_key"), host, public_url)
     if host not in LOOPBACK and not public_url.startswith("https"):
         notices.warning(
@@ -89,12 +89,11 @@ def _check_earlier_participants(study: Study, new_catalog: bool) -> None:
         design_id=study.design_id
     )
     under_way = earlier.filter(status=UNFINISHED, seen_at__gt=timezone.now() - timedelta(days=1))
-    if not new_catalog and (
-        stranded := under_way.exclude(design__catalog=study.catalog.fingerprint).count()
-    ):
+    stranded = under_way.exclude(design__catalog=study.catalog.fingerprint).count()
+    if stranded and not new_catalog:
         raise UnalikeError(
             f"The catalog has changed, and {counted(stranded, 'participant')} could not finish "
-            "without the old one. Put it back, or pass --new-catalog to go on without them."
+            "without the old one. Put it back, or pass `new_catalog=True` to go on without them."
         )
     if count := earlier.count():
         notices.warning(

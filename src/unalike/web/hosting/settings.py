@@ -76,7 +76,7 @@ def address_settings(host: str, public_url: str) -> dict[str, Any]:
     address = urlsplit(public_url)
     if address.scheme not in ("http", "https") or not address.hostname or address.path.strip("/"):
         raise UnalikeError(
-            f"--public-url {public_url}: give an address such as https://study.example.org."
+            f"`public_url={public_url!r}`: give an address such as https://study.example.org."
         )
     origin = {
         "ALLOWED_HOSTS": [*local, address.hostname],

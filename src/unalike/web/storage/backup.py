@@ -15,7 +15,7 @@ from unalike.web.storage.database import SCHEMA_FILE, copy_to_sqlite, open_datab
 def back_up(study: Study, out: Path) -> None:
     """The copy is a study folder like any other, on SQLite whatever the original is on."""
     if out.exists() or out.resolve().is_relative_to(study.folder):
-        raise UnalikeError(f"--out {out}: name a new folder, outside the study's.")
+        raise UnalikeError(f"`out={str(out)!r}`: name a new folder, outside the study's.")
     open_database(study)
     with task("Copying the study"), staged(out) as draft:
         shutil.copytree(

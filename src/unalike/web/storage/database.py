@@ -30,7 +30,8 @@ def open_database(
     variable is never taken for a study with no participants.
     """
     configure(study.secret("secret_key"), host, public_url)
-    url, moved = os.environ.get(URL_VARIABLE), (study.data / SCHEMA_FILE).exists()
+    url = os.environ.get(URL_VARIABLE)
+    moved = (study.data / SCHEMA_FILE).exists()
     if moved and not url:
         raise UnalikeError(f"{study.label} keeps its answers in PostgreSQL. Set {URL_VARIABLE}.")
     on_postgres = bool(url) and (moved or serving)
@@ -123,7 +124,8 @@ def _move_in(study: Study) -> None:
 
 
 def _copy(source: str, target: str) -> None:
-    models, reading = list(apps.get_app_config("web").get_models()), connections[source]
+    models = list(apps.get_app_config("web").get_models())
+    reading = connections[source]
     with reading.cursor() as cursor, transaction.atomic(target):
         # One snapshot for all tables, with no lock against writers.
         cursor.execute(
@@ -154,7 +156,8 @@ def _migrate(alias: str, label: object) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     executor = MigrationExecutor(connections[alias])
-    known, applied = executor.loader.graph.nodes, executor.loader.applied_migrations
+    known = executor.loader.graph.nodes
+    applied = executor.loader.applied_migrations
     if newer := sorted(name for app, name in applied if app == "web" and (app, name) not in known):
         raise UnalikeError(
             f"{label} is from a newer version of unalike ({newer[-1]}). Upgrade unalike."

@@ -74,15 +74,15 @@ def read_results(study: Study, rehearsal: bool = False, with_items: bool = True)
 
 
 def _row(person: Participant, simulated: bool) -> dict[str, Any]:
-    taken = person.finished_at and round(
-        (person.finished_at - person.started_at).total_seconds() / 60, 2
-    )
+    minutes = None
+    if person.finished_at:
+        minutes = round((person.finished_at - person.started_at).total_seconds() / 60, 2)
     named = {
         "participant": person.id,
         "design": person.design_id,
         "pages_answered": person.position,
     }
-    return vars(person) | named | {"simulated": simulated, "minutes": taken}
+    return vars(person) | named | {"simulated": simulated, "minutes": minutes}
 
 
 def approved_ids(cohort: str) -> list[str]:
@@ -93,14 +93,15 @@ def approved_ids(cohort: str) -> list[str]:
     return list(valid.order_by("recruitment_id").values_list("recruitment_id", flat=True))
 
 
-def find_person(given: str, rehearsal: bool = False) -> Participant:
+def find_person(either_id: str, rehearsal: bool = False) -> Participant:
     people = Participant.objects.filter(cohort=cohort_for(rehearsal))
     person = (
-        people.filter(identity__recruitment_id=given).first() or people.filter(id=given).first()
+        people.filter(identity__recruitment_id=either_id).first()
+        or people.filter(id=either_id).first()
     )
     if person is None:
         raise UnalikeError(
-            f"Nobody in this study has the recruitment id or participant id {given!r}."
+            f"Nobody in this study has the recruitment id or participant id {either_id!r}."
         )
     return person
 

@@ -43,9 +43,11 @@ def log_in(request: HttpRequest) -> HttpResponse:
         return render(request, "researcher/login.html")
     password = Site.current.password
     with writing():
-        counts, now = Control.objects.select_for_update().get(pk=1), timezone.now()
+        counts = Control.objects.select_for_update().get(pk=1)
+        now = timezone.now()
         if now - counts.counting_since > timedelta(minutes=1):
-            counts.wrong_passwords, counts.counting_since = 0, now
+            counts.wrong_passwords = 0
+            counts.counting_since = now
         if counts.wrong_passwords >= _TRIES_A_MINUTE:
             problem = "Too many wrong passwords. Please wait a minute."
             return render(request, "researcher/login.html", {"problem": problem}, status=429)

@@ -60,10 +60,8 @@ def _funnel(site: Site, cohort: str, finished: int) -> list[dict[str, Any]]:
 def _cells(
     site: Site, valid: list[Participant], under_way: list[Participant]
 ) -> dict[str, list[tuple[str, int, int]]]:
-    done, going = (
-        Counter(pair for person in group for pair in person.conditions.items())
-        for group in (valid, under_way)
-    )
+    done = Counter(cell for person in valid for cell in person.conditions.items())
+    going = Counter(cell for person in under_way for cell in person.conditions.items())
     factors = site.study.design.factors()
     current = [(factor, level) for factor, levels in factors.items() for level in levels]
     cells = defaultdict(list)
@@ -73,7 +71,8 @@ def _cells(
 
 
 def _checks(cohort: str) -> list[tuple[str, int, int]]:
-    asked, failed = Counter[str](), Counter[str]()
+    asked = Counter[str]()
+    failed = Counter[str]()
     with_checks = ShownPage.objects.filter(
         participant__cohort=cohort, answers__icontains='"passed"'
     )

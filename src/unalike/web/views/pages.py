@@ -60,12 +60,12 @@ def run_action(request: HttpRequest, person: Participant, action: str) -> HttpRe
 
 def quoted_page(request: HttpRequest, journey: Journey) -> ShownPage | None:
     """The current page, if that is the one which the request comes from."""
-    stored = journey.stored_page() if journey.person.status == UNFINISHED else None
-    return (
-        stored
-        if stored and constant_time_compare(stored.token, request.POST.get("page", ""))
-        else None
-    )
+    if journey.person.status != UNFINISHED:
+        return None
+    stored = journey.stored_page()
+    if stored and constant_time_compare(stored.token, request.POST.get("page", "")):
+        return stored
+    return None
 
 
 def _save(request: HttpRequest, journey: Journey) -> HttpResponse:
@@ -81,8 +81,11 @@ def _save(request: HttpRequest, journey: Journey) -> HttpResponse:
 
 
 def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
-    stored, step, design = journey.current_page(), journey.step, journey.design
-    page, words = stored.page(), design.words
+    stored = journey.current_page()
+    step = journey.step
+    design = journey.design
+    page = stored.page()
+    words = design.words
     context: dict[str, Any] = {
         **_frame(journey),
         "step": step,
@@ -100,7 +103,9 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
 
 
 def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
-    person, design, recruitment = journey.person, journey.design, journey.site.study.recruitment
+    person = journey.person
+    design = journey.design
+    recruitment = journey.site.study.recruitment
     context = _frame(journey)
     if person.status == FINISHED:
         context |= {
@@ -123,7 +128,8 @@ def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
 
 
 def _frame(journey: Journey) -> dict[str, Any]:
-    person, design = journey.person, journey.design
+    person = journey.person
+    design = journey.design
     return {
         "design": design,
         "words": design.words,

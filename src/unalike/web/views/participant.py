@@ -24,22 +24,25 @@ _COOKIE_DAYS = 60
 @require_GET
 def arrive(request: HttpRequest) -> HttpResponse:
     """Resume by recruitment id, or else by cookie, or else begin."""
-    site, link = Site.current, Form(dict(request.GET.lists()))
-    recruitment, cohort, fields = site.study.recruitment, LIVE, {}
+    site = Site.current
+    link = Form(dict(request.GET.lists()))
+    recruitment = site.study.recruitment
+    cohort = LIVE
+    fields = {}
     if _is_rehearsal(request):
         cohort = REHEARSAL + link.one("run")[:40]
         if (seed := link.number("seed", 0, 2**31)) is not None:
             fields["seed"] = int(seed)
     # A link may carry the placeholder and, after it, the real id.
-    given = next(filter(None, map(clean_id, link.many(recruitment.id_parameter))), "")
-    person = returning(cohort, given) if given else _by_cookie(request)
+    recruitment_id = next(filter(None, map(clean_id, link.many(recruitment.id_parameter))), "")
+    person = returning(cohort, recruitment_id) if recruitment_id else _by_cookie(request)
     if person is None or person.cohort != cohort:
-        if recruitment.require_id and not given:
+        if recruitment.require_id and not recruitment_id:
             return message(request, "bad_link")
         if refusal := site.refusal(cohort, has_begun=False):
             return message(request, refusal)
         parameters = {name: clean_id(link.one(name)) for name in recruitment.other_parameters}
-        person = enrol(site, cohort, given, parameters, **fields)
+        person = enrol(site, cohort, recruitment_id, parameters, **fields)
     response = see_other("/study/")
     response.set_cookie(
         settings.PARTICIPANT_COOKIE_NAME,

@@ -21,18 +21,19 @@ _PREVIEW = f"{HOME}preview/"
 @require_POST
 def start_preview(request: HttpRequest) -> HttpResponse:
     """Begin in the chosen conditions. A bot answers the pages before the chosen step."""
-    site, form = Site.current, Form(dict(request.POST.lists()))
+    site = Site.current
+    form = Form(dict(request.POST.lists()))
     factors = site.study.design.factors().items()
     chosen = {
         name: level for name, levels in factors if (level := form.one(f"factor:{name}")) in levels
     }
     person = enrol(site, PREVIEW, conditions=chosen)
     request.session["preview"] = person.id
-    while (
-        form.one("step")
-        and person.status == UNFINISHED
-        and (journey := Journey(site, person)).step.id != form.one("step")
-    ):
+    first_step = form.one("step")
+    while first_step and person.status == UNFINISHED:
+        journey = Journey(site, person)
+        if journey.step.id == first_step:
+            break
         _answer_by_bot(journey)
         person.refresh_from_db()
     return see_other(_PREVIEW)
@@ -55,10 +56,10 @@ def preview_act(request: HttpRequest, action: str) -> HttpResponse:
 @logged_in
 @require_POST
 def preview_skip(request: HttpRequest) -> HttpResponse:
-    if (person := _previewer(request)) and quoted_page(
-        request, journey := Journey(Site.current, person)
-    ):
-        _answer_by_bot(journey)
+    if person := _previewer(request):
+        journey = Journey(Site.current, person)
+        if quoted_page(request, journey):
+            _answer_by_bot(journey)
     return see_other(_PREVIEW)
 
 
@@ -73,6 +74,7 @@ def _answer_by_bot(journey: Journey) -> None:
         np.random.default_rng(journey.person.seed),
         attentive=False,
     )
-    form = bot_form(journey.step, journey.visit, page := stored.page(), bot)
+    page = stored.page()
+    form = bot_form(journey.step, journey.visit, page, bot)
     journey.keep_added_lists(stored, page)
     journey.answer(stored, form)

@@ -26,7 +26,8 @@ from unalike.web.views.pages import see_other
 @logged_in
 @require_GET
 def dashboard(request: HttpRequest) -> HttpResponse:
-    site, rehearsal = Site.current, "rehearsal" in request.GET
+    site = Site.current
+    rehearsal = "rehearsal" in request.GET
     control = Control.objects.get(pk=1)
     context = {
         "rehearsal": rehearsal,
@@ -36,14 +37,13 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     }
     if "figures" in request.GET:
         return render(request, "researcher/figures.html", context)
+    link = site.public_url or request.build_absolute_uri("/")
     context |= {
         "design": site.study.design,
         "factors": site.study.design.factors().items(),
         "states": Control.STATES,
         "warnings": site.warnings,
-        "link": site.public_url.rstrip("/") + "/"
-        if site.public_url
-        else request.build_absolute_uri("/"),
+        "link": link.rstrip("/") + "/",
         "rehearsal_key": site.rehearsal_key,
     }
     return render(request, "researcher/dashboard.html", context)
@@ -52,7 +52,8 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 @logged_in
 @require_POST
 def control(request: HttpRequest) -> HttpResponse:
-    form, changes = Form(dict(request.POST.lists())), dict[str, Any]()
+    form = Form(dict(request.POST.lists()))
+    changes = dict[str, Any]()
     if form.one("state") in Control.STATES:
         changes["state"] = form.one("state")
     if (target := form.number("target", 0, 1e9)) is not None:
@@ -65,11 +66,11 @@ def control(request: HttpRequest) -> HttpResponse:
 @logged_in
 @require_GET
 def export(request: HttpRequest) -> HttpResponseBase:
-    results, packed = read_results(Site.current.study, "rehearsal" in request.GET), io.BytesIO()
+    results = read_results(Site.current.study, "rehearsal" in request.GET)
+    packed = io.BytesIO()
+    file_format = "parquet" if "parquet" in request.GET else "csv"
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in export_files(
-            results, "parquet" if "parquet" in request.GET else "csv"
-        ).items():
+        for name, content in export_files(results, file_format).items():
             archive.writestr(name, content)
     packed.seek(0)
     return FileResponse(
