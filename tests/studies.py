@@ -9,7 +9,7 @@ import numpy as np
 from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
 from unalike.study.folder import Study
-from unalike.study.rehearsal.dry_run import walk
+from unalike.study.rehearsal.dry_run import dry_run
 from unalike.study.results.tables import StoredPage, tabulate
 from unalike.study.scaffold import new_study
 
@@ -79,7 +79,7 @@ def visits(study, count, noise=0.5, **weights):
     observer = Observer(study.maker, weights, noise)
     taken = []
     bots = (Bot(observer, np.random.default_rng(seed)) for seed in range(count))
-    return [walk(study.design, bot, taken) for bot in bots]
+    return [dry_run(study.design, bot, taken) for bot in bots]
 
 
 def results_of(study, count, **weights):

@@ -14,7 +14,7 @@ from unalike.study.bots.observer import Observer
 from unalike.study.covers import cover_files, image_sources
 from unalike.study.design.translation import untranslated
 from unalike.study.folder import Study
-from unalike.study.rehearsal.dry_run import walk
+from unalike.study.rehearsal.dry_run import dry_run
 from unalike.study.steps.base import Step
 from unalike.study.steps.listing import confounds
 from unalike.study.visit.assignment import Cell
@@ -61,7 +61,7 @@ def _trial_run(study: Study, pages: list[Page]) -> Iterator[str]:
     for seed in range(most_levels):
         bot = Bot(observer, np.random.default_rng(seed), attentive=False)
         try:
-            visit = walk(study.design, bot, taken)
+            visit = dry_run(study.design, bot, taken)
             json.dumps([asdict(page) for page in visit.pages], allow_nan=False)
         except Exception as error:  # A study's own step type can fail in any way.
             notes = getattr(error, "__notes__", None)

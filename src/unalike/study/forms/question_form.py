@@ -13,7 +13,7 @@ DIVERSITY = "diversity"  # A bot answers the question with this id by what it se
 
 
 @dataclass
-class Sheet:
+class QuestionForm:
     questions: Sequence[Question]
     showing: int = 1  # How many times these questions have been put, this one included.
     slot: int | None = None  # The list that they are about.
@@ -40,15 +40,17 @@ class Sheet:
                     yield prefix + part.id, part
 
 
-def read_sheets(sheets: Sequence[Sheet], form: Form, words: Words) -> list[Answer]:
+def read_question_forms(
+    question_forms: Sequence[QuestionForm], form: Form, words: Words
+) -> list[Answer]:
     """Every answer, or an error with every problem."""
     answers = []
     problems = dict[str, str]()
-    for sheet in sheets:
-        for name, part in sheet.fields(sheet.questions):
+    for question_form in question_forms:
+        for name, part in question_form.fields(question_form.questions):
             try:
                 for answer in part.read(name, form, words):
-                    answer.slot = sheet.slot
+                    answer.slot = question_form.slot
                     answers.append(answer)
             except InvalidAnswersError as error:
                 problems |= error.problems

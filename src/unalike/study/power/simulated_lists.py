@@ -14,7 +14,7 @@ from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
 from unalike.study.design.design import Design
 from unalike.study.forms.question_form import DIVERSITY
-from unalike.study.rehearsal.dry_run import walk
+from unalike.study.rehearsal.dry_run import dry_run
 from unalike.study.steps.base import Step, named_judgments
 from unalike.study.steps.judgments import Judgment
 from unalike.study.visit.assignment import Cell
@@ -76,7 +76,7 @@ def _simulate_visits(design: Design, observer: Observer, seed: int) -> list[Visi
     with task("Making simulated people's lists", _PEOPLE) as advance:
         for person in range(_PEOPLE):
             bot = Bot(observer, np.random.default_rng([seed, person]))
-            visits.append(walk(design, bot, taken))
+            visits.append(dry_run(design, bot, taken))
             if len(taken) == _LEVEL_BLOCK:  # The cells are level again, and slow to count.
                 taken.clear()
             advance(1)

@@ -17,7 +17,7 @@ def bot_form(step: Step, visit: Visit, page: Page, bot: Bot) -> Form:
     return Form(step.bot(Seen(page.number, [shown.items for shown in page.lists], act), bot))
 
 
-def walk(design: Design, bot: Bot, taken: list[Cell]) -> Visit:
+def dry_run(design: Design, bot: Bot, taken: list[Cell]) -> Visit:
     """One whole visit, assigned so as to level the cells in `taken`, to which it is added."""
     pages: list[Page] = []
 

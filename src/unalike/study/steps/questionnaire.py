@@ -5,7 +5,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from unalike.study.bots.bot import Bot, Fields, Seen
-from unalike.study.forms.question_form import Sheet, asked_in, read_sheets, variables_of
+from unalike.study.forms.question_form import (
+    QuestionForm,
+    asked_in,
+    read_question_forms,
+    variables_of,
+)
 from unalike.study.forms.questions import Questions
 from unalike.study.forms.ui_text import Words
 from unalike.study.steps.base import Step
@@ -18,13 +23,13 @@ class Questionnaire(Step):
     questions: Annotated[Questions, Field(min_length=1)]
 
     def context(self, page: Page, words: Words) -> dict[str, Any]:
-        return {"sheet": Sheet(self.questions)}
+        return {"question_form": QuestionForm(self.questions)}
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
-        return read_sheets([Sheet(self.questions)], form, words)
+        return read_question_forms([QuestionForm(self.questions)], form, words)
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
-        return Sheet(self.questions).bot(bot)
+        return QuestionForm(self.questions).bot(bot)
 
     def judgments(self) -> list[Judgment]:
         return [Tallied(asked_in(self.questions))]

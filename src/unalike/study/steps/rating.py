@@ -7,7 +7,12 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from unalike.study.bots.bot import Bot, Fields, Seen
-from unalike.study.forms.question_form import Sheet, asked_in, read_sheets, variables_of
+from unalike.study.forms.question_form import (
+    QuestionForm,
+    asked_in,
+    read_question_forms,
+    variables_of,
+)
 from unalike.study.forms.questions import Questions
 from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Name
@@ -57,26 +62,31 @@ class Rating(ListingStep):
         else:
             self.make_each(visit, page)
 
-    def _sheets(self, n_lists: int) -> list[Sheet]:
-        per_list = (Sheet(self.questions, showing=slot + 1, slot=slot) for slot in range(n_lists))
-        return [*per_list, Sheet(self.closing_questions)]
+    def _question_forms(self, n_lists: int) -> list[QuestionForm]:
+        per_list = (
+            QuestionForm(self.questions, showing=slot + 1, slot=slot) for slot in range(n_lists)
+        )
+        return [*per_list, QuestionForm(self.closing_questions)]
 
     def context(self, page: Page, words: Words) -> dict[str, Any]:
-        *sheets, closing = self._sheets(len(page.lists))
+        *question_forms, closing = self._question_forms(len(page.lists))
         names = [
             shown.label or fill(words.list_name, number=n)
             for n, shown in enumerate(page.lists, start=1)
         ]
-        return {"rated": list(zip(names, page.lists, sheets, strict=True)), "closing": closing}
+        return {
+            "rated": list(zip(names, page.lists, question_forms, strict=True)),
+            "closing": closing,
+        }
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
-        return read_sheets(self._sheets(len(page.lists)), form, words)
+        return read_question_forms(self._question_forms(len(page.lists)), form, words)
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
-        *per_list, closing = self._sheets(len(seen.lists))
+        *per_list, closing = self._question_forms(len(seen.lists))
         fields: Fields = {}
-        for sheet, look in zip(per_list, bot.judge(seen.lists), strict=True):
-            fields |= sheet.bot(bot, look)
+        for question_form, look in zip(per_list, bot.judge(seen.lists), strict=True):
+            fields |= question_form.bot(bot, look)
         return fields | closing.bot(bot)
 
     def judgments(self) -> list[Judgment]:

@@ -6,7 +6,13 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from unalike.study.bots.bot import Bot, Fields, Seen
-from unalike.study.forms.question_form import Sheet, asked_in, read_sheets, read_ticks, variables_of
+from unalike.study.forms.question_form import (
+    QuestionForm,
+    asked_in,
+    read_question_forms,
+    read_ticks,
+    variables_of,
+)
 from unalike.study.forms.questions import Questions
 from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Count, Name, Settings, Share
@@ -81,9 +87,9 @@ class Rounds(ListingStep):
         """The block and the round, from 0. The round after the last is the questionnaire."""
         return divmod(number, self.rounds + bool(self.questions))
 
-    def _sheet(self, number: int) -> Sheet | None:
+    def _question_form(self, number: int) -> QuestionForm | None:
         block, turn = self._place(number)
-        return Sheet(self.questions, showing=block + 1) if turn == self.rounds else None
+        return QuestionForm(self.questions, showing=block + 1) if turn == self.rounds else None
 
     def build(self, visit: Visit, page: Page) -> None:
         block, turn = self._place(page.number)
@@ -117,8 +123,12 @@ class Rounds(ListingStep):
             "round": turn + 1,
             "rounds": self.rounds,
         }
-        if sheet := self._sheet(page.number):
-            return {"sheet": sheet, "title": fill(self.questions_title, **numbers), "text": ""}
+        if question_form := self._question_form(page.number):
+            return {
+                "question_form": question_form,
+                "title": fill(self.questions_title, **numbers),
+                "text": "",
+            }
         sliders = [
             (f"weight_{name}", getattr(self, name), round(weight * 100))
             for name, weight in self._adjustable(page).items()
@@ -131,8 +141,8 @@ class Rounds(ListingStep):
         return {} if is_last else dict(page.content.get("weights", {}))
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
-        if sheet := self._sheet(page.number):
-            return read_sheets([sheet], form, words)
+        if question_form := self._question_form(page.number):
+            return read_question_forms([question_form], form, words)
         answers = read_ticks(PICKED, page.lists[0].items, form, words)
         for name in self._adjustable(page):
             if (percent := form.number(f"weight_{name}", 0, 100)) is None:
@@ -141,8 +151,8 @@ class Rounds(ListingStep):
         return answers
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
-        if sheet := self._sheet(seen.number):
-            return sheet.bot(bot)
+        if question_form := self._question_form(seen.number):
+            return question_form.bot(bot)
         sliders = {f"weight_{name}": 5 * int(bot.random.integers(21)) for name in OBJECTIVES}
         return {PICKED: bot.favourites(seen.lists[0], int(bot.random.integers(4))), **sliders}
 
