@@ -7,20 +7,9 @@ import pytest
 
 import unalike
 
-NOT_YET_DESCRIBED = {
-    "Distances",
-    "Diversifier",
-    "PerceptionModel",
-    "Vectors",
-    "diversify",
-    "place",
-    "recommend",
-    "rerank",
-    "supported_metrics",
-    "sweep",
-}
 METHODS = [unalike.Catalog.load, unalike.Catalog.save, unalike.EASE.fit, unalike.EASE.scores]
-NAMED = [getattr(unalike, name) for name in unalike.__all__ if name not in NOT_YET_DESCRIBED]
+METHODS += [unalike.Diversifier.__call__, unalike.PerceptionModel.load, unalike.PerceptionModel.save]
+NAMED = [getattr(unalike, name) for name in unalike.__all__]
 PUBLIC = [
     thing for thing in NAMED + METHODS if callable(thing) and thing is not unalike.UnalikeError
 ]

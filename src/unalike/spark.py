@@ -1,5 +1,7 @@
 """`diversify` and `measure` on Spark DataFrames, by the same kernels."""
 
+from __future__ import annotations
+
 import hashlib
 import logging
 import shutil
@@ -18,7 +20,8 @@ from unalike.catalog import Catalog, as_catalog
 from unalike.diversity.registry import features_of, loaded, supported_metrics
 from unalike.errors import UnalikeError, missing_extra
 from unalike.evaluation.measure import MetricChoices
-from unalike.reranking.recipe import ListOptions, make_recipe
+from unalike.reranking.options import ListOptions, describes_options
+from unalike.reranking.planning import make_plan
 from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
 from unalike.tables import Columns
@@ -34,6 +37,7 @@ _ORDER = "unalike_row"
 _shipped: dict[tuple[str, str], Any] = {}  # The archives must last as long as the session.
 
 
+@describes_options()
 def diversify(
     candidates: DataFrame,
     catalog: Catalog | PathLike,
@@ -41,16 +45,27 @@ def diversify(
     columns: Mapping[str, str | list[str]] | None = None,
     **options: Unpack[ListOptions],
 ) -> DataFrame:
-    """As `unalike.diversify`. Equal scores go to the row that `collect()` would give first."""
+    """Make a diverse list for each user, as `unalike.diversify` does.
+
+    Args:
+        candidates: Rows of user_id, item_id and score. Equal scores go to the row that `collect()`
+            would give first.
+        catalog: A `Catalog`, or its folder. The parts that are needed are sent to each executor.
+        columns: Your own header for a role, such as `{"item_id": "sku"}`.
+        **options
+
+    Returns:
+        Rows of user_id, item_id, score, rank and diverse.
+    """
     catalog = as_catalog(catalog)
-    recipe = make_recipe(catalog, options)
+    plan = make_plan(catalog, options)
     rows = _by_role(candidates, ["user_id", "item_id", "score"], [], columns)
     rows = rows.withColumn("score", functions.col("score").cast("double"))
     schema = rows.schema.toNullable().add("rank", "long").add("diverse", "boolean")
-    metric = options.get("metric") or recipe.metric.name
+    metric = options.get("metric") or plan.metric.name
     options["metric"] = loaded(metric)
     name = _ship(rows, catalog, features_of(metric))
-    return _by_user(rows, lambda own: unalike.diversify(own, _opened(name), **options), schema)
+    return _by_user(rows, lambda users: unalike.diversify(users, _opened(name), **options), schema)
 
 
 def measure(
@@ -61,7 +76,19 @@ def measure(
     personal_weight: float = 0,
     columns: Mapping[str, str | list[str]] | None = None,
 ) -> DataFrame:
-    """As `unalike.measure`, for the measures that need no held-out ratings."""
+    """Measure each user's list, as `unalike.measure` does.
+
+    Args:
+        lists: Rows of user_id, item_id and perhaps rank.
+        catalog: A `Catalog`, or its folder.
+        metrics: Any that need no held-out ratings. The default is all of the catalog's metrics.
+        personal_weight: For `binomial`: how much the user's own genre shares count. The default
+            is 0.
+        columns: Your own header for a role, such as `{"item_id": "sku"}`.
+
+    Returns:
+        A row for each user, with a column for each metric.
+    """
     catalog = as_catalog(catalog)
     chosen = list(map(loaded, as_list(metrics) or supported_metrics(catalog)))
     nothing = pl.DataFrame(schema={"user_id": pl.Int64, "item_id": pl.Int64})
@@ -70,8 +97,8 @@ def measure(
     schema = rows.select("user_id", *(functions.lit(0.0).cast("double").alias(n) for n in names))
     name = _ship(rows, catalog, {"genres"}.union(*map(features_of, chosen)))
 
-    def work(own: pl.DataFrame) -> Any:
-        return unalike.measure(own, _opened(name), chosen, personal_weight=personal_weight)
+    def work(users: pl.DataFrame) -> Any:
+        return unalike.measure(users, _opened(name), chosen, personal_weight=personal_weight)
 
     return _by_user(rows, work, schema.schema.toNullable())
 
@@ -132,7 +159,9 @@ def _ship(frame: DataFrame, catalog: Catalog, features: set[str]) -> str:
     context = frame.sparkSession.sparkContext
     spaces = {name: kind for name, kind in catalog.info.spaces.items() if name in features}
     groups = {"popularity", "history", *spaces}
-    arrays = {name: own for name, own in catalog.arrays.items() if name.partition(".")[0] in groups}
+    arrays = {
+        name: array for name, array in catalog.arrays.items() if name.partition(".")[0] in groups
+    }
     source = (
         catalog.fingerprint,
         catalog.items.hash_rows().sum(),

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 import unalike
 from tests import literal
 from tests.builders import candidates, genre_catalog, picks, ratings, refused
-from unalike.reranking import batch
+from unalike.reranking.api import job
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +86,7 @@ def test_a_list_depends_on_nothing_but_its_own_candidates(sample, many, monkeypa
     diversifier = unalike.Diversifier(sample, **options)
     singly = [diversifier(rows["item_id"], rows["score"]) for rows in many.partition_by("user_id")]
     assert [item for items in singly for item in items] == whole["item_id"].to_list()
-    monkeypatch.setattr(batch, "_CHUNK_ROWS", 100)
+    monkeypatch.setattr(job, "_CHUNK_ROWS", 100)
     for threads in ("1", "5"):
         monkeypatch.setenv("UNALIKE_THREADS", threads)
         assert_frame_equal(unalike.diversify(many, sample, **options), whole)

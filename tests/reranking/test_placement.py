@@ -7,7 +7,7 @@ from scipy.stats import chisquare
 
 import unalike
 from tests.builders import refused
-from unalike.reranking.placement import PLACEMENTS
+from unalike.reranking.options import PLACEMENTS
 
 
 def diverse_ranks(mask, placement, seed=0):

@@ -55,7 +55,7 @@ def item_positions(
     ids = table.ids("item_id") if ids is None else ids
     items = catalog.item_ids.find_column(ids)
     if items.min(initial=0) < 0:
-        unknown = (items < 0) & ~((ids.cast(pl.String) == "-1").to_numpy() & padded)
+        unknown = (items < 0) & ~((ids.cast(pl.String) == str(PADDING)).to_numpy() & padded)
         if unknown.any():
             where = table.where(int(unknown.argmax()))
             lacking = ids.filter(unknown).unique(maintain_order=True)
@@ -73,9 +73,19 @@ def find_items(
         raise UnalikeError(f"{argument} must be a flat list of ids.") from error
     if len(items) and items[items.argmin()] < 0:
         lacking = dict.fromkeys(ids[row] for row in np.flatnonzero(items < 0))
-        if unknown := [each for each in lacking if not (padded and each == -1)]:
+        if unknown := [
+            each for each in lacking if not (padded and each in (PADDING, str(PADDING)))
+        ]:
             _refuse_unknown(unknown, argument)
     return items
+
+
+def masked_padding(items: Array, scores: Array) -> tuple[Array, Array]:
+    """Padding becomes the first item with a score of −inf, which is never picked."""
+    if len(items) == 0 or items[items.argmin()] != PADDING:
+        return items, scores
+    padding = items == PADDING
+    return np.where(padding, 0, items), np.where(padding, -np.inf, scores)
 
 
 def _refuse_unknown(ids: Iterable[Any], where: str, hint: str = "") -> NoReturn:

@@ -18,7 +18,7 @@ from typing import Any
 import typer.main
 
 # The options of keywords whose names are neither the option's name nor its plural.
-_OTHER_NAMES = {"pinned": ["pin", "pins"], "top": ["pool_top"], "random": ["pool_random"]}
+_OTHER_NAMES = {"pinned": ["pins"], "top": ["pool_top"], "random": ["pool_random"]}
 _QUOTED = r"""(?<![\w`])(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|“[^”\n]*”)"""
 _QUOTED_OR_CODE = re.compile(rf"{_QUOTED}|`(?P<code>(?:{_QUOTED}|[^`\n])++)`")
 _ABOUT_A_SETTINGS_FILE = re.compile(r"\.toml[:, ]")

@@ -1,78 +1,18 @@
-"""The options of the commands that make lists."""
+"""Gives a command the list options as flags, from their one declaration."""
 
-import re
-from itertools import count
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from unalike.cli.options import assignments
 from unalike.errors import UnalikeError
+from unalike.reranking.options import OPTIONS, flag_of
 
-METRIC_NAMES = (
-    "ratings, latent, tags, genres, binomial, text, the catalog's own vectors, or a "
-    "model's .json file"
-)
-K = Annotated[int, Option("-k", "--k", metavar="N", help="Items in each list.")]
-Metric = Annotated[
-    str | None,
-    Option(metavar="NAME", help=f"{METRIC_NAMES}. [default: binomial, if the catalog has genres]"),
-]
-Alpha = Annotated[
-    float | None,
-    Option(
-        metavar="A",
-        help=(
-            "0 is relevance only, 1 diversity only. [default: for ecdf 55/(55 + candidates), which "
-            "is 0.1 for 500; else 0.5]"
-        ),
-    ),
-]
-Method = Annotated[
-    str,
-    Option(
-        metavar="NAME", help="ecdf (Greedy_Div), mmr, msd, dpp, ssd, cover, xquad or calibrated."
-    ),
-]
-Placement = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="Where diverse items go: none, top, middle, bottom, dispersed or random. "
-        "[default: none]",
-    ),
-]
-DiverseItems = Annotated[
-    int | None,
-    Option(
-        metavar="M",
-        help="Keep the k - M most relevant, and pick M from outside the top k. The defaults become "
-        "genres, alpha 0.5 and dispersed.",
-    ),
-]
-PersonalWeight = Annotated[
-    float,
-    Option(metavar="W", help="For binomial: how much a user's own genre shares count, 0 to 1."),
-]
-Window = Annotated[
-    int | None,
-    Option(metavar="N", help="For ssd: how many of the latest picks count. [default: all]"),
-]
-MaxPer = Annotated[
-    list[str] | None,
-    Option(
-        metavar="COLUMN=N",
-        help="At most N items of one genre, author or other value. It may repeat.",
-    ),
-]
-Pin = Annotated[
-    list[str] | None,
-    Option(
-        metavar="ID[=RANK]",
-        help="An item for every list, at that rank or else the top. It may repeat.",
-    ),
-]
+Command = Callable[..., None]
+
 Pins = Annotated[
     Path | None,
     Option(metavar="FILE", help="Each user's own pins: user_id, item_id, and perhaps rank."),
@@ -83,28 +23,48 @@ Shown = Annotated[
 ]
 
 
-def list_options(arguments: dict[str, Any]) -> Any:
-    from unalike.reranking.recipe import ListOptions
+def with_list_options(*names: str) -> Callable[[Command], Command]:
+    """Put these flags, or all, in the place of a command's parameter `options`.
 
-    if arguments["pin"] and arguments["pins"]:
+    The command gets the options that were typed, as the library's keywords.
+    """
+    offered = names or tuple(OPTIONS)
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            typed = {name: arguments.pop(name) for name in offered}
+            options = {
+                name: OPTIONS[name].parse(name, value) if OPTIONS[name].repeats else value
+                for name, value in typed.items()
+                if value is not None
+            }
+            command(**arguments, options=options)
+
+        parameters: list[inspect.Parameter] = []
+        for parameter in inspect.signature(command).parameters.values():
+            parameters += map(_flag, offered) if parameter.name == "options" else [parameter]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate
+
+
+def with_pin_table(options: dict[str, Any], pins: Path | None) -> dict[str, Any]:
+    if pins is not None and "pinned" in options:
         raise UnalikeError("Give --pin or --pins, not both.")
-    own = {
-        "max_per": caps(arguments["max_per"]),
-        "pinned": arguments["pins"] or _ranks(arguments["pin"] or []),
-    }
-    return {name: (arguments | own)[name] for name in ListOptions.__annotations__}
+    return options if pins is None else options | {"pinned": pins}
 
 
-def caps(options: list[str] | None) -> dict[str, Any]:
-    limits = assignments("--max-per", options, "COLUMN=N, such as genres=2")
-    return {name: int(n) if n.isdecimal() else n for name, n in limits}
-
-
-def _ranks(pins: list[str]) -> dict[str, int] | None:
-    """Those with no rank take the first that are free."""
-    parsed = [
-        (own[1], int(own[2])) if (own := re.fullmatch(r"(.+)=(\d+)", pin)) else (pin, None)
-        for pin in pins
-    ]
-    free = (rank for rank in count(1) if rank not in dict(parsed).values())
-    return {item: next(free) if rank is None else rank for item, rank in parsed} or None
+def _flag(name: str) -> inspect.Parameter:
+    option = OPTIONS[name]
+    text = f"{option.help} It may repeat." if option.repeats else option.help
+    if option.shown_default:
+        text += f" [default: {option.shown_default}]"
+    spellings = ["-k", "--k"] if name == "k" else [flag_of(name)]
+    kind = list[str] if option.repeats else option.plain_type
+    annotation = Annotated[kind | None, Option(*spellings, metavar=option.metavar, help=text)]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )

@@ -5,23 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from unalike.cli.list_options import (
-    METRIC_NAMES,
-    Alpha,
-    DiverseItems,
-    K,
-    MaxPer,
-    Method,
-    Metric,
-    PersonalWeight,
-    Pin,
-    Pins,
-    Placement,
-    Shown,
-    Window,
-    list_options,
-)
-from unalike.cli.options import Column, Seed, Test, column_roles
+from unalike.cli.list_options import Pins, Shown, with_list_options, with_pin_table
+from unalike.cli.options import Column, Test, column_roles
 
 CatalogFolder = Annotated[Path, Option(metavar="FOLDER", help="Made by `unalike prepare`.")]
 Out = Annotated[
@@ -35,6 +20,7 @@ Out = Annotated[
 ]
 
 
+@with_list_options()
 def recommend(
     catalog: Annotated[Path, Argument(metavar="CATALOG", help="Made by `unalike prepare`.")],
     liked: Annotated[
@@ -44,19 +30,10 @@ def recommend(
     user: Annotated[
         list[str] | None, Option(metavar="ID", help="A user of the catalog. It may repeat.")
     ] = None,
-    k: K = 8,
-    metric: Metric = None,
-    alpha: Alpha = None,
-    method: Method = "ecdf",
-    placement: Placement = None,
-    diverse_items: DiverseItems = None,
-    personal_weight: PersonalWeight = 0,
-    window: Window = None,
-    max_per: MaxPer = None,
-    pin: Pin = None,
+    *,
+    options: dict[str, Any],
     pins: Pins = None,
     shown: Shown = None,
-    seed: Seed = 0,
     pool_top: Annotated[int, Option(metavar="N", help="Candidates taken by relevance.")] = 250,
     pool_random: Annotated[int, Option(metavar="N", help="Candidates drawn at random.")] = 250,
     min_interactions: Annotated[
@@ -70,7 +47,7 @@ def recommend(
       unalike recommend movies.catalog --liked "Toy Story" --liked "The Matrix"
       unalike recommend movies.catalog --metric binomial --alpha 0.25 --out lists.csv
     """
-    options = list_options(locals())
+    options = with_pin_table(options, pins)
     import unalike
     from unalike.cli.output import deliver, show_lists
 
@@ -81,21 +58,14 @@ def recommend(
         show_lists(lists, opened)
 
 
+@with_list_options()
 def diversify(
     candidates: Annotated[
         Path, Argument(metavar="CANDIDATES", help="A table of user_id, item_id and score.")
     ],
     catalog: CatalogFolder,
-    k: K = 8,
-    metric: Metric = None,
-    alpha: Alpha = None,
-    method: Method = "ecdf",
-    placement: Placement = None,
-    diverse_items: DiverseItems = None,
-    personal_weight: PersonalWeight = 0,
-    window: Window = None,
-    max_per: MaxPer = None,
-    pin: Pin = None,
+    *,
+    options: dict[str, Any],
     pins: Pins = None,
     shown: Shown = None,
     history: Annotated[
@@ -108,7 +78,6 @@ def diversify(
             ),
         ),
     ] = None,
-    seed: Seed = 0,
     column: Column = None,
     out: Out = None,
 ) -> None:
@@ -117,7 +86,7 @@ def diversify(
     \b
       unalike diversify scores.parquet --catalog movies.catalog --metric ratings --out lists.csv
     """
-    options = list_options(locals())
+    options = with_pin_table(options, pins)
     import unalike
     from unalike.cli.output import deliver, show_lists
 
@@ -129,6 +98,7 @@ def diversify(
         show_lists(lists, opened)
 
 
+@with_list_options("personal_weight")
 def measure(
     lists: Annotated[Path, Argument(metavar="LISTS", help="A table of user_id and item_id.")],
     catalog: CatalogFolder,
@@ -137,7 +107,8 @@ def measure(
         Option(
             metavar="NAME",
             help=(
-                f"{METRIC_NAMES}; an ILD as genres_discounted; genre_coverage, miscalibration, "
+                "ratings, latent, tags, genres, binomial, text, the catalog's own vectors, or a "
+                "model's .json file; an ILD as genres_discounted; genre_coverage, miscalibration, "
                 "novelty; with --test, ndcg, recall, serendipity, alpha_ndcg, subtopic_recall. It "
                 "may repeat. [default: the catalog's metrics]"
             ),
@@ -151,7 +122,8 @@ def measure(
         bool,
         Option("--summary", help="Give the means, and coverage, gini, entropy and inter_user."),
     ] = False,
-    personal_weight: PersonalWeight = 0,
+    *,
+    options: dict[str, Any],
     column: Column = None,
     out: Out = None,
 ) -> None:
@@ -166,12 +138,7 @@ def measure(
     from unalike.cli.output import deliver, show_measures
 
     opened = _open(catalog, out, lists, test)
-    options: Any = {
-        "test": test,
-        "k": k,
-        "personal_weight": personal_weight,
-        "columns": column_roles(column),
-    }
+    options |= {"test": test, "k": k, "columns": column_roles(column)}
     if summary:
         values = unalike.summarize(lists, opened, metric, **options)
         measures = pl.DataFrame({"measure": values.keys(), "value": values.values()}, strict=False)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from unalike.cli.list_options import K, MaxPer, caps
+from unalike.cli.list_options import with_list_options
 from unalike.cli.options import Column, Host, Port, Seed, Test, column_roles, numbers
 from unalike.cli.reports import AsJson, Delivery, Files, Html
 
@@ -35,6 +35,7 @@ def prestudy(
     deliver(unalike.prestudy(catalog, item or (), users, seed), prestudy_report)
 
 
+@with_list_options("max_per")
 def sweep(
     catalog: CatalogArgument,
     candidates: Annotated[
@@ -59,8 +60,9 @@ def sweep(
             help="The alphas to try. [default: the paper's nine, and three near the allowed loss]",
         ),
     ] = None,
-    k: K = 10,
-    max_per: MaxPer = None,
+    k: Annotated[int, Option("-k", "--k", metavar="N", help="How many items a list has.")] = 10,
+    *,
+    options: dict[str, Any],
     max_loss: Annotated[
         float, Option(metavar="SHARE", help="How much accuracy you can spare.")
     ] = 0.05,
@@ -84,11 +86,13 @@ def sweep(
     import unalike
     from unalike.report.sweep import sweep_report
 
-    options: Any = {"k": k, "max_loss": max_loss, "holdout": holdout, "users": users, "seed": seed}
-    options["max_per"] = caps(max_per)
-    for name, given in {"methods": method, "metrics": metric}.items():
-        options |= {name: ",".join(given).split(",")} if given else {}
-    options |= {"alphas": numbers("--alpha", alpha)} if alpha else {}
+    options |= {"k": k, "max_loss": max_loss, "holdout": holdout, "users": users, "seed": seed}
+    if method:
+        options["methods"] = ",".join(method).split(",")
+    if metric:
+        options["metrics"] = ",".join(metric).split(",")
+    if alpha:
+        options["alphas"] = numbers("--alpha", alpha)
     deliver(
         unalike.sweep(catalog, candidates, test, columns=column_roles(column), **options),
         sweep_report,

@@ -10,7 +10,7 @@ from unalike.diversity.features import Features, sparse_matrix
 from unalike.diversity.metric import Metric, add, gains, track
 from unalike.diversity.spaces import SparseSpace
 from unalike.runtime.arrays import Array, frozen
-from unalike.runtime.jit import helper
+from unalike.runtime.jit import counter, helper
 
 
 class Binomial(Metric):
@@ -43,9 +43,9 @@ class Binomial(Metric):
         if histories is None:
             return self._shared_scorer
         sizes = histories.sum(axis=1)[:, np.newaxis]
-        own = (histories @ self._item_genres).toarray() / np.maximum(sizes, 1)
+        personal_shares = (histories @ self._item_genres).toarray() / np.maximum(sizes, 1)
         weight = self._personal_weight * (sizes > 0)
-        return self._scorer_for(self._shares + weight * (own - self._shares))
+        return self._scorer_for(self._shares + weight * (personal_shares - self._shares))
 
     def _scorer_for(self, shares: Array) -> "BinomialScorer":
         log_absent = np.log1p(-np.where(shares < 1, shares, 0))
@@ -62,36 +62,39 @@ class BinomialScorer(NamedTuple):
     shares: Array  # One row for all lists, or one for each.
     log_absent: Array  # log(1 − p), but 0 where p = 1, which `gains` treats apart.
 
-    def value(self, index: int, items: Array) -> float:
-        tracker = track(self, index, items)
+    def value(self, number: int, items: Array) -> float:
+        tracker = track(self, number, items)
         last = -1
-        for place in range(len(items)):
-            if self.rows[items[place]] >= 0:
+        for candidate in range(len(items)):
+            if self.rows[items[candidate]] >= 0:
                 if last >= 0:
                     add(tracker, last)
-                last = place
+                last = candidate
         if last < 0:
             return np.nan
         logs = np.empty(len(items))
         gains(tracker, logs)
         return math.exp(logs[last])
 
-    def track(self, index: int, items: Array) -> "BinomialTracker":
-        user = index if len(self.shares) > 1 else 0
-        shares, log_absent = self.shares[user], self.log_absent[user]
+    def track(self, number: int, items: Array) -> "BinomialTracker":
+        user = number if len(self.shares) > 1 else 0
+        shares = self.shares[user]
+        log_absent = self.log_absent[user]
         bits = np.zeros(((len(shares) + 63) // 64, len(items)), np.int64)
-        new_genres, new_cover = np.empty(len(items)), np.empty(len(items))
-        for place in range(len(items)):
-            row = self.rows[np.uint32(items[place])]
+        new_genres = np.empty(len(items))
+        new_cover = np.empty(len(items))
+        for candidate in range(len(items)):
+            row = self.rows[np.uint32(items[candidate])]
             first, stop = (self.starts[row], self.starts[row + 1]) if row >= 0 else (0, 0)
             cover = 0.0 if row >= 0 else np.nan
             for entry in range(np.uint64(first), np.uint64(stop)):
                 genre = np.uint32(self.genres[entry])
-                bits[genre >> 6, place] |= 1 << (genre & 63)
+                bits[genre >> 6, candidate] |= _bit(genre)
                 cover += log_absent[genre]
-            new_genres[place], new_cover[place] = stop - first, cover
-        counts = np.zeros(len(shares) + 1)
-        return BinomialTracker(shares, log_absent, bits, new_genres, new_cover, counts)
+            new_genres[candidate] = stop - first
+            new_cover[candidate] = cover
+        counts = np.zeros(len(shares))
+        return BinomialTracker(shares, log_absent, bits, new_genres, new_cover, counts, counter())
 
 
 class BinomialTracker(NamedTuple):
@@ -102,15 +105,19 @@ class BinomialTracker(NamedTuple):
     bits: Array  # Which genres each candidate has, 64 to a row.
     new_genres: Array  # How many of a candidate's genres the list lacks,
     new_cover: Array  # and their total `log_absent`; NaN for a candidate with no genres.
-    counts: Array  # Picks for each genre; last, picks with any genre.
+    counts: Array  # Of the picks with each genre.
+    n_picks: Array  # Of those that have any.
 
     def gains(self, out: Array) -> None:
-        n_genres, size = len(self.shares), self.counts[-1] + 1
-        present, absent = 0, 0.0
-        for place in range(len(out)):
-            out[place] = 0
+        n_genres = len(self.shares)
+        size = self.n_picks[0] + 1.0
+        present = 0
+        absent = 0.0
+        for candidate in range(len(out)):
+            out[candidate] = 0
         for genre in range(n_genres):
-            share, count = self.shares[genre], self.counts[genre]
+            share = self.shares[genre]
+            count = self.counts[genre]
             if count > 0:
                 present += 1
                 without, including = log_non_redundancy(size, share, count)
@@ -119,21 +126,21 @@ class BinomialTracker(NamedTuple):
                 _add_by_genre(self.bits, genre, 0.0, -np.inf, out)
             else:
                 absent += self.log_absent[genre]
-        for place in range(len(out)):
-            coverage = (absent - self.new_cover[place]) * (size / n_genres)
-            out[place] = coverage + out[place] / (present + self.new_genres[place])
+        for candidate in range(len(out)):
+            coverage = (absent - self.new_cover[candidate]) * (size / n_genres)
+            out[candidate] = coverage + out[candidate] / (present + self.new_genres[candidate])
 
     def true_gains(self, out: Array) -> None:
         gains(self, out)
-        for place in range(len(out)):
-            out[place] = math.exp(out[place])
+        for candidate in range(len(out)):
+            out[candidate] = math.exp(out[candidate])
 
     def add(self, candidate: int) -> None:
         if np.isnan(self.new_cover[candidate]):
             return
-        self.counts[-1] += 1
+        self.n_picks[0] += 1
         for genre in range(len(self.shares)):
-            if (self.bits[genre >> 6, candidate] >> (genre & 63)) & 1:
+            if self.bits[genre >> 6, candidate] & _bit(genre):
                 self.counts[genre] += 1
                 if self.counts[genre] == 1:
                     _add_by_genre(self.bits, genre, -1.0, 0.0, self.new_genres)
@@ -141,10 +148,16 @@ class BinomialTracker(NamedTuple):
 
 
 @helper
+def _bit(genre: Any) -> np.int64:
+    return np.int64(1) << np.int64(genre & 63)
+
+
+@helper
 def _add_by_genre(bits: Array, genre: int, having: float, lacking: float, out: Array) -> None:
-    words, mask = bits[genre >> 6], 1 << (genre & 63)
-    for place in range(len(out)):
-        out[place] += having if words[place] & mask else lacking
+    words = bits[genre >> 6]
+    mask = _bit(genre)
+    for candidate in range(len(out)):
+        out[candidate] += having if words[candidate] & mask else lacking
 
 
 @helper
@@ -157,18 +170,23 @@ def log_non_redundancy(size: float, share: float, count: float) -> tuple[float, 
         return (0.0 if count == 1 else -np.inf), -np.inf
     if share >= 1:
         return 0.0, 0.0
-    odds, log_none = share / (1 - share), size * math.log1p(-share)
+    odds = share / (1 - share)
+    log_none = size * math.log1p(-share)
     log_choose = math.lgamma(size + 1) - math.lgamma(count + 1) - math.lgamma(size - count + 1)
     log_exactly = log_choose + count * math.log(odds) + log_none
     log_any = math.log(-math.expm1(log_none))
-    term, tail, at = 1.0, 0.0, count
+    term = 1.0
+    tail = 0.0
+    at = count
     if count >= size * share:
         while at < size and term > 1e-17 * tail:
             term *= odds * (size - at) / (at + 1)
-            tail, at = tail + term, at + 1
+            tail += term
+            at += 1
         return log_exactly + math.log1p(tail) - log_any, log_exactly + math.log(tail) - log_any
     while at > 0 and term > 1e-17 * tail:
         term *= at / (odds * (size - at + 1))
-        tail, at = tail + term, at - 1
+        tail += term
+        at -= 1
     exactly = math.exp(log_exactly)
     return math.log1p(-exactly * tail) - log_any, math.log1p(-exactly * (tail + 1)) - log_any

@@ -33,15 +33,18 @@ class Sum(NamedTuple):
     scorer: Any
     rest: Any
 
-    def value(self, index: int, items: Array) -> float:
+    def value(self, number: int, items: Array) -> float:
         return float(
-            self.weight * value(self.scorer, index, items) + value(self.rest, index, items)
+            self.weight * value(self.scorer, number, items) + value(self.rest, number, items)
         )
 
-    def track(self, index: int, items: Array) -> "SumTracker":
-        own, rest = track(self.scorer, index, items), track(self.rest, index, items)
+    def track(self, number: int, items: Array) -> "SumTracker":
         return SumTracker(
-            self.weight, own, rest, np.empty(len(items)), np.zeros(len(items), np.bool_)
+            self.weight,
+            track(self.scorer, number, items),
+            track(self.rest, number, items),
+            term_gains=np.empty(len(items)),
+            picked=np.zeros(len(items), np.bool_),
         )
 
 
@@ -49,7 +52,7 @@ class SumTracker(NamedTuple):
     weight: float
     tracker: Any
     rest: Any
-    own: Array
+    term_gains: Array
     picked: Array
 
     def gains(self, out: Array) -> None:
@@ -57,8 +60,8 @@ class SumTracker(NamedTuple):
 
     def true_gains(self, out: Array) -> None:
         true_gains(self.rest, out)
-        true_gains(self.tracker, self.own)
-        _add_weighted(self.weight, self.own, self.picked, out)
+        true_gains(self.tracker, self.term_gains)
+        _add_weighted(self.weight, self.term_gains, self.picked, out)
 
     def add(self, candidate: int) -> None:
         self.picked[candidate] = True
@@ -71,15 +74,15 @@ class Nothing(NamedTuple):
 
     zero: float
 
-    def value(self, index: int, items: Array) -> float:
+    def value(self, number: int, items: Array) -> float:
         return self.zero
 
-    def track(self, index: int, items: Array) -> "Nothing":
+    def track(self, number: int, items: Array) -> "Nothing":
         return self
 
     def true_gains(self, out: Array) -> None:
-        for place in range(len(out)):
-            out[place] = self.zero
+        for candidate in range(len(out)):
+            out[candidate] = self.zero
 
     def add(self, candidate: int) -> None:
         pass
@@ -88,12 +91,13 @@ class Nothing(NamedTuple):
 @kernel
 def _add_weighted(weight: float, gains: Array, picked: Array, out: Array) -> None:
     lacking = 0
-    for place in range(len(gains)):
-        lacking += np.isnan(gains[place])
-    known, count = np.empty(len(gains) if lacking else 0), 0
-    for place in range(len(known)):
-        known[count] = gains[place]
-        count += not (picked[place] or np.isnan(gains[place]))
+    for candidate in range(len(gains)):
+        lacking += np.isnan(gains[candidate])
+    known = np.empty(len(gains) if lacking else 0)
+    count = 0
+    for candidate in range(len(known)):
+        known[count] = gains[candidate]
+        count += not (picked[candidate] or np.isnan(gains[candidate]))
     middle = median(known[:count])
-    for place in range(len(gains)):
-        out[place] += weight * (middle if np.isnan(gains[place]) else gains[place])
+    for candidate in range(len(gains)):
+        out[candidate] += weight * (middle if np.isnan(gains[candidate]) else gains[candidate])

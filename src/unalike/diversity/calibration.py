@@ -20,21 +20,25 @@ class Taste(Metric):
 
     personal = True
 
-    def __init__(self, name: str, features: Features) -> None:
-        self.name, self.has_data = name, features.rows >= 0
-        self._rows, self._sets = features.rows, cast(SparseSpace, features.space)
+    def __init__(self, name: str, features: Features, weights: Array | None = None) -> None:
+        """`weights` stands for w wherever there are no histories."""
+        self.name = name
+        self.has_data = features.rows >= 0
+        self._rows = features.rows
+        self._sets = cast(SparseSpace, features.space)
+        self._weights = np.zeros(self._sets.width[0]) if weights is None else weights
         self._split: Any = None
 
     def scorer(self, histories: Any = None) -> "TasteScorer":
         if histories is None:
-            return self.with_shares(np.zeros((1, self._sets.width[0])))
+            return self._scorer_for(self._weights[np.newaxis])
         if self._split is None:
             sets = sparse_matrix(self._sets).astype(bool).astype(np.float64)
             split = sets.multiply(1 / sets.sum(axis=1)[:, np.newaxis]).tocsr()
             self._split = split[self._rows].multiply(self.has_data[:, np.newaxis]).tocsr()
-        return self.with_shares((histories @ self._split).toarray())
+        return self._scorer_for((histories @ self._split).toarray())
 
-    def with_shares(self, weights: Array) -> "TasteScorer":
+    def _scorer_for(self, weights: Array) -> "TasteScorer":
         shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
         return TasteScorer(self._rows, self._sets.starts, self._sets.axes, frozen(shares))
 
@@ -45,8 +49,9 @@ class TasteScorer(NamedTuple):
     genres: Array
     shares: Array  # One row for all lists, or one for each. Zeros where there is no history.
 
-    def value(self, index: int, items: Array) -> float:
-        shares, listed = self.shares[index if len(self.shares) > 1 else 0], _spread(self, items)
+    def value(self, number: int, items: Array) -> float:
+        shares = self.shares[number if len(self.shares) > 1 else 0]
+        listed = _spread(self, items)
         total = 0.0
         for genre in range(len(shares)):
             total += divergence(shares[genre], listed[genre])
@@ -54,9 +59,9 @@ class TasteScorer(NamedTuple):
 
 
 @helper
-def shares_for(scorer: TasteScorer, index: int, candidates: Array) -> Array:
+def shares_for(scorer: TasteScorer, number: int, candidates: Array) -> Array:
     """A copy of the user's shares, or else the candidates'."""
-    shares = scorer.shares[index if len(scorer.shares) > 1 else 0]
+    shares = scorer.shares[number if len(scorer.shares) > 1 else 0]
     return shares.copy() if shares.any() else _spread(scorer, candidates)
 
 
@@ -78,7 +83,8 @@ def add_genres(scorer: TasteScorer, row: int, counts: Array) -> int:
 
 @helper
 def _spread(scorer: TasteScorer, items: Array) -> Array:
-    shares, size = np.zeros(scorer.shares.shape[1]), 0
+    shares = np.zeros(scorer.shares.shape[1])
+    size = 0
     for item in items:
         size += add_genres(scorer, scorer.rows[item], shares)
     for genre in range(len(shares)):

@@ -1,5 +1,7 @@
 """Metrics from a user's own vectors, distances or function."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Real
@@ -21,10 +23,14 @@ ListFunction = Callable[[list[Any]], float]
 
 @dataclass(frozen=True, eq=False)
 class Vectors:
-    """ILD by the cosine distance of your own vectors, dense or sparse.
+    """A metric: intra-list diversity by the cosine distance of your own vectors.
 
-    The rows belong to `ids`, or to a pandas frame's index, or else to the catalog's items in order.
-    An item with no row, or a zero one, counts as having no data.
+    Args:
+        values: A dense or sparse row for each item. An item with no row, or a row of zeros, counts
+            as having no data.
+        ids: The item that each row belongs to. The default is a pandas frame's index, or else the
+            catalog's items in order.
+        name: What the metric is called in results. The default is "vectors".
     """
 
     values: Any
@@ -41,7 +47,14 @@ class Vectors:
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    """ILD by your own symmetric matrix of distances. Rows belong to items as in `Vectors`."""
+    """A metric: intra-list diversity by your own distances.
+
+    Args:
+        values: A dense, symmetric matrix. An item with no row counts as having no data.
+        ids: The item that each row and column belongs to. The default is a pandas frame's index,
+            or else the catalog's items in order.
+        name: What the metric is called in results. The default is "distances".
+    """
 
     values: Any
     ids: Any = None
@@ -65,22 +78,22 @@ class Distances:
         return Ild(self.name, Features(rows, StoredSpace(matrix)))
 
 
-def _locate(given: Vectors | Distances, catalog: Catalog) -> tuple[Any, Array]:
+def _locate(metric: Vectors | Distances, catalog: Catalog) -> tuple[Any, Array]:
     """The checked matrix, and each row's item: −1 for an id that the catalog lacks."""
-    index: Any = getattr(given.values, "index", None)
+    index: Any = getattr(metric.values, "index", None)
     labelled = hasattr(index, "nlevels") and (index.name or type(index).__name__ != "RangeIndex")
-    named = index if given.ids is None and labelled else given.ids
+    named = index if metric.ids is None and labelled else metric.ids
     ids = catalog.item_ids.values if named is None else np.asarray(named, dtype=object)
-    matrix = checked_matrix(given.values, given.name, ids)
+    matrix = checked_matrix(metric.values, metric.name, ids)
     if named is None:
         return matrix, np.arange(len(catalog))
     items = catalog.item_ids.find(ids)
     if not (items >= 0).any():
-        raise UnalikeError(f"{given.name}: the catalog has none of the ids {a_few(ids)}.")
+        raise UnalikeError(f"{metric.name}: the catalog has none of the ids {a_few(ids)}.")
     times = np.bincount(items[items >= 0])
     if times.max() > 1:
         repeated = catalog.item_ids.values[times.argmax()]
-        raise UnalikeError(f"{given.name}: item {str(repeated)!r} has more than one row.")
+        raise UnalikeError(f"{metric.name}: item {str(repeated)!r} has more than one row.")
     return matrix, items
 
 
@@ -96,10 +109,10 @@ class FunctionMetric(Metric):
         self._function = function
         self._ids = catalog.item_ids.values
 
-    def scorer(self, histories: Any = None) -> "FunctionMetric":
+    def scorer(self, histories: Any = None) -> FunctionMetric:
         return self
 
-    def value(self, index: int, items: Array | list[int]) -> float:
+    def value(self, number: int, items: Array | list[int]) -> float:
         ids = self._ids[items].tolist()
         result = self._function(ids)
         if not isinstance(result, Real) or not np.isfinite(float(result)):
@@ -108,7 +121,7 @@ class FunctionMetric(Metric):
             )
         return float(result)
 
-    def track(self, index: int, items: Array) -> "_FunctionTracker":
+    def track(self, number: int, items: Array) -> _FunctionTracker:
         return _FunctionTracker(self, items.tolist())
 
 

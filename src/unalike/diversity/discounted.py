@@ -15,7 +15,8 @@ class DiscountedIld(Metric):
     from k to each other rank l weighted by D(max(1, l − k)). It is for measuring only."""
 
     def __init__(self, ild: Ild) -> None:
-        self.name, self.has_data = f"{ild.name}_discounted", ild.has_data
+        self.name = f"{ild.name}_discounted"
+        self.has_data = ild.has_data
         self._scorer = DiscountedScorer(*ild.scorer())
 
     def scorer(self, histories: Any = None) -> "DiscountedScorer":
@@ -26,22 +27,20 @@ class DiscountedScorer(NamedTuple):
     rows: Array
     space: Space
 
-    def value(self, index: int, items: Array) -> float:
+    def value(self, number: int, items: Array) -> float:
         rows = self.rows[items]
         rows = rows[rows >= 0]
         discounts = 1 / np.log2(np.arange(len(rows)) + 2)
-        sums, weights = np.zeros(len(rows)), np.zeros(len(rows))
+        sums = np.zeros(len(rows))
+        weights = np.zeros(len(rows))
         for upper in range(len(rows)):
             for lower in range(upper + 1, len(rows)):
-                apart, discount = (
-                    distance(self.space, rows[upper], rows[lower]),
-                    discounts[lower - upper - 1],
-                )
-                sums[upper], weights[upper] = (
-                    sums[upper] + discount * apart,
-                    weights[upper] + discount,
-                )
-                sums[lower], weights[lower] = sums[lower] + apart, weights[lower] + 1
+                apart = distance(self.space, rows[upper], rows[lower])
+                discount = discounts[lower - upper - 1]
+                sums[upper] += discount * apart
+                weights[upper] += discount
+                sums[lower] += apart
+                weights[lower] += 1
         if len(rows) < 2:
             return 0.0 if len(rows) else np.nan
         return float((discounts * sums / weights).sum() / discounts.sum())

@@ -1,10 +1,10 @@
 """What a metric is.
 
 A `Metric` gives a scorer: a named tuple that kernels can use. A scorer has two methods, both
-taking the list's index in the batch and items as catalog positions:
+taking the list's number in the batch and items as catalog positions:
 
-- `value(index, items)`: the list's diversity, or NaN if no item has data;
-- `track(index, items)`: a tracker for building a list out of these candidates.
+- `value(number, items)`: the list's diversity, or NaN if no item has data;
+- `track(number, items)`: a tracker for building a list out of these candidates.
 
 A tracker has `add(candidate)`, called after each pick, and `gains(out)`, which writes a number for
 each candidate that rises with d(S + i) − d(S), or NaN where the candidate has no data.

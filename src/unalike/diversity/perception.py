@@ -1,5 +1,7 @@
 """A perception model: the weights that people were found to give the metrics, and its file."""
 
+from __future__ import annotations
+
 import json
 import math
 from dataclasses import asdict, dataclass, field
@@ -17,16 +19,24 @@ _KIND = "unalike perception model"
 
 @dataclass(frozen=True)
 class PerceptionModel:
-    """A list's perceived diversity is Σ weight · value / deviation, over the metrics."""
+    """A metric learnt from answers: Σ weight · value / deviation, over some other metrics.
+
+    Args:
+        weights: The weight of each metric, by name.
+        deviations: The standard deviation of each metric's difference between two lists that were
+            compared.
+        name: What the metric is called in results. The default is "perceived".
+        simulated: Whether bots gave the answers. The default is False.
+        pool_size: How many candidates the study's lists had, which is what its alphas depend on.
+        evidence: How the model was learnt, for whoever reads its file.
+    """
 
     weights: dict[str, float]
-    deviations: dict[
-        str, float
-    ]  # Of each metric's difference between two lists that were compared.
+    deviations: dict[str, float]
     name: str = "perceived"
-    simulated: bool = False  # Whether bots gave the answers.
-    pool_size: int | None = None  # Alpha meant what it did among so many candidates.
-    evidence: dict[str, Any] = field(default_factory=dict)  # How it was learnt, for the reader.
+    simulated: bool = False
+    pool_size: int | None = None
+    evidence: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.weights or self.weights.keys() != self.deviations.keys():
@@ -39,14 +49,19 @@ class PerceptionModel:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """It is named after its file."""
+        """Read a model.
+
+        Args:
+            path: A .json file that `save` wrote.
+
+        Returns:
+            The model, named after its file.
+        """
         text = decode(read_settings(Path(path)), str(path))
         try:
             stored = json.loads(text)
             if not isinstance(stored, dict) or stored.pop("kind", None) != _KIND:
-                raise UnalikeError(
-                    f"{path} is no perception model. Make one with `unalike study learn --out`."
-                )
+                raise UnalikeError(f"{path} is no perception model. Make one with `learn()`.")
             if (version := stored.pop("format")) > FORMAT:
                 raise UnalikeError(
                     f"{path} is in perception model format {version}, and this version of unalike "
@@ -60,6 +75,11 @@ class PerceptionModel:
             raise UnalikeError(f"{path} is damaged: {error}.") from error
 
     def save(self, path: PathLike) -> None:
+        """Write the model.
+
+        Args:
+            path: A .json file, which is replaced if it exists.
+        """
         stored = {"kind": _KIND, "format": FORMAT, **asdict(self)}
         del stored["name"]
         with staged(Path(path)) as draft:

@@ -51,9 +51,9 @@ def four_by_two(space: Any, rows: Array, others: Array, out: Array) -> None:
             ax, bx, cx, dx = ax + a * x, bx + b * x, cx + c * x, dx + d * x
             ay, by, cy, dy = ay + a * y, by + b * y, cy + c * y, dy + d * y
         for line, (with_first, with_second) in enumerate(((ax, ay), (bx, by), (cx, cy), (dx, dy))):
-            own = scale[np.uint32(rows[line])]
-            out[line, left] = 1 - with_first * own * scale[first]
-            out[line, right] = 1 - with_second * own * scale[second]
+            row_scale = scale[np.uint32(rows[line])]
+            out[line, left] = 1 - with_first * row_scale * scale[first]
+            out[line, right] = 1 - with_second * row_scale * scale[second]
 
 
 @summing_helper

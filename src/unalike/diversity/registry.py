@@ -1,5 +1,7 @@
 """The metrics by name, and which of them a catalog supports."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -26,18 +28,26 @@ class Entry(NamedTuple):
     build: Callable[[Catalog, float], Metric] | None = None  # Otherwise ILD over the features.
 
 
+_ANY_COLUMN = "(`prepare(columns=...)` or `prepare(join=...)`)"
 METRICS = {
-    "ratings": Entry("ratings", "ratings (--ratings)"),
-    "latent": Entry("latent", "an EASE model (--ratings, and not --no-model)"),
-    "tags": Entry("tags", "a tags column (--column or --join)"),
-    "genres": Entry("genres", "a genres column (--column or --join)"),
-    "binomial": Entry("genres", "a genres column (--column or --join)", Binomial),
-    "text": Entry("text", "a column of plots (--column or --join) or vectors (--vectors)"),
+    "ratings": Entry("ratings", "ratings (`prepare(ratings=...)`)"),
+    "latent": Entry("latent", "an EASE model, which needs ratings and not `prepare(model=False)`"),
+    "tags": Entry("tags", f"a tags column {_ANY_COLUMN}"),
+    "genres": Entry("genres", f"a genres column {_ANY_COLUMN}"),
+    "binomial": Entry("genres", f"a genres column {_ANY_COLUMN}", Binomial),
+    "text": Entry("text", f"a column of plots {_ANY_COLUMN} or `prepare(vectors=...)`"),
 }
 
 
 def supported_metrics(catalog: Catalog) -> list[str]:
-    """The built-in metrics that the catalog has data for, then any vectors named by its maker."""
+    """Find which metrics a catalog can measure and diversify by.
+
+    Args:
+        catalog: A `Catalog`.
+
+    Returns:
+        The names of the built-in metrics that it has data for, then those of any further vectors.
+    """
     spaces = catalog.info.spaces
     built_in = [name for name, entry in METRICS.items() if entry.features in spaces]
     return built_in + [name for name in spaces if name not in METRICS]
@@ -67,13 +77,10 @@ def loaded(choice: Any) -> Any:
 def features_of(choice: MetricChoice) -> set[str]:
     """The names of the catalog's vectors that a metric may use."""
     choice = loaded(choice)
-    names = (
-        list(choice.weights)
-        if isinstance(choice, PerceptionModel)
-        else [choice]
-        if isinstance(choice, str)
-        else []
-    )
+    if isinstance(choice, PerceptionModel):
+        names = list(choice.weights)
+    else:
+        names = [choice] if isinstance(choice, str) else []
     plain = (name.removesuffix("_discounted") for name in names)
     return {*names, *(METRICS[name].features if name in METRICS else name for name in plain)}
 
@@ -86,10 +93,10 @@ def taste_of(catalog: Catalog) -> Taste:
 def build_metrics(
     choices: Iterable[MetricChoice], catalog: Catalog, personal_weight: float = 0
 ) -> list[Metric]:
-    check_share("The personal weight", personal_weight)
+    check_share("`personal_weight`", personal_weight)
     metrics = [_build(loaded(choice), catalog, personal_weight) for choice in choices]
     if personal_weight and not any(metric.personal for metric in metrics):
-        raise UnalikeError("A personal weight applies only to the metric 'binomial'.")
+        raise UnalikeError("`personal_weight` applies only to the metric 'binomial'.")
     return metrics
 
 

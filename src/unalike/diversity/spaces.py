@@ -67,7 +67,8 @@ class DenseSpace(NamedTuple):
     def pair_sum(self, rows: Array) -> float:
         total = np.zeros(self.vectors.shape[1])
         for row in rows:
-            vector, scale = self.vectors[row], self.scale[row]
+            vector = self.vectors[row]
+            scale = self.scale[row]
             for axis in range(len(total)):
                 total[axis] += vector[axis] * scale
         return _sum_from_total(total, len(rows))
@@ -88,11 +89,13 @@ class SparseSpace(NamedTuple):
 
     def distance(self, row: int, other: int) -> float:
         """Each row's axes are in order."""
-        first, second, product = self.starts[row], self.starts[other], 0.0
+        first, second = self.starts[row], self.starts[other]
+        product = 0.0
         while first < self.starts[row + 1] and second < self.starts[other + 1]:
             left, right = self.axes[first], self.axes[second]
             product += (left == right) * np.float64(self.values[first]) * self.values[second]
-            first, second = first + (left <= right), second + (right <= left)
+            first += left <= right
+            second += right <= left
         return float(1 - product * self.scale[row] * self.scale[other])
 
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
@@ -119,7 +122,7 @@ class FactoredSpace(NamedTuple):
 
     factor: Array  # A
     mixed: Array  # Q
-    own: Array  # c
+    own: Array  # c. Stored catalogs name its file so.
     starts: Array
     axes: Array
     values: Array
@@ -132,8 +135,8 @@ class FactoredSpace(NamedTuple):
         _block_one_by_one(self, rows, others, out)
 
     def distance(self, row: int, other: int) -> float:
-        own = (self.own[row] + self.own[other]) * sparse_dot(self, other, self.factor[row])
-        product = sparse_dot(self, other, self.mixed[row]) - own
+        diagonal = (self.own[row] + self.own[other]) * sparse_dot(self, other, self.factor[row])
+        product = sparse_dot(self, other, self.mixed[row]) - diagonal
         return float(1 - product * self.scale[row] * self.scale[other]) if other != row else 0.0
 
     def add_distances(self, row: int, others: Array, sums: Array) -> None:

@@ -4,12 +4,11 @@ import numpy as np
 import polars as pl
 
 from unalike.catalog import Catalog
-from unalike.catalog.grouping import group_by_user
+from unalike.catalog.grouping import group_by_user, masked_padding
 from unalike.errors import UnalikeError
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Candidates, Recommender
-from unalike.reranking.batch import masked_padding
-from unalike.reranking.ordering import MASKED
+from unalike.reranking.kernel.ordering import MASKED
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.tables import Columns, TableSource, read_table

@@ -1,5 +1,7 @@
 """What diversity costs in accuracy, over methods, metrics and alphas."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +14,7 @@ from unalike.evaluation.trial import Setting, Trial
 from unalike.preparation.holdout import draw_test, without_ratings
 from unalike.reranking.methods import METHODS
 from unalike.reranking.methods.ecdf import ALPHAS
-from unalike.reranking.recipe import make_recipe, usable_metrics
+from unalike.reranking.planning import make_plan, usable_metrics
 from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices, task
@@ -50,14 +52,31 @@ def sweep(
     columns: Mapping[str, str | list[str]] | None = None,
     seed: int = 0,
 ) -> Sweep:
-    """Make and measure every setting's lists, for up to `users` random users.
+    """Make and measure every setting's lists, and find the most diverse that you can afford.
 
-    Without `candidates`, they come from EASE, fitted without the `test` ratings or a `holdout`
-    share of each user's likes. No such rating reaches the metrics' features either. With
-    candidates but no test, accuracy is how much of the plain list's own scores a list keeps.
+    No held-out rating reaches the model or the metrics' features.
 
-    `alphas` default to the first paper's nine, and three more that close in on `max_loss`.
-    `max_per` caps every list but the plain ones, so its cost is part of the loss.
+    Args:
+        catalog: A `Catalog`, or its folder.
+        candidates: Your recommender's scores, as for `diversify`. By default they come from EASE.
+        test: A table of held-out ratings. With candidates but no test, accuracy is how much of the
+            plain list's scores a list keeps.
+        methods: The methods to try.
+        metrics: The metrics to diversify and measure by. The default is whichever of `binomial`,
+            `ratings` and `text` the catalog supports.
+        alphas: The alphas to try. The default is the first paper's nine, and three more that close
+            in on `max_loss`.
+        k: How many items a list has.
+        max_per: Caps for every list but the plain ones, so their cost is part of the loss.
+        max_loss: The share of accuracy that you can spare.
+        holdout: The share of each user's likes to hold out, where there is no `test`.
+        users: The most users to try it on.
+        columns: Your own header for a role, such as `{"item_id": "sku"}`.
+        seed: The seed of whatever is random.
+
+    Returns:
+        Every setting's results as `.settings`, those of the plain lists as `.plain`, and the most
+        diverse within the loss as `.best`, by metric.
     """
     catalog, roles = as_catalog(catalog), Columns(columns)
     supported = require_metrics(catalog)
@@ -65,18 +84,18 @@ def sweep(
     usual = [name for name in ("binomial", "ratings", "text") if name in supported]
     metrics = list(dict.fromkeys(map(str, metrics or usual or supported[:1])))
     for option, share in [
-        ("--max-loss", max_loss),
-        ("--holdout", holdout),
-        *(("alpha", a) for a in alphas or ()),
+        ("`max_loss`", max_loss),
+        ("`holdout`", holdout),
+        *(("`alphas`", a) for a in alphas or ()),
     ]:
         check_share(option, share)
-    for option, number, least in [("k", k, 1), ("--users", users, 1), ("seed", seed, 0)]:
+    for option, number, least in [("`k`", k, 1), ("`users`", users, 1), ("`seed`", seed, 0)]:
         check_whole(option, number, least)
     series = list(_series(catalog, methods, metrics))
     held = None if test is None else read_test(test, catalog, roles)
     if candidates is None:
         if catalog.info.l2 is None:
-            raise UnalikeError(f"{catalog.label} has no model. Give your own --candidates.")
+            raise UnalikeError(f"{catalog.label} has no model. Give your own `candidates`.")
         held = draw_test(catalog, holdout, seed) if held is None else held
     if held is not None:
         needed = {"ease" if candidates is None else ""}.union(*(features_of(m) for _, m in series))
@@ -90,11 +109,11 @@ def sweep(
     settings = []
     with task("Sweeping", len(series)) as advance:
         for method, metric in series:
-            recipe = make_recipe(
+            plan = make_plan(
                 catalog, {"k": k, "method": method, "metric": metric, "max_per": max_per}
             )
             own = [
-                trial.setting(recipe.changed(alpha=float(a)), metric) for a in set(alphas or ALPHAS)
+                trial.setting(plan.changed(alpha=float(a)), metric) for a in set(alphas or ALPHAS)
             ]
             for _ in range(0 if alphas else _HALVINGS):
                 low = max(
@@ -102,7 +121,7 @@ def sweep(
                 )
                 if high := min((each.alpha for each in own if each.alpha > low), default=None):
                     own.append(
-                        trial.setting(recipe.changed(alpha=round((low + high) / 2, 3)), metric)
+                        trial.setting(plan.changed(alpha=round((low + high) / 2, 3)), metric)
                     )
             settings += sorted(own, key=lambda each: each.alpha)
             advance(1)

@@ -15,11 +15,12 @@ from unalike.evaluation.measure import metric_values
 from unalike.evaluation.ranked_lists import RankedLists, likes_of
 from unalike.evaluation.variety import across_users
 from unalike.relevance.recommender import Candidates
-from unalike.reranking.batch import make_lists
-from unalike.reranking.extras import UserExtras
-from unalike.reranking.ordering import MASKED
-from unalike.reranking.procedure import Picks
-from unalike.reranking.recipe import Recipe, make_recipe
+from unalike.reranking.api.job import make_lists
+from unalike.reranking.api.user_context import UserContext
+from unalike.reranking.kernel.ordering import MASKED
+from unalike.reranking.kernel.selection import Picks
+from unalike.reranking.plan import Plan
+from unalike.reranking.planning import make_plan
 from unalike.runtime.arrays import Array
 
 
@@ -51,7 +52,7 @@ class Trial:
         self._histories = catalog.histories(catalog.user_ids.find_column(users))
         usable = np.where(pools.scores > MASKED, pools.scores, np.inf)
         self._lowest = np.minimum.reduceat(usable, pools.offsets[:-1])
-        plain = make_recipe(catalog, {"k": k, "alpha": 0})
+        plain = make_plan(catalog, {"k": k, "alpha": 0})
         self._baseline = self._accuracy(*self._lists(plain))
         if not np.nansum(self._baseline) > 0:
             raise UnalikeError(
@@ -60,16 +61,16 @@ class Trial:
             )
         self.plain = self.setting(plain, plain.metric.name)
 
-    def setting(self, recipe: Recipe, metric: str) -> Setting:
-        picks, listed = self._lists(recipe)
+    def setting(self, plan: Plan, metric: str) -> Setting:
+        picks, listed = self._lists(plan)
         values, baseline = self._accuracy(picks, listed), self._baseline
         kept = np.nanmean(values) / np.nanmean(baseline)
         # The delta method, for a ratio of paired means.
         loss = _mean(1 - kept - (values - kept * baseline) / np.nanmean(baseline))
         return Setting(
-            recipe.procedure.method,
+            plan.method,
             metric,
-            recipe.procedure.alpha_for(),
+            float(plan.options["alpha"] or 0),
             _mean(values / np.nanmean(baseline) if self._test is None else values),
             loss,
             None if self._test is None else _mean(accuracy.recall(listed)),
@@ -77,9 +78,9 @@ class Trial:
             across_users(listed),
         )
 
-    def _lists(self, recipe: Recipe) -> tuple[Picks, RankedLists]:
-        extras = UserExtras(None, self._histories if recipe.metric.personal else None)
-        picks = make_lists(recipe, *self._pools, extras)
+    def _lists(self, plan: Plan) -> tuple[Picks, RankedLists]:
+        context = UserContext(self._histories if plan.metric.personal else None)
+        picks = make_lists(plan, *self._pools, context)
         offsets = np.searchsorted(picks.lists, np.arange(len(self._users) + 1))
         return picks, RankedLists(self._catalog, self._users, offsets, picks.items, self._test)
 

@@ -16,7 +16,7 @@ def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     return view
 
 
-def as_list(given: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """For an argument that may be one thing, several, or None."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return list(given) if several else [] if given is None else [given]
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    return list(value) if several else [] if value is None else [value]

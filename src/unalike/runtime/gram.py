@@ -60,7 +60,8 @@ def _add_products(
     sums: Array,
 ) -> None:
     for offset in range(len(sums)):
-        row, total = first_row + offset, sums[offset]
+        row = first_row + offset
+        total = sums[offset]
         for entry in range(row_starts[row], row_starts[row + 1]):
             value = np.float64(row_values[entry])
             # The column holds this row too, which ends the walk up from its last entry.

@@ -5,7 +5,7 @@ import numpy as np
 from unalike.catalog import Catalog
 from unalike.diversity.features import Features, sparse_matrix
 from unalike.errors import UnalikeError
-from unalike.reranking.request import Diversifier
+from unalike.reranking.api.request import Diversifier
 from unalike.runtime.arrays import Array
 
 PAPERS_GENRES = ["Action", "Romance", "Comedy", "Animation"]

@@ -1,30 +1,45 @@
-"""The re-ranking methods, by name. Each is a named tuple of the fields of `tradeoff.Settings`."""
+"""The table of re-ranking methods. Each is in the file of its name, which loads on first use.
 
-from typing import Any, Literal, NamedTuple
+A method is a named tuple with `of(scorer, plan)`, which builds it in Python, and
+`fill(draft, caps)`, which makes one list in a kernel. docs/architecture.md shows how the parts fit.
+"""
 
-from unalike.reranking.methods.calibrated import Calibrated
-from unalike.reranking.methods.cover import Cover
-from unalike.reranking.methods.dpp import Dpp
-from unalike.reranking.methods.ecdf import Ecdf
-from unalike.reranking.methods.mmr import Mmr
-from unalike.reranking.methods.msd import Msd
-from unalike.reranking.methods.ssd import Ssd
-from unalike.reranking.methods.xquad import Xquad
+from collections.abc import Collection
+from functools import cache
+from importlib import import_module
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict
+
+from unalike.reranking.option_types import Whole
 
 
-class Method(NamedTuple):
-    chooser: Any
-    needs: Literal["gains", "distances", "genres"]
-    most_candidates: int = 0  # Where memory grows faster than their number.
+class MethodOptions(TypedDict, total=False):
+    """The options that only one method has."""
+
+    window: Annotated[
+        int | None,
+        Whole("For ssd: how many of the latest picks count.", default_text="all", least=1),
+    ]
+
+
+class Entry(NamedTuple):
+    needs: Literal["gains", "distances", "genres"]  # Of a metric.
+    default_alpha: float | None = 0.5
+    options: Collection[str] = ()
+    most_candidates: int | None = None  # Where memory grows faster than their number.
 
 
 METHODS = {
-    "ecdf": Method(Ecdf, "gains"),
-    "mmr": Method(Mmr, "distances"),
-    "msd": Method(Msd, "distances"),
-    "dpp": Method(Dpp, "distances"),
-    "ssd": Method(Ssd, "distances"),
-    "cover": Method(Cover, "distances", most_candidates=20_000),
-    "xquad": Method(Xquad, "genres"),
-    "calibrated": Method(Calibrated, "genres"),
+    "ecdf": Entry("gains", default_alpha=None),
+    "mmr": Entry("distances"),
+    "msd": Entry("distances"),
+    "dpp": Entry("distances"),
+    "ssd": Entry("distances", options=["window"]),
+    "cover": Entry("distances", most_candidates=20_000),
+    "xquad": Entry("genres"),
+    "calibrated": Entry("genres"),
 }
+
+
+@cache
+def method_class(name: str) -> Any:
+    return getattr(import_module(f"{__name__}.{name}"), name.title())

@@ -3,56 +3,70 @@
 (1 − alpha)·Σ r − alpha·KL(w ‖ 0.99·q + 0.01·w), for the user's genre shares w and the list's q.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unalike.diversity.calibration import TasteScorer, add_genres, divergence, shares_for
-from unalike.reranking.methods.tradeoff import Settings, Tradeoff, rows_of, scaled, tradeoff
+from unalike.reranking.kernel.draft import Draft
+from unalike.reranking.kernel.greedy import fill_greedily
+from unalike.reranking.methods.relevance import finite
+from unalike.reranking.methods.tradeoff import Gains, TradeoffMethod, rows_of, tradeoff_picker
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper
+from unalike.runtime.jit import counter, helper
+
+_NEVER_POSITIVE = Gains(only_fall=False, ceiling=0.0)
 
 
-class Calibrated(Settings):
-    def start(self, index: int, items: Array, scores: Array) -> Tradeoff:
-        rows, shares = (
-            rows_of(self.scorer.rows, items),
-            shares_for(self.scorer, index, items[: len(scores)]),
+class Calibrated(TradeoffMethod):
+    def fill(self, draft: Draft, caps: Any) -> None:
+        rows = rows_of(self.scorer.rows, draft.items)
+        shares = shares_for(self.scorer, draft.number, draft.items[: len(draft.scores)])
+        tracker = CalibratedTracker(
+            self.scorer,
+            rows,
+            shares,
+            counts=np.zeros(len(shares)),
+            n_picks=counter(),
+            terms=np.zeros(len(shares)),
+            sum_of_terms=np.zeros(1),
         )
-        counts, terms = np.zeros(len(shares) + 1), np.zeros(len(shares) + 1)
-        objective = Fit(self.scorer, rows, shares, counts, terms)
-        _update_terms(objective)
-        relevance = scaled(scores, self.raw_scores)
-        return tradeoff(objective, rows, relevance, 1 - self.alpha, self.alpha, 0.0)
+        _update_terms(tracker)
+        relevance = finite(draft.scores, self.scale_scores)
+        share = 1 - self.alpha
+        picker = tradeoff_picker(tracker, rows, relevance, share, self.alpha, _NEVER_POSITIVE)
+        fill_greedily(picker, draft, caps)
 
 
-class Fit(NamedTuple):
-    sets: TasteScorer
+class CalibratedTracker(NamedTuple):
+    scorer: TasteScorer
     rows: Array
     shares: Array
-    counts: Array  # Of the picks' genres; last, of the picks.
-    terms: Array  # Each genre's part of KL if the next pick lacks it; last, their total.
+    counts: Array  # Of the picks' genres, each pick split evenly.
+    n_picks: Array
+    terms: Array  # Each genre's part of KL, if the next pick lacks it.
+    sum_of_terms: Array  # One number.
 
     def gain(self, candidate: int, floor: float) -> float:
-        first, stop = (
-            self.sets.starts[self.rows[candidate]],
-            self.sets.starts[self.rows[candidate] + 1],
-        )
-        total = self.terms[-1]
+        first = self.scorer.starts[self.rows[candidate]]
+        stop = self.scorer.starts[self.rows[candidate] + 1]
+        total = self.sum_of_terms[0]
         for entry in range(first, stop):
-            genre = self.sets.genres[entry]
-            listed = (self.counts[genre] + 1 / (stop - first)) / (self.counts[-1] + 1)
+            genre = self.scorer.genres[entry]
+            listed = (self.counts[genre] + 1 / (stop - first)) / (self.n_picks[0] + 1)
             total += divergence(self.shares[genre], listed) - self.terms[genre]
         return float(-total)
 
     def add(self, candidate: int) -> None:
-        self.counts[-1] += add_genres(self.sets, self.rows[candidate], self.counts)
+        self.n_picks[0] += add_genres(self.scorer, self.rows[candidate], self.counts)
         _update_terms(self)
 
 
 @helper
-def _update_terms(fit: Fit) -> None:
-    fit.terms[-1] = 0
-    for genre in range(len(fit.shares)):
-        fit.terms[genre] = divergence(fit.shares[genre], fit.counts[genre] / (fit.counts[-1] + 1))
-        fit.terms[-1] += fit.terms[genre]
+def _update_terms(tracker: CalibratedTracker) -> None:
+    total = 0.0
+    for genre in range(len(tracker.shares)):
+        listed = tracker.counts[genre] / (tracker.n_picks[0] + 1)
+        tracker.terms[genre] = divergence(tracker.shares[genre], listed)
+        total += tracker.terms[genre]
+    tracker.sum_of_terms[0] = total

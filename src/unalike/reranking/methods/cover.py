@@ -4,18 +4,20 @@
 the picks. Where scores are scaled, so is the gain, by its largest at the first step.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unalike.diversity.spaces import Space, distance_block
+from unalike.reranking.kernel.draft import Draft
+from unalike.reranking.kernel.greedy import fill_greedily
+from unalike.reranking.methods.relevance import finite
 from unalike.reranking.methods.tradeoff import (
-    Settings,
-    Tradeoff,
+    FALLING,
+    TradeoffMethod,
     largest_gain,
     rows_of,
-    scaled,
-    tradeoff,
+    tradeoff_picker,
 )
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper, summing_helper
@@ -23,21 +25,25 @@ from unalike.runtime.jit import helper, inner_helper, summing_helper
 _TILE = 128  # So many vectors stay in the nearest caches.
 
 
-class Cover(Settings):
-    def start(self, index: int, items: Array, scores: Array) -> Tradeoff:
-        rows, size = rows_of(self.scorer.rows, items), len(scores)
-        likeness = _likenesses(self.scorer.space, rows, size)
-        objective = Coverage(likeness, np.zeros(size, np.float32), np.zeros(size, np.float32))
-        weight = self.alpha / (1 if self.raw_scores else largest_gain(objective, rows, size))
-        return tradeoff(
-            objective, rows, scaled(scores, self.raw_scores), 1 - self.alpha, weight, np.nan
+class Cover(TradeoffMethod):
+    def fill(self, draft: Draft, caps: Any) -> None:
+        rows = rows_of(self.scorer.rows, draft.items)
+        size = len(draft.scores)
+        tracker = CoverTracker(
+            likeness=_likenesses(self.scorer.space, rows, size),
+            covered=np.zeros(size, np.float32),
+            roots=np.zeros(size, np.float32),
         )
+        weight = self.alpha / largest_gain(tracker, rows, size) if self.scale_scores else self.alpha
+        relevance = finite(draft.scores, self.scale_scores)
+        picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, weight, FALLING)
+        fill_greedily(picker, draft, caps)
 
 
-class Coverage(NamedTuple):
+class CoverTracker(NamedTuple):
     likeness: Array
     covered: Array
-    roots: Array
+    roots: Array  # Of `covered`.
 
     def gain(self, candidate: int, floor: float) -> float:
         return _added_coverage(self.likeness, np.uint64(candidate), self.covered, self.roots)
@@ -51,12 +57,19 @@ class Coverage(NamedTuple):
 @helper
 def _likenesses(space: Space, rows: Array, candidates: int) -> Array:
     likeness = np.zeros((len(rows), candidates), np.float32)
-    usable, block = np.maximum(rows, np.int32(0)), np.empty((4, _TILE))
+    usable_rows = np.empty(len(rows), np.int32)
+    any_data = False
+    for candidate in range(len(rows)):
+        usable_rows[candidate] = max(0, rows[candidate])  # One with no data borrows row 0,
+        any_data |= rows[candidate] >= 0  # which need not exist if none has any.
+    if not any_data:
+        return likeness
+    block = np.empty((4, _TILE))
     for left in range(0, candidates, _TILE):
         right = min(left + _TILE, candidates)
         for top in range(left, len(rows), 4):
             bottom = min(top + 4, len(rows))
-            distance_block(space, usable[top:bottom], usable[left:right], block)
+            distance_block(space, usable_rows[top:bottom], usable_rows[left:right], block)
             _store(block, rows, top, bottom, left, right, likeness)
     return likeness
 

@@ -5,10 +5,13 @@ logs that is 2(1 − alpha)·z + log ‖residual‖². Alpha 0 gives the most re
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from unalike.reranking.kernel.draft import Draft
+from unalike.reranking.kernel.greedy import fill_greedily
+from unalike.reranking.methods.relevance import z_scores
 from unalike.reranking.methods.residuals import (
     NOTHING,
     Residuals,
@@ -16,26 +19,29 @@ from unalike.reranking.methods.residuals import (
     residuals,
     squared_length,
 )
-from unalike.reranking.methods.tradeoff import Settings, Tradeoff, rows_of, tradeoff, z_scores
-from unalike.runtime.arrays import Array
+from unalike.reranking.methods.tradeoff import FALLING, TradeoffMethod, rows_of, tradeoff_picker
 
 _SPENT = -1e4  # Past the kernel's rank all gains are this, so relevance decides.
 
 
-class Dpp(Settings):
-    def start(self, index: int, items: Array, scores: Array) -> Tradeoff:
-        rows, weight = rows_of(self.scorer.rows, items), 1.0 if self.alpha > 0 else 0.0
-        state = residuals(self.scorer.space, rows, 0.0, len(rows), self.most_picks)
-        return tradeoff(Variance(state), rows, z_scores(scores), 2 - 2 * self.alpha, weight, np.nan)
+class Dpp(TradeoffMethod):
+    def fill(self, draft: Draft, caps: Any) -> None:
+        rows = rows_of(self.scorer.rows, draft.items)
+        most_picks = len(draft.settled) + len(draft.slots)
+        tracker = DppTracker(residuals(self.scorer.space, rows, 0.0, most_picks, most_picks))
+        share = 2 * (1 - self.alpha)
+        weight = 1.0 if self.alpha > 0 else 0.0
+        picker = tradeoff_picker(tracker, rows, z_scores(draft.scores), share, weight, FALLING)
+        fill_greedily(picker, draft, caps)
 
 
-class Variance(NamedTuple):
-    state: Residuals
+class DppTracker(NamedTuple):
+    residuals: Residuals
 
     def gain(self, candidate: int, floor: float) -> float:
         # A little below the floor, so that rounding cannot pass a bound off as a gain.
-        square = squared_length(self.state, candidate, math.exp(floor - 1e-9))
+        square = squared_length(self.residuals, candidate, np.exp(floor - 1e-9))
         return math.log(square) if square > NOTHING else _SPENT
 
     def add(self, candidate: int) -> None:
-        project_out(self.state, candidate)
+        project_out(self.residuals, candidate)

@@ -3,44 +3,60 @@
 (1 − alpha)·r − alpha·max over the picks of clip(cos, 0, 1)
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unalike.diversity.spaces import Space, block_size, distance_block
-from unalike.reranking.methods.tradeoff import Settings, Tradeoff, rows_of, scaled, tradeoff
+from unalike.reranking.kernel.draft import Draft
+from unalike.reranking.kernel.greedy import fill_greedily
+from unalike.reranking.methods.relevance import finite
+from unalike.reranking.methods.tradeoff import FALLING, TradeoffMethod, rows_of, tradeoff_picker
 from unalike.runtime.arrays import Array
+from unalike.runtime.jit import counter
 
 
-class Mmr(Settings):
-    def start(self, index: int, items: Array, scores: Array) -> Tradeoff:
-        rows, size = rows_of(self.scorer.rows, items), len(items)
-        picks, compared = np.zeros(size + 1, np.int32), np.zeros(size, np.int32)
-        room = np.empty((1, block_size(self.scorer.space)))
-        objective = Likeness(self.scorer.space, rows, picks, compared, np.zeros(size), room)
-        relevance = scaled(scores, self.raw_scores)
-        return tradeoff(objective, rows, relevance, 1 - self.alpha, self.alpha, np.nan)
+class Mmr(TradeoffMethod):
+    def fill(self, draft: Draft, caps: Any) -> None:
+        space = self.scorer.space
+        rows = rows_of(self.scorer.rows, draft.items)
+        tracker = MmrTracker(
+            space,
+            rows,
+            picked_rows=np.empty(len(rows), np.int32),
+            n_picks=counter(),
+            n_compared=np.zeros(len(rows), np.int32),
+            gains=np.zeros(len(rows)),
+            block=np.empty((1, block_size(space))),
+        )
+        relevance = finite(draft.scores, self.scale_scores)
+        picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, self.alpha, FALLING)
+        fill_greedily(picker, draft, caps)
 
 
-class Likeness(NamedTuple):
+class MmrTracker(NamedTuple):
     space: Space
     rows: Array
-    picks: Array  # Their rows; last, their number.
-    compared: Array  # How many of the picks each candidate has been compared with,
+    picked_rows: Array
+    n_picks: Array
+    n_compared: Array  # How many of the picks each candidate has been compared with,
     gains: Array  # and minus its greatest likeness to those.
-    room: Array  # For a block of distances.
+    block: Array  # Room for a few distances.
 
     def gain(self, candidate: int, floor: float) -> float:
-        own, compared = self.gains[candidate], self.compared[candidate]
-        while compared < self.picks[-1] and own >= floor:
-            some = self.picks[compared : min(compared + self.room.shape[1], self.picks[-1])]
-            distance_block(self.space, self.rows[candidate : candidate + 1], some, self.room)
-            for place in range(len(some)):
-                own = min(own, max(self.room[0, place], 0) - 1)
-            compared += len(some)
-        self.gains[candidate], self.compared[candidate] = own, compared
-        return float(own)
+        gain = self.gains[candidate]
+        compared = self.n_compared[candidate]
+        while compared < self.n_picks[0] and gain >= floor:
+            stop = min(compared + self.block.shape[1], self.n_picks[0])
+            picks = self.picked_rows[compared:stop]
+            distance_block(self.space, self.rows[candidate : candidate + 1], picks, self.block)
+            for pick in range(len(picks)):
+                gain = min(gain, max(self.block[0, pick], 0) - 1)
+            compared += len(picks)
+        self.gains[candidate] = gain
+        self.n_compared[candidate] = compared
+        return float(gain)
 
     def add(self, candidate: int) -> None:
-        self.picks[self.picks[-1]] = self.rows[candidate]
-        self.picks[-1] += 1
+        self.picked_rows[self.n_picks[0]] = self.rows[candidate]
+        self.n_picks[0] += 1

@@ -7,44 +7,64 @@ reading can serve several picks, if the next ones are guessed by playing on amon
 A wrong guess costs only time.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unalike.diversity.spaces import Space, block_size, distance, distance_block
-from unalike.reranking.methods.tradeoff import Settings, Tradeoff, rows_of, scaled, tradeoff
+from unalike.reranking.kernel.draft import Draft
+from unalike.reranking.kernel.greedy import NONE, fill_greedily
+from unalike.reranking.methods.relevance import finite
+from unalike.reranking.methods.tradeoff import UNBOUNDED, TradeoffMethod, rows_of, tradeoff_picker
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import inner_helper
+from unalike.runtime.jit import counter, inner_helper
 
 _WORTH_GUESSING = 200  # Candidates.
 
 
-class Msd(Settings):
-    def start(self, index: int, items: Array, scores: Array) -> Tradeoff:
-        space, rows = self.scorer.space, rows_of(self.scorer.rows, items)
-        relevance, size = scaled(scores, self.raw_scores), len(scores)
-        usable, base = np.empty(size, np.int32), np.empty(size)
-        for place in range(size):  # One with no data borrows row 0, and its gain is never read.
-            usable[place] = max(0, rows[place])
-            base[place] = relevance[place] * (1 / self.alpha - 1) if rows[place] >= 0 else -np.inf
+class Msd(TradeoffMethod):
+    def fill(self, draft: Draft, caps: Any) -> None:
+        space = self.scorer.space
+        rows = rows_of(self.scorer.rows, draft.items)
+        relevance = finite(draft.scores, self.scale_scores)
+        size = len(relevance)
+        usable_rows = np.empty(size, np.int32)
+        base = np.empty(size)
+        per_relevance = 1 / self.alpha - 1 if self.alpha > 0 else 0.0
+        for candidate in range(size):
+            # One with no data borrows row 0, and its gain is never read.
+            usable_rows[candidate] = max(0, rows[candidate])
+            has_data = rows[candidate] >= 0
+            base[candidate] = relevance[candidate] * per_relevance if has_data else -np.inf
         ahead = block_size(space) if size >= _WORTH_GUESSING else 1
-        held = np.zeros(ahead * ahead + 1, np.int32) - np.int32(1)
-        held[-1], columns = 0, np.empty((ahead * ahead, size), np.float32)
-        leaders, totals = np.empty(16 + size // 100, np.int32), np.empty(16 + size // 100)
-        objective = Spread(
-            space, rows, usable, np.zeros(size), base, held, columns, leaders, totals
+        n_leaders = 16 + size // 100
+        tracker = MsdTracker(
+            space,
+            rows,
+            usable_rows,
+            sums=np.zeros(size),
+            base=base,
+            ahead=ahead,
+            held_rows=np.full(ahead * ahead, NONE, np.int32),
+            held_distances=np.empty((ahead * ahead, size), np.float32),
+            next_block=counter(),
+            leaders=np.empty(n_leaders, np.int32),
+            totals=np.empty(n_leaders),
         )
-        return tradeoff(objective, rows, relevance, 1 - self.alpha, self.alpha, np.inf)
+        picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, self.alpha, UNBOUNDED)
+        fill_greedily(picker, draft, caps)
 
 
-class Spread(NamedTuple):
+class MsdTracker(NamedTuple):
     space: Space
     rows: Array
-    usable: Array
-    sums: Array
+    usable_rows: Array
+    sums: Array  # Each candidate's total distance to the picks.
     base: Array  # In the units of `sums`, and −inf once picked.
-    held: Array  # The rows whose distances are in `columns`; last, where the next block goes.
-    columns: Array
+    ahead: int  # How many rows one reading serves.
+    held_rows: Array  # The rows that were read or guessed lately,
+    held_distances: Array  # and their distances to every candidate.
+    next_block: Array  # A counter: where the next reading is held.
     leaders: Array  # Room for guessing.
     totals: Array
 
@@ -54,55 +74,68 @@ class Spread(NamedTuple):
     def add(self, candidate: int) -> None:
         if candidate < len(self.base):
             self.base[candidate] = -np.inf
-        column = _column_of(self.held, self.rows[candidate])
-        if column < 0:
-            column, ahead = self.held[-1], block_size(self.space) if len(self.columns) > 1 else 1
-            self.held[column], self.held[-1] = (
-                self.rows[candidate],
-                (column + ahead) % len(self.columns),
-            )
-            block = self.held[column : column + ahead]
-            _guess(self, block)
-            distance_block(self.space, block, self.usable, self.columns[column : column + ahead])
-        sums, distances = self.sums, self.columns[column]
-        for place in range(len(sums)):
-            sums[place] += distances[place]
+        held = _held_at(self.held_rows, self.rows[candidate])
+        if held == NONE:
+            held = self.next_block[0]
+            self.next_block[0] = (held + self.ahead) % len(self.held_rows)
+            block = self.held_rows[held : held + self.ahead]
+            block[0] = self.rows[candidate]
+            if self.ahead > 1:
+                _find_leaders(self)
+                _guess(self, block)
+            out = self.held_distances[held : held + self.ahead]
+            distance_block(self.space, block, self.usable_rows, out)
+        sums = self.sums
+        distances = self.held_distances[held]
+        for other in range(len(sums)):
+            sums[other] += distances[other]
 
 
 @inner_helper
-def _column_of(held: Array, row: int) -> int:
-    for column in range(len(held) - 1):
-        if held[column] == row:
-            return column
-    return -1
+def _held_at(held_rows: Array, row: int) -> int:
+    for position in range(len(held_rows)):
+        if held_rows[position] == row:
+            return position
+    return NONE
 
 
 @inner_helper
-def _guess(spread: Spread, block: Array) -> None:
+def _find_leaders(tracker: MsdTracker) -> None:
+    """The candidates with the highest totals, best first, by insertion."""
+    leaders = tracker.leaders
+    totals = tracker.totals
+    for rank in range(len(leaders)):
+        leaders[rank] = 0
+        totals[rank] = -np.inf
+    for candidate in range(len(tracker.sums)):
+        total = tracker.base[candidate] + tracker.sums[candidate]
+        rank = len(leaders) - 1
+        if total > totals[rank]:
+            while rank > 0 and total > totals[rank - 1]:
+                leaders[rank] = leaders[rank - 1]
+                totals[rank] = totals[rank - 1]
+                rank -= 1
+            leaders[rank] = candidate
+            totals[rank] = total
+
+
+@inner_helper
+def _guess(tracker: MsdTracker, block: Array) -> None:
     """After the block's first row, put those that will be picked soon and are not held."""
-    space, _, usable, sums, base, held, _, leaders, totals = spread
-    if len(block) == 1:
-        return
-    for place in range(len(leaders)):
-        leaders[place], totals[place] = 0, -np.inf
-    for candidate in range(len(sums)):
-        total, place = base[candidate] + sums[candidate], len(leaders) - 1
-        if total > totals[place]:
-            while place > 0 and total > totals[place - 1]:
-                leaders[place], totals[place], place = (
-                    leaders[place - 1],
-                    totals[place - 1],
-                    place - 1,
-                )
-            leaders[place], totals[place] = candidate, total
-    row, filled = block[0], 1
+    leaders = tracker.leaders
+    totals = tracker.totals
+    row = block[0]
+    filled = 1
     for attempt in range(3 * len(block)):
-        ahead = 0
-        for place in range(len(leaders)):
-            totals[place] += distance(space, row, usable[leaders[place]])
-            ahead = place if totals[place] > totals[ahead] else ahead
-        row, totals[ahead] = usable[leaders[ahead]], -np.inf
-        if attempt >= 2 * len(block) or _column_of(held, row) < 0:
-            block[filled], filled = row, filled + 1
+        winner = 0
+        for rank in range(len(leaders)):
+            totals[rank] += distance(tracker.space, row, tracker.usable_rows[leaders[rank]])
+            if totals[rank] > totals[winner]:
+                winner = rank
+        row = tracker.usable_rows[leaders[winner]]
+        totals[winner] = -np.inf
+        if attempt >= 2 * len(block) or _held_at(tracker.held_rows, row) == NONE:
+            block[filled] = row
+            filled += 1
             if filled == len(block):
                 return

@@ -10,7 +10,7 @@ import numpy as np
 
 from unalike.diversity.spaces import Space, distance
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, inner_helper, summing_helper
+from unalike.runtime.jit import counter, helper, inner_helper, summing_helper
 
 NOTHING = 1e-5  # A squared length below this is float32 noise.
 
@@ -20,53 +20,66 @@ class Residuals(NamedTuple):
     rows: Array
     bias: float  # Added to each cosine: 1 for vectors that end in a further 1.
     window: int
-    picks: Array  # Last, their number.
+    picks: Array
+    n_picks: Array
     inverse_lengths: Array  # Of each pick's own residual.
-    parts: Array  # Each candidate's projection on each pick's residual.
-    filled: Array
-    squares: Array
+    projections: Array  # Of each candidate on each pick's residual.
+    n_projected: Array  # How many of them each candidate has so far,
+    squares: Array  # and its squared length without those.
 
 
 @helper
-def residuals(space: Space, rows: Array, bias: float, window: int, most: int) -> Residuals:
-    """`most` is the most picks that there will be."""
-    size, most = len(rows), min(most, len(rows))
-    squares = np.empty(size)
-    for place in range(size):
-        squares[place] = 1 + bias
-    picks, filled = np.zeros(most + 1, np.int32), np.zeros(size, np.int32)
-    parts = np.empty((size, most))
-    return Residuals(space, rows, bias, window, picks, np.empty(most), parts, filled, squares)
+def residuals(space: Space, rows: Array, bias: float, window: int, most_picks: int) -> Residuals:
+    squares = np.empty(len(rows))
+    for candidate in range(len(rows)):
+        squares[candidate] = 1 + bias
+    return Residuals(
+        space,
+        rows,
+        bias,
+        window,
+        picks=np.empty(most_picks, np.int32),
+        n_picks=counter(),
+        inverse_lengths=np.empty(most_picks),
+        projections=np.empty((len(rows), most_picks)),
+        n_projected=np.zeros(len(rows), np.int64),
+        squares=squares,
+    )
 
 
 @inner_helper
 def squared_length(state: Residuals, candidate: int, floor: float) -> float:
     """Once below `floor`, it stops at an upper bound."""
-    space, rows, bias, window, picks, inverse_lengths, parts, filled, squares = state
-    square, step = squares[candidate], filled[candidate]
-    while step < picks[-1] and square >= floor:
-        pick, oldest = picks[step], max(0, step - window)
-        cosine = 1 - distance(space, rows[pick], rows[candidate])
-        part = (cosine + bias - _overlap(parts, pick, candidate, oldest, step)) * inverse_lengths[
-            step
-        ]
-        parts[candidate, step] = part
-        square += (parts[candidate, oldest] ** 2 if step >= window else 0) - part * part
+    projections = state.projections
+    square = state.squares[candidate]
+    step = int(state.n_projected[candidate])
+    while step < state.n_picks[0] and square >= floor:
+        pick = state.picks[step]
+        oldest = max(0, step - state.window)
+        product = 1 - distance(state.space, state.rows[pick], state.rows[candidate]) + state.bias
+        product -= _overlap(projections, pick, candidate, oldest, step)
+        projection = product * state.inverse_lengths[step]
+        projections[candidate, step] = projection
+        regained = projections[candidate, oldest] ** 2 if step >= state.window else 0
+        square += regained - projection * projection
         step += 1
-    squares[candidate], filled[candidate] = square, step
+    state.squares[candidate] = square
+    state.n_projected[candidate] = step
     return float(square)
 
 
 @inner_helper
 def project_out(state: Residuals, candidate: int) -> None:
-    square, step = squared_length(state, candidate, -np.inf), state.picks[-1]
-    state.picks[step], state.picks[-1] = candidate, step + 1
+    square = squared_length(state, candidate, -np.inf)
+    step = state.n_picks[0]
+    state.picks[step] = candidate
     state.inverse_lengths[step] = square**-0.5 if square > NOTHING else 0
+    state.n_picks[0] += 1
 
 
 @summing_helper
-def _overlap(parts: Array, first: int, second: int, start: int, stop: int) -> float:
+def _overlap(projections: Array, first: int, second: int, start: int, stop: int) -> float:
     total = 0.0
     for step in range(np.uint64(start), np.uint64(stop)):
-        total += parts[np.uint64(first), step] * parts[np.uint64(second), step]
+        total += projections[np.uint64(first), step] * projections[np.uint64(second), step]
     return total

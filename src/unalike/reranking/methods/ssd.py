@@ -4,11 +4,14 @@
 picks added to those before it.
 """
 
+from __future__ import annotations
+
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-import numpy as np
-
+from unalike.reranking.kernel.draft import Draft
+from unalike.reranking.kernel.greedy import fill_greedily
+from unalike.reranking.methods.relevance import z_scores
 from unalike.reranking.methods.residuals import (
     NOTHING,
     Residuals,
@@ -16,26 +19,42 @@ from unalike.reranking.methods.residuals import (
     residuals,
     squared_length,
 )
-from unalike.reranking.methods.tradeoff import Settings, Tradeoff, rows_of, tradeoff, z_scores
-from unalike.runtime.arrays import Array
+from unalike.reranking.methods.tradeoff import Gains, rows_of, tradeoff_picker
+
+if TYPE_CHECKING:
+    from unalike.reranking.plan import Plan
+
+_ENDLESS = 2**31 - 1
 
 
-class Ssd(Settings):
-    def start(self, index: int, items: Array, scores: Array) -> Tradeoff:
-        rows = rows_of(self.scorer.rows, items)
-        state = residuals(self.scorer.space, rows, 1.0, self.window, self.most_picks)
+class Ssd(NamedTuple):
+    scorer: Any
+    alpha: float
+    window: int
+
+    @classmethod
+    def of(cls, scorer: Any, plan: Plan) -> Self:
+        window = min(plan.options["window"] or _ENDLESS, _ENDLESS)
+        return cls(scorer, float(plan.options["alpha"] or 0), int(window))
+
+    def fill(self, draft: Draft, caps: Any) -> None:
+        rows = rows_of(self.scorer.rows, draft.items)
+        most_picks = len(draft.settled) + len(draft.slots)
+        tracker = SsdTracker(residuals(self.scorer.space, rows, 1.0, self.window, most_picks))
         # A residual grows again when a pick leaves the window.
-        ceiling = math.sqrt(2) if self.window < self.most_picks else np.nan
-        return tradeoff(Length(state), rows, z_scores(scores), 1 - self.alpha, self.alpha, ceiling)
+        gains = Gains(only_fall=self.window >= most_picks, ceiling=math.sqrt(2))
+        relevance = z_scores(draft.scores)
+        picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, self.alpha, gains)
+        fill_greedily(picker, draft, caps)
 
 
-class Length(NamedTuple):
-    state: Residuals
+class SsdTracker(NamedTuple):
+    residuals: Residuals
 
     def gain(self, candidate: int, floor: float) -> float:
         # A little below the floor, so that rounding cannot pass a bound off as a gain.
-        square = squared_length(self.state, candidate, floor * abs(floor) - 1e-9)
+        square = squared_length(self.residuals, candidate, floor * abs(floor) - 1e-9)
         return math.sqrt(square) if square > NOTHING else 0.0
 
     def add(self, candidate: int) -> None:
-        project_out(self.state, candidate)
+        project_out(self.residuals, candidate)

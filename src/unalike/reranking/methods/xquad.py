@@ -4,57 +4,75 @@
 total r of the candidates of genre g. The gain is scaled by its largest at the first step.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unalike.diversity.calibration import TasteScorer, shares_for
+from unalike.reranking.kernel.draft import Draft
+from unalike.reranking.kernel.greedy import fill_greedily
+from unalike.reranking.methods.relevance import finite
 from unalike.reranking.methods.tradeoff import (
-    Settings,
-    Tradeoff,
+    FALLING,
+    TradeoffMethod,
     largest_gain,
     rows_of,
-    scaled,
-    tradeoff,
+    tradeoff_picker,
 )
 from unalike.runtime.arrays import Array
+from unalike.runtime.jit import helper
 
 
-class Xquad(Settings):
-    def start(self, index: int, items: Array, scores: Array) -> Tradeoff:
-        sets, size = self.scorer, len(scores)
-        rows, relevance = rows_of(sets.rows, items), scaled(scores, self.raw_scores)
-        unmet = shares_for(sets, index, items[:size])
-        mass, totals = np.zeros(len(items)), np.zeros(len(unmet))
-        for place in range(len(items) if size else 0):
-            # An item with no score counts as the most relevant, and no probability is negative.
-            mass[place] = relevance[place if place < size else 0] - min(0, relevance[-1])
-            if place < size and rows[place] >= 0:
-                for entry in range(sets.starts[rows[place]], sets.starts[rows[place] + 1]):
-                    totals[sets.genres[entry]] += mass[place]
-        objective = Aspects(sets, rows, mass, totals, unmet)
-        weight = self.alpha / largest_gain(objective, rows, size)
-        return tradeoff(objective, rows, relevance, 1 - self.alpha, weight, np.nan)
+class Xquad(TradeoffMethod):
+    def fill(self, draft: Draft, caps: Any) -> None:
+        scorer = self.scorer
+        size = len(draft.scores)
+        rows = rows_of(scorer.rows, draft.items)
+        relevance = finite(draft.scores, self.scale_scores)
+        masses = _masses(relevance, len(rows))
+        unmet = shares_for(scorer, draft.number, draft.items[:size])
+        totals = np.zeros(len(unmet))
+        for candidate in range(size):
+            row = rows[candidate]
+            if row >= 0:
+                for entry in range(scorer.starts[row], scorer.starts[row + 1]):
+                    totals[scorer.genres[entry]] += masses[candidate]
+        tracker = XquadTracker(scorer, rows, masses, totals, unmet)
+        weight = self.alpha / largest_gain(tracker, rows, size)
+        picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, weight, FALLING)
+        fill_greedily(picker, draft, caps)
 
 
-class Aspects(NamedTuple):
-    sets: TasteScorer
+class XquadTracker(NamedTuple):
+    scorer: TasteScorer
     rows: Array
-    mass: Array
-    totals: Array
+    masses: Array  # r_i
+    totals: Array  # For each genre, the total r of its candidates.
     unmet: Array  # w_g·∏(1 − P(j|g))
 
     def gain(self, candidate: int, floor: float) -> float:
-        row, total = self.rows[candidate], 0.0
-        for entry in range(self.sets.starts[row], self.sets.starts[row + 1]):
-            genre = self.sets.genres[entry]
+        row = self.rows[candidate]
+        gain = 0.0
+        for entry in range(self.scorer.starts[row], self.scorer.starts[row + 1]):
+            genre = self.scorer.genres[entry]
             if self.totals[genre] > 0:
-                total += self.unmet[genre] * self.mass[candidate] / self.totals[genre]
-        return total
+                gain += self.unmet[genre] * self.masses[candidate] / self.totals[genre]
+        return gain
 
     def add(self, candidate: int) -> None:
         row = self.rows[candidate]
-        for entry in range(self.sets.starts[row], self.sets.starts[row + 1]):
-            genre = self.sets.genres[entry]
+        for entry in range(self.scorer.starts[row], self.scorer.starts[row + 1]):
+            genre = self.scorer.genres[entry]
             if self.totals[genre] > 0:
-                self.unmet[genre] *= max(0, 1 - self.mass[candidate] / self.totals[genre])
+                self.unmet[genre] *= max(0, 1 - self.masses[candidate] / self.totals[genre])
+
+
+@helper
+def _masses(relevance: Array, n_items: int) -> Array:
+    """Relevance, raised so that none is negative. An item with no score counts as the best."""
+    masses = np.zeros(n_items)
+    if len(relevance):
+        for candidate in range(n_items):
+            score = relevance[candidate] if candidate < len(relevance) else relevance[0]
+            masses[candidate] = score - min(0, relevance[-1])
+    return masses

@@ -9,7 +9,7 @@ from unalike.analysis.bootstrap import RESAMPLES
 from unalike.analysis.judgments import Judgments
 from unalike.analysis.learning import Learnt, learn_from
 from unalike.errors import UnalikeError, check_choice
-from unalike.reranking.placement import PLACEMENTS
+from unalike.reranking.options import PLACEMENTS
 from unalike.study.design.design import models_in
 from unalike.study.forms.question_form import DIVERSITY
 from unalike.study.results.cohort import IRRELEVANCE, Cohort

@@ -79,7 +79,7 @@ class ListingStep(Step):
         for spec in self.all_specs(between):
             try:
                 maker.recommender(pool := spec.pool())
-                k = maker.recipe(spec).procedure.k
+                k = maker.plan(spec).k
             except UnalikeError as error:
                 yield str(error)
                 continue
@@ -111,27 +111,27 @@ class ListingStep(Step):
                 }
             )
         for spec in specs:
-            recipe = maker.recipe(spec)
-            if (share := recipe.metric.has_data.mean()) < 0.5:
+            plan = maker.plan(spec)
+            if (share := plan.metric.has_data.mean()) < 0.5:
                 yield (
-                    f"Only {share:.0%} of items have data for the metric {recipe.metric.name!r}. "
+                    f"Only {share:.0%} of items have data for the metric {plan.metric.name!r}. "
                     "Use another."
                 )
-            if self.fits_window and recipe.procedure.k > 8:
+            if self.fits_window and plan.k > 8:
                 yield (
-                    f"Lists of {recipe.procedure.k} are cramped in a small window. Keep k to 8, or "
+                    f"Lists of {plan.k} are cramped in a small window. Keep k to 8, or "
                     "raise `window`."
                 )
 
 
 def confounds(levels: Mapping[str, ListSpec]) -> Iterator[str]:
     """Conditions that do not differ, and options that only ever change together."""
-    given = {name: spec.given() for name, spec in levels.items()}
-    for first, second in combinations(given, 2):
-        if given[first] == given[second]:
+    chosen = {name: spec.chosen() for name, spec in levels.items()}
+    for first, second in combinations(chosen, 2):
+        if chosen[first] == chosen[second]:
             yield f"The conditions {first!r} and {second!r} are the same. Change or drop one."
     values = {
-        key: [repr(options.get(key)) for options in given.values()]
+        key: [repr(options.get(key)) for options in chosen.values()]
         for key in sorted(_keys(levels.values()))
     }
     for first, second in combinations(values, 2):
@@ -144,4 +144,4 @@ def confounds(levels: Mapping[str, ListSpec]) -> Iterator[str]:
 
 
 def _keys(specs: Iterable[ListSpec]) -> set[str]:
-    return {key for spec in specs for key in spec.given()}
+    return {key for spec in specs for key in spec.chosen()}

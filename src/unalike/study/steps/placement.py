@@ -6,7 +6,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from unalike.errors import a_few, check_choice
-from unalike.reranking.placement import PLACEMENTS, place
+from unalike.reranking.api.place import place
+from unalike.reranking.options import PLACEMENTS
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.question_form import read_ticks
 from unalike.study.forms.questions import Single

@@ -36,7 +36,7 @@ class Rating(ListingStep):
     def _has_one_source(self) -> Self:
         if bool(self.of) == bool(self.conditions):
             raise ValueError("Give either `of`, an earlier step's id, or `conditions`.")
-        if self.of and (self.between or self.lists.given()):
+        if self.of and (self.between or self.lists.chosen()):
             raise ValueError("With `of` it makes no lists of its own. Drop `lists` and `between`.")
         return self
 

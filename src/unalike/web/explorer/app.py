@@ -17,26 +17,28 @@ from django.urls import path
 from unalike.catalog import Catalog
 from unalike.errors import UnalikeError, check_choice
 from unalike.relevance.pool import Pool
+from unalike.reranking.api.recommend import recommend
 from unalike.reranking.methods import METHODS
-from unalike.reranking.placement import PLACEMENTS
-from unalike.reranking.recipe import make_recipe, usable_metrics
-from unalike.reranking.recommend import recommend
+from unalike.reranking.options import as_arguments
+from unalike.reranking.planning import make_plan, usable_metrics
 from unalike.runtime.progress import notices, task
 from unalike.study.visit.lists import ListMaker, Profile
 from unalike.study.visit.records import Form
 from unalike.web.cards import Cards
+from unalike.web.explorer.form import form_fields, read_options
 from unalike.web.hosting import process
 from unalike.web.hosting.assets import application_with
 from unalike.web.hosting.settings import address_settings, page_settings
 
-_MOST_LIKED, _LONGEST_LIST = 50, 30
+_MOST_LIKED = 50
 
 
 class Explorer:
     current: ClassVar["Explorer"]
 
     def __init__(self, folder: str, models: tuple[str, ...]) -> None:
-        self.folder, self.catalog = folder, Catalog.load(folder)
+        self.folder = folder
+        self.catalog = Catalog.load(folder)
         self.maker = ListMaker(self.catalog, models)
         self.maker.recommender(Pool())
         self.cards = Cards(self.catalog, {})
@@ -52,70 +54,50 @@ class Explorer:
                 self.compare(Form({"liked": self.popular[:1], **options}))
 
     def compare(self, form: Form) -> dict[str, Any]:
-        liked, method = form.many("liked")[:_MOST_LIKED], form.one("method") or "ecdf"
-        check_choice("method", method, self.metrics)
-        metric = form.one("metric") or self.default_metric(method)
-        check_choice("metric", metric, self.metrics[method])
-        k, alpha = int(form.number("k", 1, _LONGEST_LIST) or 10), form.number("alpha", 0, 1)
-        options: Any = {
-            "k": k,
-            "method": method,
-            "metric": metric,
-            "alpha": 0.25 if alpha is None else alpha,
-        }
-        if form.one("placement") not in ("", "none"):
-            options["placement"] = form.one("placement")
-        if diverse_items := form.number("diverse_items", 1, _LONGEST_LIST):
-            options |= {
-                "diverse_items": min(k, int(diverse_items)),
-                "placement": options.get("placement", "none"),
-            }
-        references = [f"id:{item}" for item in liked]
-        sides = []
-        for own in ({"k": k, "alpha": 0, "metric": self.default_metric("ecdf")}, options):
-            lists = recommend(self.catalog, references, **own)
-            ids = lists["item_id"].cast(str).to_list()
-            items = self.maker.positions(ids)
-            relevance = Profile(self.maker, liked).relevance(items) if ids else None
-            values = self.maker.measure(items) | {"relevance": relevance}
-            sides.append(
-                (list(zip(map(self.cards.html, ids), lists["diverse"], strict=True)), values)
-            )
-        (plain, before), (diverse, after) = sides
-        measures = [
-            (name, before[name], after[name], (after[name] or 0) - (before[name] or 0))
-            for name in before
-        ]
-        flags = (
-            part
-            for name, value in options.items()
-            for part in ("-k" if name == "k" else f"--{name.replace('_', '-')}", str(value))
-        )
+        liked = form.many("liked")[:_MOST_LIKED]
+        options = read_options(form)
+        check_choice("method", options["method"], self.metrics)
+        if "metric" in options:  # Only those on offer, since any other could name a file.
+            check_choice("metric", options["metric"], self.metrics[options["method"]])
+        plain, before = self._list(liked, {"k": options["k"], "alpha": 0})
+        diverse, after = self._list(liked, options)
+
+        references = _references(liked)
+        command = ["unalike", "recommend", self.folder]
+        command += [f"--liked={reference}" for reference in references]
         keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
         return {
             "sides": [("Most relevant", plain), ("Diversified", diverse)],
-            "measures": measures,
+            "measures": [
+                (name, before[name], after[name], (after[name] or 0) - (before[name] or 0))
+                for name in before
+            ],
             "calls": {
-                "Command": shlex.join(
-                    [
-                        "unalike",
-                        "recommend",
-                        self.folder,
-                        *(f"--liked={own}" for own in references),
-                        *flags,
-                    ]
-                ),
+                "Command": shlex.join([*command, *as_arguments(options)]),
                 "Python": f"unalike.recommend({self.folder!r}, {references!r}, {keywords})",
             },
         }
 
+    def _list(self, liked: list[str], options: Any) -> tuple[list[Any], dict[str, float | None]]:
+        """Each item's card and whether it is diverse, and the list's measures."""
+        rows = recommend(self.catalog, _references(liked), **options)
+        ids = rows["item_id"].cast(str).to_list()
+        items = self.maker.positions(ids)
+        relevance = Profile(self.maker, liked).relevance(items) if ids else None
+        entries = list(zip(map(self.cards.html, ids), rows["diverse"], strict=True))
+        return entries, self.maker.measure(items) | {"relevance": relevance}
+
     def default_metric(self, method: str) -> str:
-        return make_recipe(self.catalog, {"method": method}).metric.name
+        return make_plan(self.catalog, {"method": method}).metric.name
 
     def described(self, items: Any) -> list[dict[str, str]]:
         return [
             {"id": self.maker.ids([n])[0], "title": self.catalog.titles.label(n)} for n in items
         ]
+
+
+def _references(ids: list[str]) -> list[str]:
+    return [f"id:{item}" for item in ids]
 
 
 def page(request: HttpRequest) -> HttpResponse:
@@ -125,7 +107,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "metrics": explorer.metrics,
         "metric": explorer.default_metric("ecdf"),
     }
-    context = {"catalog": explorer.catalog, "start": start, "placements": PLACEMENTS}
+    context = {"catalog": explorer.catalog, "start": start, "fields": form_fields(explorer.metrics)}
     return render(request, "explorer/page.html", context)
 
 
@@ -166,8 +148,8 @@ def serve(
 
 
 def application(folder: str, models: tuple[str, ...], host: str) -> Any:
-    own = {"ROOT_URLCONF": __name__, "SECRET_KEY": secrets.token_urlsafe()}
-    settings.configure(**page_settings() | address_settings(host, "") | own)
+    explorer_settings = {"ROOT_URLCONF": __name__, "SECRET_KEY": secrets.token_urlsafe()}
+    settings.configure(**page_settings() | address_settings(host, "") | explorer_settings)
     django.setup()
     notices.setLevel("ERROR")
     Explorer.current = Explorer(folder, models)

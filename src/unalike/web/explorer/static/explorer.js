@@ -32,12 +32,13 @@
   });
 
   function update() {
-    const { method, metric, alpha } = form.elements;
+    const { method, metric } = form.elements;
     const [names, wanted] = [start.metrics[method.value], metric.value || start.metric];
     if (names.join() !== [...metric.options].map((option) => option.value).join()) {
       metric.replaceChildren(...names.map((name) => new Option(name, name, false, name === wanted)));
     }
-    document.getElementById("alpha-value").textContent = alpha.value;
+    for (const slider of form.querySelectorAll(".slider")) slider.querySelector("b").textContent = slider.control.value;
+    for (const field of form.querySelectorAll("[data-method]")) field.hidden = field.control.disabled = field.dataset.method !== method.value;
     const options = new URLSearchParams(new FormData(form));
     for (const id of liked.keys()) options.append("liked", id);
     showLists(`lists?${options}`);

@@ -1,5 +1,7 @@
 """Makes diversified lists from the catalog's own model."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any, Unpack
 
@@ -11,9 +13,8 @@ from unalike.catalog import Catalog, as_catalog
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
-from unalike.reranking.batch import report_shortfalls
-from unalike.reranking.extras import Extras, is_table
-from unalike.reranking.recipe import ListOptions, make_recipe
+from unalike.reranking.api.job import Job
+from unalike.reranking.options import ListOptions, describes_options
 from unalike.runtime.arrays import Array, as_list
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
@@ -24,6 +25,7 @@ NEW_USER = "you"
 _CHUNK_USERS = 64
 
 
+@describes_options()
 def recommend(
     catalog: Catalog | PathLike,
     liked: Iterable[str | int] | None = None,
@@ -33,54 +35,66 @@ def recommend(
     shown: TableSource = None,
     **options: Unpack[ListOptions],
 ) -> pl.DataFrame:
-    """Lists by EASE: for one person who `liked` these titles or ids, for `users`, or for all.
+    """Make diverse lists by the catalog's own model, EASE.
 
-    The columns are user_id, item_id, score, rank and diverse. `shown` holds the earlier pages, in
-    that form. For the other options, see `Diversifier`.
+    `metric` and `pinned` take the same further forms as in `diversify`.
+
+    Args:
+        catalog: A `Catalog`, or its folder.
+        liked: The titles or ids that one new person liked. Their user_id is "you".
+        users: Ids of the catalog's users. With neither this nor `liked`, every user gets a list.
+        pool: How the candidates are drawn. The default is `Pool()`.
+        shown: A table of the user_id and item_id on earlier pages, which this one goes on from.
+        **options
+
+    Returns:
+        A polars frame of user_id, item_id, score, rank and diverse.
     """
     catalog = as_catalog(catalog)
     recommender = Recommender(catalog, pool or Pool())
-    own_pins = options.pop("pinned") if is_table(options.get("pinned")) else None
-    recipe = make_recipe(catalog, options)
+    job = Job(catalog, options, Columns(), shown)
+    plan = job.plan
     if liked is not None and users is not None:
-        raise UnalikeError("Give liked titles or users, not both.")
+        raise UnalikeError("Give `liked` or `users`, not both.")
     if liked is None:
         positions = _find_users(catalog, users)
         user_ids = catalog.user_ids.series[positions]
-        likes, histories = catalog.likes(positions), catalog.histories(positions)
+        likes = catalog.likes(positions)
+        histories = catalog.histories(positions)
     else:
         user_ids = pl.Series("user_id", [NEW_USER])
         likes = histories = _find_liked(catalog, liked)
-    extras = Extras(catalog, recipe, Columns(), shown, own_pins).for_users(user_ids)
-    notices.info("Using %s.", recipe)
+    context = job.context.for_users(user_ids, histories)
+    job.announce()
     if unknown := recommender.count_unknown_tastes(likes):
         notices.warning(
             f"The model knows nothing of what {counted(unknown, 'user')} liked. Their candidates "
             "all score 0, and the more popular come first."
         )
 
-    def run(start: int, stop: int) -> tuple[pl.DataFrame, int, int, int]:
-        ids, seen = user_ids[start:stop], histories[start:stop]
+    def run(start: int, stop: int) -> pl.DataFrame:
+        ids = user_ids[start:stop]
         offsets, items, scores = recommender.pools(
-            likes[start:stop], seen, ids, recipe.procedure.seed
+            likes[start:stop], histories[start:stop], ids, plan.options["seed"]
         )
-        given = extras.between(start, stop)[1]
-        picks = recipe.run(offsets, items, scores, seen if recipe.metric.personal else None, given)
-        lists = {
-            "user_id": ids[picks.lists],
-            "item_id": catalog.item_ids.series[picks.items],
-            "score": pl.Series(np.append(scores, np.float32("nan"))[picks.rows], nan_to_null=True),
-            "rank": picks.rank,
-            "diverse": picks.diverse,
-        }
-        lacking = recipe.metric.count_lacking(items)
-        return pl.DataFrame(lists), lacking, len(items), recipe.count_over_cap(picks)
+        picks = plan.run(offsets, items, scores, *context.between(start, stop))
+        job.count(items, picks)
+        # The row of a pinned item that is no candidate is −1, which finds this NaN.
+        picked_scores = np.append(scores, np.float32("nan"))[picks.rows]
+        return pl.DataFrame(
+            {
+                "user_id": ids[picks.lists],
+                "item_id": catalog.item_ids.series[picks.items],
+                "score": pl.Series(picked_scores, nan_to_null=True),
+                "rank": picks.rank,
+                "diverse": picks.diverse,
+            }
+        )
 
-    chunks = in_chunks(run, len(user_ids), _CHUNK_USERS, "Recommending", recipe.metric.compiled)
-    lists, lacking, candidates, over_cap = zip(*chunks, strict=True)
-    report_shortfalls(recipe.metric, sum(lacking), sum(candidates), sum(over_cap))
-    result: pl.DataFrame = pl.concat(lists, rechunk=True)
-    return result
+    chunks = in_chunks(run, len(user_ids), _CHUNK_USERS, "Recommending", plan.metric.compiled)
+    job.report()
+    lists: pl.DataFrame = pl.concat(chunks, rechunk=True)
+    return lists
 
 
 def _find_users(catalog: Catalog, users: Iterable[Any] | None) -> Array:
@@ -92,7 +106,7 @@ def _find_users(catalog: Catalog, users: Iterable[Any] | None) -> Array:
     if len(unknown := wanted.filter(positions < 0)):
         raise UnalikeError(
             f"{catalog.label} lacks {counted(len(unknown), 'user')}: {a_few(unknown)}. For a new "
-            "person, give what they liked (--liked)."
+            "person, give `liked` instead."
         )
     return positions
 

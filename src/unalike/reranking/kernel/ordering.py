@@ -13,37 +13,43 @@ MASKED = float(np.finfo(np.float32).min)
 def by_relevance(items: Array, scores: Array) -> tuple[Array, Array, Array]:
     """Rows, items and scores, best first, less masked rows and an item's lesser repeats."""
     rows = _falling_order(scores)
-    kept_items, kept_scores, kept = np.empty(len(rows), np.int32), np.empty(len(rows)), 0
-    slots = 16
-    while slots < 8 * len(rows):
-        slots *= 2
-    seen = np.zeros(slots, np.int32)  # A hash set of item + 1.
+    kept_items = np.empty(len(rows), np.int32)
+    kept_scores = np.empty(len(rows))
+    n_kept = 0
+    n_buckets = 16
+    while n_buckets < 8 * len(rows):
+        n_buckets *= 2
+    seen = np.zeros(n_buckets, np.int32)  # A hash set of item + 1.
     for row in rows:
         if scores[row] <= MASKED:
             break
-        item = items[row]
-        slot = (item * 0x9E3779B1 >> 12) & (slots - 1)
-        while seen[slot] != 0 and seen[slot] != item + 1:
-            slot = (slot + 1) & (slots - 1)
-        if seen[slot] == 0:
-            seen[slot] = item + 1
-            rows[kept], kept_items[kept], kept_scores[kept] = row, item, scores[row]
-            kept += 1
-    return rows[:kept], kept_items[:kept], kept_scores[:kept]
+        item = np.int64(items[row])
+        bucket = (item * 0x9E3779B1 >> 12) & (n_buckets - 1)
+        while seen[bucket] != 0 and seen[bucket] != item + 1:
+            bucket = (bucket + 1) & (n_buckets - 1)
+        if seen[bucket] == 0:
+            seen[bucket] = item + 1
+            rows[n_kept] = row
+            kept_items[n_kept] = item
+            kept_scores[n_kept] = scores[row]
+            n_kept += 1
+    return rows[:n_kept], kept_items[:n_kept], kept_scores[:n_kept]
 
 
 @helper
 def _falling_order(scores: Array) -> Array:
     """A stable radix sort: on unsorted scores, a comparison sort outlasts the re-ranking."""
     size = len(scores)
-    order, in_order = np.empty(size, np.uint32), True
+    order = np.empty(size, np.uint32)
     for row in range(size):
         order[row] = row
+    in_order = True
     for row in range(1, size):
         in_order &= scores[row] <= scores[row - 1]
     if in_order:
         return order
-    keys, spare = np.empty(size, np.int64), np.empty(size, np.uint32)
+
+    keys = np.empty(size, np.int64)
     counts = np.zeros((8, 256), np.uint32)
     for row in range(size):
         # Read as unsigned, these bits rise as the score falls. Adding 0 turns −0 into 0.
@@ -51,16 +57,20 @@ def _falling_order(scores: Array) -> Array:
         keys[row] = key = bits if bits < 0 else bits ^ 0x7FFFFFFFFFFFFFFF
         for byte in range(8):
             counts[byte, (key >> 8 * byte) & 255] += 1
+
+    spare = np.empty(size, np.uint32)
     for byte in range(8):
         starts = counts[byte]
-        if starts[(keys[0] >> 8 * byte) & 255] == size:
+        if starts[(keys[0] >> 8 * byte) & 255] == size:  # All keys share this byte.
             continue
         start = 0
         for digit in range(256):
-            starts[digit], start = start, start + starts[digit]
-        for place in range(size):
-            digit = (keys[order[place]] >> 8 * byte) & 255
-            spare[starts[digit]] = order[place]
+            count = starts[digit]
+            starts[digit] = start
+            start += count
+        for position in range(size):
+            digit = (keys[order[position]] >> 8 * byte) & 255
+            spare[starts[digit]] = order[position]
             starts[digit] += 1
         order, spare = spare, order
     return order

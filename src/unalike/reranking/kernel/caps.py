@@ -1,16 +1,18 @@
 """At most so many items of one genre, author or other label in a list."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import polars as pl
 
-from unalike.catalog import Catalog
-from unalike.errors import UnalikeError, check_choice, check_whole
+from unalike.errors import UnalikeError
+from unalike.reranking.kernel.draft import EMPTY, Draft
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.jit import helper
-from unalike.tables.roles import ROLES, spelling
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Caps(NamedTuple):
@@ -20,7 +22,7 @@ class Caps(NamedTuple):
     labels: Array
     room: Array
 
-    def fresh(self) -> "Caps":
+    def fresh(self) -> Caps:
         """A copy for one thread to count in."""
         return self._replace(room=self.room.copy())
 
@@ -36,31 +38,13 @@ class Caps(NamedTuple):
         return len(np.unique(owners[counts > self.room[labels]]))
 
 
-def catalog_caps(catalog: Catalog, limits: Mapping[str, int]) -> Caps:
-    if not isinstance(limits, Mapping):
-        raise UnalikeError('max_per names a limit for each column, such as {"genres": 2}.')
-    items = catalog.items
-    columns = {spelling(name): name for name in items.columns}
-    for role in columns.keys() & ROLES.keys():
-        columns = {alias: role for group in ROLES[role] for alias in group} | columns
-    if "authors" in columns:
-        columns.setdefault("author", columns["authors"])
-    capped = []
-    for name, limit in limits.items():
-        if spelling(name) not in columns:
-            check_choice("item column", name, items.columns)
-        column = items[columns[spelling(name)]]
-        if spelling(column.name) == "authors" and column.dtype == pl.String:
-            column = column.str.extract_all(r"[^,;|\s](?:[^,;|]*[^,;|\s])?")  # Each one counts.
-        capped.append((column, limit))
-    return caps_of(capped)
-
-
 def caps_of(columns: list[tuple[pl.Series, int]]) -> Caps:
     """From a label, or a list of them, for each item. An item with none is not capped."""
-    parts, room = [], list[Array]()
+    import polars as pl
+
+    parts = []
+    room: list[Array] = []
     for column, limit in columns:
-        check_whole("A cap", limit, 1)
         pairs = column.to_frame("label").with_row_index("item")
         pairs = (pairs.explode("label") if column.dtype == pl.List else pairs).drop_nulls().unique()
         if pairs.is_empty() and len(column):
@@ -80,10 +64,17 @@ def count_labels(caps: Caps, item: int, times: int) -> None:
 
 
 @helper
-def close_capped(caps: Caps, items: Array, slack: int, closed: Array) -> None:
+def count_list(caps: Caps, draft: Draft, times: int) -> None:
+    for candidate in draft.slots:
+        if candidate != EMPTY:
+            count_labels(caps, draft.items[candidate], times)
+
+
+@helper
+def close_capped(caps: Caps, items: Array, leeway: int, closed: Array) -> None:
     starts, labels, room = caps
-    for place in range(len(items)):
-        if not closed[place]:
-            item = np.uint32(items[place])
+    for candidate in range(len(items)):
+        if not closed[candidate]:
+            item = np.uint32(items[candidate])
             for entry in range(np.uint64(starts[item]), np.uint64(starts[item + 1])):
-                closed[place] |= room[np.uint32(labels[entry])] + slack <= 0
+                closed[candidate] |= room[np.uint32(labels[entry])] + leeway <= 0

@@ -1,0 +1,133 @@
+"""Re-ranks plain arrays, with no catalog."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse
+
+from unalike.diversity.calibration import Taste
+from unalike.diversity.features import Features, checked_matrix
+from unalike.diversity.ild import Ild
+from unalike.errors import UnalikeError, check_whole
+from unalike.reranking.api.scores import checked_scores
+from unalike.reranking.kernel.caps import Caps, caps_of
+from unalike.reranking.kernel.pins import Pinned, make_pins, settle_one
+from unalike.reranking.methods import METHODS
+from unalike.reranking.options import ListOptions, completed, describes_options
+from unalike.reranking.plan import Plan
+from unalike.runtime.arrays import Array, as_list
+
+_NO_LABEL = ("None", "nan", "<NA>", "")
+_NEED_A_CATALOG = ("metric", "personal_weight")
+
+
+@describes_options("k", "max_per", "pinned", *_NEED_A_CATALOG)
+def rerank(
+    scores: ArrayLike,
+    vectors: Any,
+    k: int = 10,
+    alpha: float | None = None,
+    method: str | None = None,
+    *,
+    groups: Sequence[Any] | Array | None = None,
+    max_per: int | None = None,
+    pinned: Pinned | None = None,
+    shown: Iterable[int] | None = None,
+    history: ArrayLike | None = None,
+    **options: Any,
+) -> Array:
+    """Choose k diverse items, given a score and a vector for each.
+
+    Args:
+        scores: A relevance score for each item. They are taken as they are, so alpha depends on
+            their units, except under `ecdf`, `dpp` and `ssd`.
+        vectors: A dense or sparse row for each item. For `xquad` and `calibrated`, a row has a
+            nonzero for each of the item's genres.
+        k: How many items a list has. The default is 10.
+        groups: A label, or a list of labels, for each item.
+        max_per: The most items that may share one label of `groups`.
+        pinned: The positions of items for the first ranks, or a rank for each position.
+        shown: The positions of the items on earlier pages, which this one goes on from.
+        history: For `xquad` and `calibrated`: the user's genre shares, or their items' vectors.
+        **options
+
+    Returns:
+        The positions of the chosen items, in the order in which to show them.
+    """
+    try:
+        complete = _completed(k=k, alpha=alpha, method=method, **options)
+    except TypeError as error:
+        raise UnalikeError(f"The options must be plain numbers and names: {error}.") from error
+    by_genres = METHODS[str(complete["method"])].needs == "genres"
+    features = _genre_features(vectors) if by_genres else Features.of_rows(vectors)
+    size = len(features.rows)
+    metric = _taste(features, history) if by_genres else Ild("vectors", features)
+
+    plan = Plan(complete, metric, scale_scores=False)
+    if groups is not None or max_per is not None:
+        plan.caps = _caps(groups, max_per, size)
+    if pinned is not None:
+        plan.pins = make_pins(pinned, lambda ids: _positions(ids, size), plan.k)
+    settled = None if shown is None else settle_one(_positions(shown, size), plan.pins)
+    items = np.arange(size, dtype=np.int32)
+    return plan.run(np.array([0, size]), items, checked_scores(scores, size), None, settled).items
+
+
+@lru_cache(256, typed=True)
+def _completed(**options: Any) -> ListOptions:
+    for name in options.keys() & _NEED_A_CATALOG:
+        raise UnalikeError(f"`{name}` needs a catalog. `rerank` goes by the vectors alone.")
+    return completed(options)
+
+
+def _genre_features(vectors: Any) -> Features:
+    matrix = csr_array(checked_matrix(vectors, "vectors"))
+    if matrix.data.min(initial=0) < 0:
+        raise UnalikeError(
+            "This method needs a 0 or 1 for each genre, and some vectors are negative."
+        )
+    return Features.of_rows(matrix)
+
+
+def _taste(features: Features, history: Any) -> Taste:
+    if history is None:
+        return Taste("genres", features)
+    dense = history.toarray() if issparse(history) else history
+    rows = np.atleast_2d(np.asarray(dense, np.float64))
+    n_genres = int(features.space.width[0])  # type: ignore[union-attr]
+    if rows.ndim > 2 or rows.shape[1] != n_genres or not (np.isfinite(rows) & (rows >= 0)).all():
+        raise UnalikeError(f"`history` must have {n_genres} numbers of 0 or more in each row.")
+    shares = rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-300)
+    return Taste("genres", features, shares.sum(axis=0))
+
+
+def _positions(listed: Iterable[int], size: int) -> Array:
+    positions = np.array(as_list(listed))
+    if positions.size and (
+        positions.dtype.kind not in "iu"
+        or positions.ndim != 1
+        or positions.min() < 0
+        or positions.max() >= size
+    ):
+        raise UnalikeError(f"`pinned` and `shown` must hold positions from 0 to {size - 1}.")
+    return positions.astype(np.int32)
+
+
+def _caps(groups: Sequence[Any] | Array | None, limit: int | None, size: int) -> Caps:
+    import polars as pl
+
+    if groups is None or limit is None or len(groups) != size:
+        raise UnalikeError(
+            f"Give both `max_per` and `groups`, with a label for each of the {size:,} items."
+        )
+    check_whole("`max_per`", limit, 1)
+    texts = [
+        [text for label in as_list(labels) if (text := str(label)) not in _NO_LABEL]
+        for labels in groups
+    ]
+    return caps_of([(pl.Series(texts, dtype=pl.List(pl.String)), limit)])

@@ -1,0 +1,1 @@
+"""The compiled loops that every method and interface runs."""

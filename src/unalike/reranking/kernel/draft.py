@@ -1,0 +1,112 @@
+"""One list in the making: its candidates, what is settled, and the slots that a method fills.
+
+A *candidate* is a position in `Draft.items`, so a lower one is more relevant.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unalike.reranking.kernel.pins import SHOWN, Settled
+from unalike.runtime.arrays import Array
+from unalike.runtime.jit import helper, kernel
+
+EMPTY = -1  # A slot that has no candidate yet.
+
+
+class ListShape(NamedTuple):
+    k: int
+    has_quota: bool  # Whether a fixed number of items come from outside the top k,
+    quota: int  # and that number.
+
+
+class Draft(NamedTuple):
+    number: int  # Of the list in its batch.
+    items: Array  # The candidates by falling score, then settled items that were not among them.
+    scores: Array  # Only the candidates have one.
+    settled: Array  # The shown items in order, then the pinned, as positions in `items`.
+    taken: Array  # For each of `items`: whether it was shown, or is in the list.
+    slots: Array  # The list from the top, with the pins in place.
+    top: int  # The k most relevant candidates that were not shown lie before this one.
+    has_quota: bool
+    n_plain: int  # With a quota, how many of the empty slots go to the most relevant.
+
+
+@kernel
+def open_draft(
+    number: int, ranked: Array, scores: Array, settled: Settled | None, shape: ListShape
+) -> Draft:
+    items = ranked
+    positions = ranks = np.empty(0, np.int64)
+    if settled is not None:
+        items, positions, ranks = _locate(settled, number, ranked)
+
+    taken = np.zeros(len(items), np.bool_)
+    n_shown = 0
+    while n_shown < len(ranks) and ranks[n_shown] == SHOWN:
+        taken[positions[n_shown]] = True
+        n_shown += 1
+    top = _end_of_top(taken, len(scores), shape.k)
+
+    n_pins = len(ranks) - n_shown
+    slots = np.empty(min(shape.k, len(items) - n_shown), np.int64)
+    for slot in range(len(slots)):
+        slots[slot] = EMPTY
+    for pin in range(n_pins):
+        # Where candidates run out, the pins move up to the end of a shorter list.
+        slot = min(ranks[n_shown + pin] - 1, len(slots) - n_pins + pin)
+        slots[slot] = positions[n_shown + pin]
+        taken[slots[slot]] = True
+
+    n_empty = len(slots) - n_pins
+    n_plain = n_empty - min(shape.quota, count_open(taken, top), n_empty)
+    return Draft(number, items, scores, positions, taken, slots, top, shape.has_quota, n_plain)
+
+
+@helper
+def count_open(taken: Array, first: int) -> int:
+    """How many candidates from `first` on are not taken."""
+    count = 0
+    for candidate in range(first, len(taken)):
+        count += not taken[candidate]
+    return count
+
+
+@helper
+def _end_of_top(shown: Array, candidates: int, k: int) -> int:
+    end = 0
+    unseen = 0
+    while end < candidates and unseen < k:
+        unseen += not shown[end]
+        end += 1
+    return end
+
+
+@helper
+def _locate(settled: Settled, number: int, ranked: Array) -> tuple[Array, Array, Array]:
+    """The candidates with the other settled items after them, and each one's position and rank.
+
+    An item counts once, so one that was shown is not pinned again.
+    """
+    first = settled.offsets[number]
+    stop = settled.offsets[number + 1]
+    items = np.empty(len(ranked) + stop - first, np.int32)
+    for candidate in range(len(ranked)):
+        items[candidate] = ranked[candidate]
+    positions = np.empty(stop - first, np.int64)
+    ranks = np.empty(stop - first, np.int64)
+    located = np.zeros(len(items), np.bool_)
+    n_items = len(ranked)
+    n_located = 0
+    for entry in range(first, stop):
+        items[n_items] = settled.items[entry]  # So that the search ends, here at the latest.
+        position = 0
+        while items[position] != settled.items[entry]:
+            position += 1
+        if not located[position]:
+            located[position] = True
+            positions[n_located] = position
+            ranks[n_located] = settled.ranks[entry]
+            n_located += 1
+            n_items = max(n_items, position + 1)
+    return items[:n_items], positions[:n_located], ranks[:n_located]

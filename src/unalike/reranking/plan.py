@@ -1,0 +1,124 @@
+"""A plan: checked options, with the metric, caps and pins that they name, ready to run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from unalike.errors import UnalikeError
+from unalike.reranking.kernel.draft import ListShape
+from unalike.reranking.kernel.pins import Pins, Settled, settle
+from unalike.reranking.kernel.placement import place_diverse
+from unalike.reranking.kernel.selection import Picks, select
+from unalike.reranking.methods import METHODS, method_class
+from unalike.reranking.options import ListOptions
+from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.jit import interpreted
+
+if TYPE_CHECKING:
+    from unalike.diversity.metric import Metric
+    from unalike.reranking.kernel.caps import Caps
+
+_LONGEST_LIST = 10_000
+
+
+@dataclass(slots=True)
+class Plan:
+    """Threads share a plan, so it is never changed: `changed` makes another."""
+
+    options: ListOptions  # As `completed` gives them.
+    metric: Metric
+    caps: Caps | None = None
+    pins: Pins | None = None
+    scale_scores: bool = (
+        True  # Whether a method that adds gains to scores first scales them to 0–1.
+    )
+    scores_are_ecdf: bool = False  # Whether `ecdf` takes the scores for F_r as they are.
+
+    def __str__(self) -> str:
+        options = self.options
+        alpha = "55/(55 + candidates)" if options["alpha"] is None else f"{options['alpha']:g}"
+        parts = [f"metric {self.metric.name}", f"alpha {alpha}", f"method {options['method']}"]
+        if options["diverse_items"] is not None:
+            parts.append(f"{options['diverse_items']} of {options['k']} items diverse")
+        return ", ".join([*parts, f"placement {options['placement']}"])
+
+    @property
+    def k(self) -> int:
+        return self.options["k"]
+
+    @property
+    def method(self) -> str:
+        return str(self.options["method"])
+
+    def changed(self, **options: Any) -> Plan:
+        """With other values of options that need nothing from a catalog, such as alpha."""
+        merged: Any = self.options | options
+        return replace(self, options=merged)
+
+    def record(self, candidates: int) -> dict[str, Any]:
+        """What a study stores of a list. Alpha means little without the number of candidates."""
+        from unalike.reranking.methods.ecdf import default_alpha
+
+        alpha = self.options["alpha"]
+        return {
+            "k": self.k,
+            "alpha": default_alpha(candidates) if alpha is None else float(alpha),
+            "metric": self.metric.name,
+            "method": self.method,
+            "placement": self.options["placement"],
+            "pool_size": candidates,
+        }
+
+    def count_over_cap(self, picks: Picks) -> int:
+        return self.caps.count_broken(picks.lists, picks.items) if self.caps else 0
+
+    def run(
+        self,
+        offsets: Array,
+        items: Array,
+        scores: Array,
+        histories: Any = None,
+        settled: Settled | None = None,
+    ) -> Picks:
+        """Make a list from each stretch of candidates between two offsets.
+
+        `settled`, if there is one, must include the plan's own pins.
+        """
+        n_lists = len(offsets) - 1
+        self._check_sizes(offsets, len(items))
+        if settled is None and self.pins is not None:
+            settled = settle(n_lists, pins=self.pins)
+        most_settled = 0 if settled is None else int(np.diff(settled.offsets).max(initial=0))
+        k = int(min(self.k, len(items) + most_settled))
+        diverse_items = self.options["diverse_items"]
+        shape = ListShape(k, diverse_items is not None, int(min(diverse_items or 0, k)))
+
+        most_entries = min(n_lists * k, len(items) + n_lists * most_settled)
+        entries = np.empty((len(Picks._fields), most_entries), np.int64)
+        written = (select if self.metric.compiled else interpreted(select))(
+            method_class(self.method).of(self.metric.scorer(histories), self),
+            frozen(offsets, np.int64),
+            frozen(items, np.int32),
+            frozen(scores, np.float64),
+            shape,
+            self.caps and self.caps.fresh(),
+            settled,
+            entries,
+        )
+        picks = Picks.of(entries, written)
+        if self.options["placement"] != "none":
+            place_diverse(picks, str(self.options["placement"]), self.options["seed"])
+        return picks
+
+    def _check_sizes(self, offsets: Array, candidates: int) -> None:
+        most = METHODS[self.method].most_candidates
+        if most and candidates > most < np.diff(offsets).max():
+            raise UnalikeError(
+                f"{self.method} compares all pairs of a list's candidates, and takes at most "
+                f"{most:,}. Keep the most relevant, or use another method."
+            )
+        if self.k > _LONGEST_LIST and np.diff(offsets).max(initial=0) > _LONGEST_LIST:
+            raise UnalikeError(f"A list may have at most {_LONGEST_LIST:,} items. Lower `k`.")
