@@ -3,13 +3,18 @@ EXTRAS ?= dev
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
 
-.PHONY: demo test lint docs bench rectools
+.PHONY: demo test test-bounds lint docs bench rectools
 
 demo: .venv/installed
 	@$(BIN)/unalike demo
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# The kernels' property tests once more, with every array index checked.
+test-bounds: $(INSTALLED)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
+		-m hypothesis tests/reranking tests/diversity
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -19,6 +24,7 @@ lint: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/commands.py > docs/commands.md
+	$(BIN)/python docs/options.py > docs/options.md
 
 # ONLY="lists ease" runs just those parts.
 bench: $(INSTALLED) rectools

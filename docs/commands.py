@@ -11,13 +11,13 @@ from unalike.cli import app
 
 def described(command: Any, name: str) -> Iterator[str]:
     if hasattr(command, "commands"):
-        for word, own in command.commands.items():
-            yield from described(own, f"{name} {word}")
+        for word, subcommand in command.commands.items():
+            yield from described(subcommand, f"{name} {word}")
         return
-    arguments = [own.metavar for own in command.params if own.param_type_name == "argument"]
+    arguments = [each.metavar for each in command.params if each.param_type_name == "argument"]
     summary = " ".join(command.help.partition("\n\n")[0].split())
     yield f"\n## `{' '.join([name, *arguments])}`\n\n{summary}"
-    options = [own for own in command.params if own.param_type_name == "option"]
+    options = [each for each in command.params if each.param_type_name == "option"]
     if options:
         yield "\n| Option | Default | Meaning |\n| --- | --- | --- |"
     for option in options:

@@ -74,11 +74,14 @@ def test_commands_and_links_lead_somewhere(page):
         file = page.parent / target if target else page
         assert file.exists()
         headings = re.findall("^#+ (.*)", file.read_text("utf-8"), re.MULTILINE) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
+        assert anchor in [
+            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+        ]
 
 
 def test_the_references_are_whole():
-    current = runpy.run_path(str(ROOT / "docs/commands.py"))["page"]()
-    assert (ROOT / "docs/commands.md").read_text("utf-8") == current, "Run `make docs`."
+    for name in ("commands", "options"):
+        current = runpy.run_path(str(ROOT / f"docs/{name}.py"))["page"]()
+        assert (ROOT / f"docs/{name}.md").read_text("utf-8") == current, "Run `make docs`."
     api = (ROOT / "docs/api.md").read_text("utf-8")
     assert [name for name in unalike.__all__ if f"`{name}" not in api] == []

@@ -8,7 +8,11 @@ import pytest
 import unalike
 
 METHODS = [unalike.Catalog.load, unalike.Catalog.save, unalike.EASE.fit, unalike.EASE.scores]
-METHODS += [unalike.Diversifier.__call__, unalike.PerceptionModel.load, unalike.PerceptionModel.save]
+METHODS += [
+    unalike.Diversifier.__call__,
+    unalike.PerceptionModel.load,
+    unalike.PerceptionModel.save,
+]
 NAMED = [getattr(unalike, name) for name in unalike.__all__]
 PUBLIC = [
     thing for thing in NAMED + METHODS if callable(thing) and thing is not unalike.UnalikeError

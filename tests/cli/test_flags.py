@@ -12,20 +12,15 @@ PACKAGE = Path(unalike.__file__).parent
 # Only commands reach these folders, so they may name flags, but not those of `prepare`.
 COMMANDS_ONLY = ("report", "study", "web")
 FLAG_OF_PREPARE = r"--(ratings|items|require|column|join|vectors|no-model|min-[a-z]+)\b"
-NOT_YET_CONVERTED = (
-    "diversity/perception.py",
-    "diversity/registry.py",
-    "evaluation/sweep.py",
-    "reranking/recommend.py",
-    "study/",
-)
+# The command line itself, how it spells the list options, and the findings of `study check`.
+MAY_NAME_FLAGS = ("cli/", "reranking/options.py", "study/check.py", "study/steps/elicitation.py")
 
 
 def test_the_library_names_keywords_and_no_flags():
     found = []
     for file in PACKAGE.rglob("*.py"):
         name = file.relative_to(PACKAGE).as_posix()
-        if name.startswith(("cli/", *NOT_YET_CONVERTED)):
+        if name.startswith(MAY_NAME_FLAGS):
             continue
         flag = FLAG_OF_PREPARE if name.startswith(COMMANDS_ONLY) else r"(?<![\w!-])--[a-z]"
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):

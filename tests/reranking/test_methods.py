@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import unalike
 from tests import literal
 from tests.builders import genre_catalog, refused
+from unalike.reranking.methods import METHODS
 
 SHARED = ["mmr", "msd", "dpp", "ssd", "cover"]
 ALL = [*SHARED, "xquad", "calibrated"]
@@ -127,6 +128,13 @@ def test_a_history_can_be_given_through_every_interface(method):
 def test_what_is_refused(sample, options, message):
     with refused(message):
         unalike.Diversifier(sample, **options)
+
+
+@pytest.mark.hypothesis  # So that it also runs with bounds checked.
+@pytest.mark.parametrize("method", METHODS)
+def test_vectors_that_are_all_zero_go_by_relevance(method):
+    picks = unalike.rerank([1, 3, 2], np.zeros((3, 4), np.float32), 3, 0.9, method)
+    assert picks.tolist() == [1, 2, 0]
 
 
 def test_cover_refuses_what_would_not_fit():

@@ -21,8 +21,10 @@ class Blend(Metric):
         self.name = name
         self.has_data = np.any([metric.has_data for _, metric in terms], axis=0)
         self._scorer: Any = Nothing(0.0)
+        total_weight = 0.0
         for weight, metric in terms:
-            self._scorer = Sum(float(weight), metric.scorer(), self._scorer)
+            total_weight += abs(weight)
+            self._scorer = Sum(float(weight), total_weight, metric.scorer(), self._scorer)
 
     def scorer(self, histories: Any = None) -> Any:
         return self._scorer
@@ -30,6 +32,7 @@ class Blend(Metric):
 
 class Sum(NamedTuple):
     weight: float
+    total_weight: float  # The sizes of this weight and those in `rest`, summed.
     scorer: Any
     rest: Any
 
@@ -41,6 +44,7 @@ class Sum(NamedTuple):
     def track(self, number: int, items: Array) -> "SumTracker":
         return SumTracker(
             self.weight,
+            self.total_weight,
             track(self.scorer, number, items),
             track(self.rest, number, items),
             term_gains=np.empty(len(items)),
@@ -50,13 +54,17 @@ class Sum(NamedTuple):
 
 class SumTracker(NamedTuple):
     weight: float
+    total_weight: float
     tracker: Any
     rest: Any
     term_gains: Array
     picked: Array
 
     def gains(self, out: Array) -> None:
+        """In the metrics' own units, or large weights would raise rounding errors above a tie."""
         true_gains(self, out)
+        for candidate in range(len(out)):
+            out[candidate] /= self.total_weight
 
     def true_gains(self, out: Array) -> None:
         true_gains(self.rest, out)

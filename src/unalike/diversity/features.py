@@ -10,7 +10,7 @@ from unalike.catalog import Catalog
 from unalike.diversity.products import dot
 from unalike.diversity.spaces import KINDS, DenseSpace, Space, SparseSpace, StoredSpace
 from unalike.errors import UnalikeError
-from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.arrays import Array, frozen, positions
 from unalike.runtime.jit import kernel
 
 _BLOCK = 8192
@@ -35,7 +35,7 @@ class Features(NamedTuple):
         if type(vectors) is np.ndarray and vectors.ndim == 2 and vectors.dtype.char in "fd":
             space = DenseSpace(frozen(vectors), np.empty(len(vectors)))
             if _fill_scale(*space):
-                return cls(np.arange(len(vectors), dtype=np.int32), space)
+                return cls(positions(len(vectors)), space)
         matrix = checked_matrix(vectors, "vectors")
         return cls.of_vectors(matrix, np.arange(matrix.shape[0]), matrix.shape[0])
 

@@ -1,6 +1,6 @@
 """The kinds of list option. Each knows how to check a value, and how to read and write it as text.
 
-The command line imports this file for `--help`, so it must not import NumPy or anything as slow.
+The command line imports this file for its help, so it must not import NumPy or anything as slow.
 """
 
 import re

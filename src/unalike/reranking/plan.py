@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from unalike.errors import UnalikeError
 from unalike.reranking.kernel.draft import ListShape
 from unalike.reranking.kernel.pins import Pins, Settled, settle
 from unalike.reranking.kernel.placement import place_diverse
-from unalike.reranking.kernel.selection import Picks, select
+from unalike.reranking.kernel.selection import N_FIELDS, Picks, select
 from unalike.reranking.methods import METHODS, method_class
 from unalike.reranking.options import ListOptions
 from unalike.runtime.arrays import Array, frozen
@@ -92,23 +93,21 @@ class Plan:
         if settled is None and self.pins is not None:
             settled = settle(n_lists, pins=self.pins)
         most_settled = 0 if settled is None else int(np.diff(settled.offsets).max(initial=0))
-        k = int(min(self.k, len(items) + most_settled))
-        diverse_items = self.options["diverse_items"]
-        shape = ListShape(k, diverse_items is not None, int(min(diverse_items or 0, k)))
+        k = min(self.k, len(items) + most_settled)
 
         most_entries = min(n_lists * k, len(items) + n_lists * most_settled)
-        entries = np.empty((len(Picks._fields), most_entries), np.int64)
+        entries = np.empty((N_FIELDS, most_entries), np.int64)
         written = (select if self.metric.compiled else interpreted(select))(
             method_class(self.method).of(self.metric.scorer(histories), self),
             frozen(offsets, np.int64),
             frozen(items, np.int32),
             frozen(scores, np.float64),
-            shape,
+            _shape(k, self.options["diverse_items"]),
             self.caps and self.caps.fresh(),
             settled,
             entries,
         )
-        picks = Picks.of(entries, written)
+        picks = Picks(entries[:, :written])
         if self.options["placement"] != "none":
             place_diverse(picks, str(self.options["placement"]), self.options["seed"])
         return picks
@@ -122,3 +121,8 @@ class Plan:
             )
         if self.k > _LONGEST_LIST and np.diff(offsets).max(initial=0) > _LONGEST_LIST:
             raise UnalikeError(f"A list may have at most {_LONGEST_LIST:,} items. Lower `k`.")
+
+
+@lru_cache(256)
+def _shape(k: int, diverse_items: int | None) -> ListShape:
+    return ListShape(int(k), diverse_items is not None, int(min(diverse_items or 0, k)))

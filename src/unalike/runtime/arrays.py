@@ -1,6 +1,7 @@
 """The array type, and the forms in which arrays and lists are taken."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,23 @@ Array = NDArray[Any]
 
 def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """A contiguous read-only view. Numba would compile a kernel again for a writable array."""
-    view = np.ascontiguousarray(values, dtype=dtype).view()
-    view.flags.writeable = False
-    return view
+    array = np.ascontiguousarray(values, dtype)
+    if array.flags.writeable:
+        array = array.view()
+        array.setflags(write=False)
+    return array
+
+
+@lru_cache(64)
+def positions(size: int) -> Array:
+    """From 0 to size − 1. Like the next, it is cached for requests, where microseconds count."""
+    return frozen(np.arange(size, dtype=np.int32))
+
+
+@lru_cache(1024)
+def one_stretch(size: int) -> Array:
+    """The offsets of a batch of one list."""
+    return frozen([0, size], np.int64)
 
 
 def as_list(value: Any) -> list[Any]:

@@ -8,7 +8,7 @@ from unalike.study.forms.questions import Asked
 from unalike.study.forms.ui_text import Words
 from unalike.study.steps.base import Step
 from unalike.study.steps.judgments import Chosen, Picked, Positioned, Rated, Tallied
-from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, ShownList, Variable
 from unalike.study.visit.visit import Visit
 

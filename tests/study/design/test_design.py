@@ -10,7 +10,7 @@ from unalike.study.folder import Study
     ("old", "new", "message"),
     [
         ("min_picks", "min_pick", r'steps\[3 "elicitation"\].*Did you mean \'min_picks\''),
-        ("alpha = 0.1", "alpha = 2", r'steps\[4 "choice"\]\.lists\.alpha.*less than or equal to 1'),
+        ("alpha = 0.1", "alpha = 2", r'steps\[4 "choice"\]\.lists\.alpha.*a number from 0 to 1'),
         ('type = "choice"', 'type = "chioce"', "Did you mean 'choice'"),
         ('title = "Welcome"', "", r'steps\[1 "consent"\]\.title: This key is missing'),
         ('title = "Welcome"', "title = 3", "Put it in quotes"),

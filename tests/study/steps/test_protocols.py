@@ -9,7 +9,8 @@ from tests import literal
 from tests.studies import from_template, visits
 from unalike.study.steps.rounds import Weights
 from unalike.study.visit.assignment import balanced_orders
-from unalike.study.visit.lists import ListMaker, ListSpec, Profile
+from unalike.study.visit.list_spec import ListSpec
+from unalike.study.visit.lists import ListMaker, Profile
 
 
 @pytest.fixture(scope="module")

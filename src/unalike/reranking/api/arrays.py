@@ -20,7 +20,7 @@ from unalike.reranking.kernel.pins import Pinned, make_pins, settle_one
 from unalike.reranking.methods import METHODS
 from unalike.reranking.options import ListOptions, completed, describes_options
 from unalike.reranking.plan import Plan
-from unalike.runtime.arrays import Array, as_list
+from unalike.runtime.arrays import Array, as_list, one_stretch, positions
 
 _NO_LABEL = ("None", "nan", "<NA>", "")
 _NEED_A_CATALOG = ("metric", "personal_weight")
@@ -72,10 +72,10 @@ def rerank(
     if groups is not None or max_per is not None:
         plan.caps = _caps(groups, max_per, size)
     if pinned is not None:
-        plan.pins = make_pins(pinned, lambda ids: _positions(ids, size), plan.k)
-    settled = None if shown is None else settle_one(_positions(shown, size), plan.pins)
-    items = np.arange(size, dtype=np.int32)
-    return plan.run(np.array([0, size]), items, checked_scores(scores, size), None, settled).items
+        plan.pins = make_pins(pinned, lambda ids: _checked_positions(ids, size), plan.k)
+    settled = None if shown is None else settle_one(_checked_positions(shown, size), plan.pins)
+    relevance = checked_scores(scores, size)
+    return plan.run(one_stretch(size), positions(size), relevance, None, settled).items
 
 
 @lru_cache(256, typed=True)
@@ -106,16 +106,13 @@ def _taste(features: Features, history: Any) -> Taste:
     return Taste("genres", features, shares.sum(axis=0))
 
 
-def _positions(listed: Iterable[int], size: int) -> Array:
-    positions = np.array(as_list(listed))
-    if positions.size and (
-        positions.dtype.kind not in "iu"
-        or positions.ndim != 1
-        or positions.min() < 0
-        or positions.max() >= size
+def _checked_positions(listed: Iterable[int], size: int) -> Array:
+    found = np.array(as_list(listed))
+    if found.size and (
+        found.dtype.kind not in "iu" or found.ndim != 1 or found.min() < 0 or found.max() >= size
     ):
         raise UnalikeError(f"`pinned` and `shown` must hold positions from 0 to {size - 1}.")
-    return positions.astype(np.int32)
+    return found.astype(np.int32)
 
 
 def _caps(groups: Sequence[Any] | Array | None, limit: int | None, size: int) -> Caps:

@@ -72,13 +72,14 @@ def make_lists(
 ) -> Picks:
     """`Plan.run` on every core."""
 
-    def run(start: int, stop: int) -> Picks:
+    def run(start: int, stop: int) -> Array:
         first_row = offsets[start]
         rows = slice(first_row, offsets[stop])
         chunk_offsets = offsets[start : stop + 1] - first_row
         picks = plan.run(chunk_offsets, items[rows], scores[rows], *context.between(start, stop))
-        batch_rows = np.where(picks.rows == NO_ROW, NO_ROW, picks.rows + first_row)
-        return picks._replace(lists=picks.lists + start, rows=batch_rows)
+        picks.lists[:] += start
+        picks.rows[picks.rows != NO_ROW] += first_row
+        return picks.entries
 
     n_lists = len(offsets) - 1
     compiled = plan.metric.compiled
@@ -86,7 +87,7 @@ def make_lists(
     chunk_rows = min(most_rows, max(len(items) // 8, 10_000))
     chunk_lists = max(1, chunk_rows * n_lists // max(1, len(items)))
     chunks = in_chunks(run, n_lists, chunk_lists, "Diversifying", compiled)
-    return Picks(*map(np.concatenate, zip(*chunks, strict=True)))
+    return Picks(np.concatenate(chunks, axis=1))
 
 
 def _is_table(pinned: Any, catalog: Catalog) -> bool:

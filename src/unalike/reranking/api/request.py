@@ -19,7 +19,7 @@ from unalike.reranking.kernel.pins import Pinned, Pins, settle_one
 from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.options import ListOptions, describes_options
 from unalike.reranking.planning import find_pins, make_plan
-from unalike.runtime.arrays import Array
+from unalike.runtime.arrays import Array, one_stretch
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
 
@@ -89,7 +89,7 @@ class Diversifier:
         settled = None
         if shown is not None or pins is not None:
             settled = settle_one(self._known(() if shown is None else shown), pins)
-        picks = plan.run(np.array([0, len(items)]), items, scores, histories, settled)
+        picks = plan.run(one_stretch(len(items)), items, scores, histories, settled)
         return _ids_of(picks, ids, pins)
 
     def _known(self, ids: Iterable[Any]) -> Array:

@@ -1,6 +1,6 @@
 """The loop over a batch's lists: order the candidates, open a draft, have the method fill it."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 from unalike.reranking.kernel.draft import EMPTY, Draft, ListShape, open_draft
 from unalike.reranking.kernel.ordering import by_relevance
@@ -14,28 +14,41 @@ PLAIN, DIVERSE, PINNED = range(3)
 NO_ROW = -1  # The row of a pinned item that is no candidate.
 
 
-class Picks(NamedTuple):
-    """Finished lists laid end to end, with a value for each entry in each field."""
+N_FIELDS = 5
+_LIST, _ROW, _ITEM, _RANK, _KIND = range(N_FIELDS)
 
-    lists: Array
-    rows: Array  # Among the candidates as they were given.
-    items: Array
-    rank: Array
-    kind: Array
 
-    @classmethod
-    def of(cls, entries: Array, count: int) -> Self:
-        # Indexing is several times quicker than iterating over a matrix.
-        used = entries[:, :count]
-        return cls(used[_LIST], used[_ROW], used[_ITEM], used[_RANK], used[_KIND])
+class Picks:
+    """Finished lists laid end to end. Each property is a view, with a value for each entry."""
+
+    def __init__(self, entries: Array) -> None:
+        self.entries = entries
+
+    @property
+    def lists(self) -> Array:
+        return self.entries[_LIST, :]
+
+    @property
+    def rows(self) -> Array:
+        """Among the candidates as they were given, or `NO_ROW`."""
+        return self.entries[_ROW, :]
+
+    @property
+    def items(self) -> Array:
+        return self.entries[_ITEM, :]
+
+    @property
+    def rank(self) -> Array:
+        return self.entries[_RANK, :]
+
+    @property
+    def kind(self) -> Array:
+        return self.entries[_KIND, :]
 
     @property
     def diverse(self) -> Array:
         mask: Array = self.kind == DIVERSE
         return mask
-
-
-_LIST, _ROW, _ITEM, _RANK, _KIND = range(len(Picks._fields))
 
 
 @kernel

@@ -10,7 +10,8 @@ from unalike.diversity.registry import build_metrics, supported_metrics
 from unalike.errors import UnalikeError
 from unalike.reranking.methods.ecdf import ALPHAS
 from unalike.runtime.arrays import Array
-from unalike.study.visit.lists import ListMaker, ListSpec, Profile
+from unalike.study.visit.list_spec import ListSpec
+from unalike.study.visit.lists import ListMaker, Profile
 
 _REFERENCE_PAIRS = 150
 

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Count, Name, Settings, check_distinct, of_type
 from unalike.study.steps.base import Step
-from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.list_spec import ListSpec
 
 AnyStep = Annotated[
     SerializeAsAny[Step],

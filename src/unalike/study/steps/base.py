@@ -10,7 +10,8 @@ from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Name, Settings
 from unalike.study.steps.judgments import Judgment
-from unalike.study.visit.lists import Between, ListMaker
+from unalike.study.visit.list_spec import Between
+from unalike.study.visit.lists import ListMaker
 from unalike.study.visit.records import Answer, Form, Page, Variable
 from unalike.study.visit.visit import Visit
 

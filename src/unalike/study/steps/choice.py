@@ -11,7 +11,7 @@ from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Name
 from unalike.study.steps.judgments import Chosen, Judgment
 from unalike.study.steps.listing import ListingStep
-from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
 from unalike.study.visit.visit import Visit
 

@@ -10,7 +10,8 @@ from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Count
 from unalike.study.steps.base import Step
-from unalike.study.visit.lists import Between, ListMaker
+from unalike.study.visit.list_spec import Between
+from unalike.study.visit.lists import ListMaker
 from unalike.study.visit.records import LIKED, Answer, Form, InvalidAnswersError, Page, Variable
 from unalike.study.visit.visit import Visit
 

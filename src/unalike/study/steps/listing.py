@@ -9,7 +9,8 @@ from pydantic import Field
 from unalike.errors import UnalikeError
 from unalike.study.settings import Name
 from unalike.study.steps.base import Step
-from unalike.study.visit.lists import Between, ListMaker, ListSpec, Profile
+from unalike.study.visit.list_spec import Between, ListSpec
+from unalike.study.visit.lists import ListMaker, Profile
 from unalike.study.visit.records import LIKED, Page, ShownList
 from unalike.study.visit.visit import Visit
 

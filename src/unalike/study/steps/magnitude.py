@@ -14,7 +14,8 @@ from unalike.study.steps.base import Step
 from unalike.study.steps.choice import CHOSEN
 from unalike.study.steps.judgments import Chosen, Judgment, Positioned
 from unalike.study.steps.listing import ListingStep
-from unalike.study.visit.lists import Between, ListMaker, ListSpec
+from unalike.study.visit.list_spec import Between, ListSpec
+from unalike.study.visit.lists import ListMaker
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
 from unalike.study.visit.visit import Visit
 

@@ -15,7 +15,8 @@ from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Settings, check_distinct, read_toml
 from unalike.study.steps.base import Step
 from unalike.study.visit.assignment import balanced_orders, crossed, labelled_orders
-from unalike.study.visit.lists import Between, ListMaker
+from unalike.study.visit.list_spec import Between
+from unalike.study.visit.lists import ListMaker
 from unalike.study.visit.records import LIKED, Answer, Form, Page, Variable
 from unalike.study.visit.visit import Visit
 

@@ -19,7 +19,7 @@ from unalike.study.settings import Name
 from unalike.study.steps.base import Step
 from unalike.study.steps.judgments import Judgment, Rated
 from unalike.study.steps.listing import ListingStep
-from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.records import Answer, Form, Page, Variable
 from unalike.study.visit.visit import Visit
 

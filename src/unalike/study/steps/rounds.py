@@ -19,7 +19,7 @@ from unalike.study.settings import Count, Name, Settings, Share
 from unalike.study.steps.judgments import Judgment, Picked
 from unalike.study.steps.listing import ListingStep
 from unalike.study.visit.assignment import crossed, labelled_orders
-from unalike.study.visit.lists import ListSpec
+from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
 from unalike.study.visit.visit import Visit
 

@@ -17,7 +17,7 @@ from pydantic import (
 from unalike.diversity.perception import PerceptionModel
 from unalike.diversity.registry import names_a_model
 from unalike.relevance.pool import Pool
-from unalike.reranking.options import OPTIONS
+from unalike.reranking.options import OPTIONS, describes_options
 from unalike.study.settings import Settings, Share
 
 Amount = Annotated[int, Field(ge=0)]
@@ -56,10 +56,20 @@ def _library_fields() -> dict[str, Any]:
 _LibraryOptions: Any = create_model("_LibraryOptions", __base__=Settings, **_library_fields())
 
 
+@describes_options("seed")
 class ListSpec(_LibraryOptions):  # type: ignore[misc]
-    """Options for a list. One that is left out keeps the value that it had."""
+    """Options for a list. One that is left out keeps the value that it had.
 
-    novelty: Share | None = None  # The share of relevance's weight that goes to novelty.
+    Args:
+        novelty: The share of relevance's weight that goes to novelty. The default is 0.
+        pool_top: How many candidates are taken by relevance. The default is 250.
+        pool_random: How many candidates are drawn at random. The default is 250.
+        min_interactions: Items with fewer are no candidates, while enough others remain. The
+            default is 10.
+        **options
+    """
+
+    novelty: Share | None = None
     pool_top: Amount | None = None
     pool_random: Amount | None = None
     min_interactions: Amount | None = None

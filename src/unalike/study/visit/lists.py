@@ -15,8 +15,7 @@ from unalike.reranking.novelty import with_novelty
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import make_plan
 from unalike.runtime.arrays import Array
-from unalike.study.visit.list_spec import Between as Between
-from unalike.study.visit.list_spec import ListSpec as ListSpec
+from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.records import ShownList
 from unalike.study.visit.sampling import Sampler
 

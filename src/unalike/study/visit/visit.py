@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from unalike.study.visit.assignment import Cell, crossed
-from unalike.study.visit.lists import Between, ListMaker, ListSpec, Profile
+from unalike.study.visit.list_spec import Between, ListSpec
+from unalike.study.visit.lists import ListMaker, Profile
 from unalike.study.visit.records import LIKED, Answer, Page
 
 
