@@ -12,6 +12,7 @@ PARTS = [
     "preparation",
     "lists",
     "methods",
+    "swap",
     "measure",
     "million",
     "commands",

@@ -15,7 +15,7 @@ them in use.
 def page() -> str:
     rows = []
     for name, option in OPTIONS.items():
-        usage = f"{flag_of(name)} {option.metavar}"
+        usage = f"{flag_of(name)} {option.metavar}".strip()
         rows.append(f"| `{name}` | `{usage}` | {option.shown_default} | {option.help} |")
     return "\n".join([LEAD, *rows, ""]).replace(" |  |", " | |")
 

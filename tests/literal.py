@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -189,3 +189,23 @@ def method_totals(method, scores, vectors, picked, alpha, scale=True, history=()
         for item in scores
         if item not in picked
     }
+
+
+def worth(scores, k):
+    """What `swap` takes each of some falling scores to be worth, as docs/methods.md defines it."""
+    n_gaps = max(40, 2 * k)
+    spacings = [rank * (a - b) for rank, (a, b) in enumerate(pairwise(scores[: n_gaps + 1]), 1)]
+    usual = sorted(spacings)[:-2] if len(spacings) >= 4 else spacings
+    unit = max(np.mean(usual), np.mean(spacings) / 1000) if any(spacings) else 1e-300
+    anchor = scores[min(k, len(scores)) - 1]
+    values, cliffs = [], 0
+    for above, score in enumerate(scores):
+        z = (score - anchor) / unit
+        if z < 0:
+            cliffs += max(0, (scores[above - 1] - score) / unit - 10 / min(above, n_gaps + 1))
+        values.append(1 + 0.45 * z if z >= 0 else math.exp(0.7 * z) - 0.45 * cliffs)
+    return np.array(values)
+
+
+def discounted(values):
+    return sum(value / math.log2(rank + 1) for rank, value in enumerate(values, 1))

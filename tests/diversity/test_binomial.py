@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import unalike
 from tests import literal
 from tests.builders import genre_catalog, ratings
-from unalike.diversity.binomial import log_non_redundancy
+from unalike.diversity.binomial_tails import log_non_redundancy
 
 
 def binomial(items, catalog):

@@ -60,7 +60,9 @@ def test_placement(sample, options):
 def test_caps_pins_and_the_next_page(sample, options):
     whole = unalike.Diversifier(sample, k=12, **options)(IDS, SCORES)
     page = unalike.Diversifier(sample, k=6, **options)
-    assert page(IDS, SCORES, shown=whole[:6]) == whole[6:]
+    second = page(IDS, SCORES, shown=whole[:6])
+    assert len({*whole[:6], *second}) == 12
+    assert second == whole[6:] or options["method"] == "swap"  # It alone is not greedy.
 
     limits = {"genre": 2, "year": 1}
     ids = np.arange(1, 400)

@@ -30,7 +30,9 @@ def options(draw):
 
 
 def check(rows, catalog, metric, definition, options):
-    lists = unalike.diversify(candidates(rows), catalog, metric=metric, placement="none", **options)
+    lists = unalike.diversify(
+        candidates(rows), catalog, metric=metric, method="ecdf", placement="none", **options
+    )
     assert picks(lists) == literal.greedy_div(rows, definition, **options)
 
 
@@ -153,6 +155,6 @@ def test_gains_within_the_tolerance_tie():
 
 def test_default_alpha_is_the_papers_at_500_candidates(sample):
     ids, scores = sample.item_ids.values[:500], np.random.default_rng(0).random(500)
-    default = unalike.Diversifier(sample, metric="text")(ids, scores)
+    default = unalike.Diversifier(sample, metric="text", method="ecdf")(ids, scores)
     assert default == unalike.Diversifier(sample, metric="text", alpha=55 / 555)(ids, scores)
     assert default != unalike.Diversifier(sample, metric="text", alpha=0)(ids, scores)

@@ -64,7 +64,8 @@ def _flag(name: str) -> inspect.Parameter:
         text += f" [default: {option.shown_default}]"
     spellings = ["-k", "--k"] if name == "k" else [flag_of(name)]
     kind = list[str] if option.repeats else option.plain_type
-    annotation = Annotated[kind | None, Option(*spellings, metavar=option.metavar, help=text)]  # type: ignore[valid-type]
+    flag = Option(*spellings, metavar=option.metavar or None, help=text)
+    annotation = Annotated[kind | None, flag]  # type: ignore[valid-type]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

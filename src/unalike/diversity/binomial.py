@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from unalike.catalog import Catalog
+from unalike.diversity.binomial_swaps import BinomialSwapTracker, binomial_swap_tracker
+from unalike.diversity.binomial_tails import log_non_redundancy
 from unalike.diversity.features import Features, sparse_matrix
 from unalike.diversity.metric import Metric, add, gains, track
 from unalike.diversity.spaces import SparseSpace
@@ -96,6 +98,12 @@ class BinomialScorer(NamedTuple):
         counts = np.zeros(len(shares))
         return BinomialTracker(shares, log_absent, bits, new_genres, new_cover, counts, counter())
 
+    def are_same(self, item: int, other: int) -> bool:
+        return False
+
+    def track_swaps(self, number: int, items: Array, members: Array) -> BinomialSwapTracker:
+        return binomial_swap_tracker(self, number if len(self.shares) > 1 else 0, items, members)
+
 
 class BinomialTracker(NamedTuple):
     """Its gains are log d(S + i): d itself can be too small to tell candidates apart."""
@@ -135,6 +143,10 @@ class BinomialTracker(NamedTuple):
         for candidate in range(len(out)):
             out[candidate] = math.exp(out[candidate])
 
+    def add_all(self, candidates: Array) -> None:
+        for candidate in candidates:
+            add(self, candidate)
+
     def add(self, candidate: int) -> None:
         if np.isnan(self.new_cover[candidate]):
             return
@@ -158,35 +170,3 @@ def _add_by_genre(bits: Array, genre: int, having: float, lacking: float, out: A
     mask = _bit(genre)
     for candidate in range(len(out)):
         out[candidate] += having if words[candidate] & mask else lacking
-
-
-@helper
-def log_non_redundancy(size: float, share: float, count: float) -> tuple[float, float]:
-    """log(P(X ≥ c) / P(X ≥ 1)) for c = count and count + 1, where 1 ≤ count < size.
-
-    Only the smaller tail is summed, relative to P(X = count), so nothing cancels or overflows.
-    """
-    if share <= 0:
-        return (0.0 if count == 1 else -np.inf), -np.inf
-    if share >= 1:
-        return 0.0, 0.0
-    odds = share / (1 - share)
-    log_none = size * math.log1p(-share)
-    log_choose = math.lgamma(size + 1) - math.lgamma(count + 1) - math.lgamma(size - count + 1)
-    log_exactly = log_choose + count * math.log(odds) + log_none
-    log_any = math.log(-math.expm1(log_none))
-    term = 1.0
-    tail = 0.0
-    at = count
-    if count >= size * share:
-        while at < size and term > 1e-17 * tail:
-            term *= odds * (size - at) / (at + 1)
-            tail += term
-            at += 1
-        return log_exactly + math.log1p(tail) - log_any, log_exactly + math.log(tail) - log_any
-    while at > 0 and term > 1e-17 * tail:
-        term *= at / (odds * (size - at + 1))
-        tail += term
-        at -= 1
-    exactly = math.exp(log_exactly)
-    return math.log1p(-exactly * tail) - log_any, math.log1p(-exactly * (tail + 1)) - log_any

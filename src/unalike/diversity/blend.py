@@ -5,7 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unalike.diversity.metric import Metric, add, track, true_gains, value
+from unalike.diversity.metric import (
+    Metric,
+    add,
+    add_all,
+    current,
+    swap,
+    swapped,
+    track,
+    track_swaps,
+    true_gains,
+    value,
+)
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import kernel
 from unalike.runtime.median import median
@@ -51,6 +62,17 @@ class Sum(NamedTuple):
             picked=np.zeros(len(items), np.bool_),
         )
 
+    def are_same(self, item: int, other: int) -> bool:
+        return False
+
+    def track_swaps(self, number: int, items: Array, members: Array) -> "SumSwapTracker":
+        return SumSwapTracker(
+            self.weight,
+            track_swaps(self.scorer, number, items, members),
+            track_swaps(self.rest, number, items, members),
+            term_values=np.empty(len(items)),
+        )
+
 
 class SumTracker(NamedTuple):
     weight: float
@@ -76,9 +98,35 @@ class SumTracker(NamedTuple):
         add(self.tracker, candidate)
         add(self.rest, candidate)
 
+    def add_all(self, candidates: Array) -> None:
+        for candidate in candidates:
+            self.picked[candidate] = True
+        add_all(self.tracker, candidates)
+        add_all(self.rest, candidates)
+
+
+class SumSwapTracker(NamedTuple):
+    weight: float
+    tracker: Any
+    rest: Any
+    term_values: Array
+
+    def current(self) -> float:
+        return float(self.weight * current(self.tracker) + current(self.rest))
+
+    def swapped(self, member: int, first: int, stop: int, floor: float, out: Array) -> None:
+        swapped(self.rest, member, first, stop, -np.inf, out)
+        swapped(self.tracker, member, first, stop, -np.inf, self.term_values)
+        for candidate in range(first, stop):
+            out[candidate] += self.weight * self.term_values[candidate]
+
+    def swap(self, member: int, candidate: int) -> None:
+        swap(self.tracker, member, candidate)
+        swap(self.rest, member, candidate)
+
 
 class Nothing(NamedTuple):
-    """The end of a sum: its own scorer and tracker."""
+    """The end of a sum: its own scorer and trackers."""
 
     zero: float
 
@@ -93,6 +141,22 @@ class Nothing(NamedTuple):
             out[candidate] = self.zero
 
     def add(self, candidate: int) -> None:
+        pass
+
+    def add_all(self, candidates: Array) -> None:
+        pass
+
+    def track_swaps(self, number: int, items: Array, members: Array) -> "Nothing":
+        return self
+
+    def current(self) -> float:
+        return self.zero
+
+    def swapped(self, member: int, first: int, stop: int, floor: float, out: Array) -> None:
+        for candidate in range(first, stop):
+            out[candidate] = self.zero
+
+    def swap(self, member: int, candidate: int) -> None:
         pass
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from unalike.catalog import Catalog
-from unalike.diversity.features import Features, checked_matrix, rows_for
+from unalike.diversity.features import Features, checked_matrix, is_embedding, rows_for
 from unalike.diversity.ild import Ild
 from unalike.diversity.metric import Metric
 from unalike.diversity.spaces import StoredSpace
@@ -42,7 +42,8 @@ class Vectors:
         known = np.flatnonzero(items >= 0)
         if len(known) < len(items):
             matrix, items = matrix[known], items[known]
-        return Ild(self.name, Features.of_vectors(matrix, items, len(catalog)))
+        features = Features.of_vectors(matrix, items, len(catalog))
+        return Ild(self.name, features, is_embedding(features.space))
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +125,17 @@ class FunctionMetric(Metric):
     def track(self, number: int, items: Array) -> _FunctionTracker:
         return _FunctionTracker(self, items.tolist())
 
+    def are_same(self, item: int, other: int) -> bool:
+        return False
+
+    def track_swaps(self, number: int, items: Array, members: Array) -> _FunctionTracker:
+        return _FunctionTracker(self, items.tolist(), items[members].tolist())
+
 
 @dataclass
 class _FunctionTracker:
+    """Both a tracker and a swap tracker."""
+
     metric: FunctionMetric
     candidates: list[int]
     picked: list[int] = field(default_factory=list)
@@ -140,3 +149,20 @@ class _FunctionTracker:
 
     def add(self, candidate: int) -> None:
         self.picked.append(self.candidates[candidate])
+
+    def add_all(self, candidates: Array) -> None:
+        self.picked = [self.candidates[candidate] for candidate in candidates]
+
+    def current(self) -> float:
+        return self.metric.value(0, self.picked)
+
+    def swapped(self, member: int, first: int, stop: int, floor: float, out: Array) -> None:
+        others = [item for item in self.picked if item != self.candidates[member]]
+        out[first:stop] = [
+            np.nan if item in self.picked else self.metric.value(0, [*others, item])
+            for item in self.candidates[first:stop]
+        ]
+
+    def swap(self, member: int, candidate: int) -> None:
+        self.picked.remove(self.candidates[member])
+        self.add(candidate)

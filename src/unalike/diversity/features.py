@@ -1,6 +1,7 @@
 """Turns item vectors into a space, and finds a catalog's spaces again."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from unalike.runtime.arrays import Array, frozen, positions
 from unalike.runtime.jit import kernel
 
 _BLOCK = 8192
+_SAMPLE = 8
 
 
 class Features(NamedTuple):
@@ -67,6 +69,22 @@ def _fill_scale(vectors: Array, scale: Array) -> bool:
             return False
         scale[row] = 1 / np.sqrt(np.float64(square))
     return True
+
+
+def is_embedding(space: Space) -> bool:
+    """Whether equal vectors mean the same item, as they do not where vectors mark labels.
+
+    Those hold at most two different numbers. The first few vectors are taken to speak for all.
+    """
+    if isinstance(space, DenseSpace):
+        vectors = space.vectors
+        if len(vectors) and len(set(vectors[0, :3].tolist())) == 3:  # The usual case, at once.
+            return True
+        return any(len(set(vector)) > 2 for vector in vectors[:_SAMPLE].tolist())
+    if isinstance(space, SparseSpace):
+        stretches = pairwise(space.starts[: _SAMPLE + 1])
+        return any(len(set(space.values[first:stop])) > 1 for first, stop in stretches)
+    return False
 
 
 def rows_for(items: Array, n_items: int) -> Array:

@@ -6,8 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.diversity.features import Features
+from unalike.diversity.ild_swaps import SAME, IldSwapTracker, ild_swap_tracker
 from unalike.diversity.metric import Metric, gains
-from unalike.diversity.spaces import Space, add_distances, pair_sum
+from unalike.diversity.spaces import (
+    Space,
+    add_distances,
+    add_distances_from_all,
+    distance,
+    pair_sum,
+)
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import counter
 
@@ -15,8 +22,9 @@ from unalike.runtime.jit import counter
 class Ild(Metric):
     """ILD(L) = Σ_{i≠j} d(i, j) / (N(N − 1)), and 0 for one item."""
 
-    def __init__(self, name: str, features: Features) -> None:
+    def __init__(self, name: str, features: Features, finds_duplicates: bool = False) -> None:
         self.name = name
+        self.finds_duplicates = finds_duplicates
         self._scorer = IldScorer(*features)
 
     @cached_property
@@ -53,6 +61,13 @@ class IldScorer(NamedTuple):
             sums[candidate] = 0.0 if row >= 0 else np.nan
         return IldTracker(self.space, rows, sums, counter(), np.zeros(1))
 
+    def are_same(self, item: int, other: int) -> bool:
+        first, second = self.rows[item], self.rows[other]
+        return bool(first >= 0 and second >= 0 and distance(self.space, first, second) < SAME)
+
+    def track_swaps(self, number: int, items: Array, members: Array) -> IldSwapTracker:
+        return ild_swap_tracker(self.space, self.rows, items, members)
+
 
 class IldTracker(NamedTuple):
     space: Space
@@ -71,6 +86,20 @@ class IldTracker(NamedTuple):
 
     def true_gains(self, out: Array) -> None:
         gains(self, out)
+
+    def add_all(self, candidates: Array) -> None:
+        rows = np.empty(len(candidates), np.uint32)
+        size = 0
+        for candidate in candidates:
+            rows[size] = self.rows[candidate]
+            size += not np.isnan(self.sums[candidate])
+        if size == 0:
+            return
+        add_distances_from_all(self.space, rows[:size], self.rows, self.sums)
+        self.n_picks[0] = size
+        for candidate in candidates:
+            if not np.isnan(self.sums[candidate]):
+                self.pair_total[0] += self.sums[candidate] / 2
 
     def add(self, candidate: int) -> None:
         if not np.isnan(self.sums[candidate]):

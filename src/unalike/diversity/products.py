@@ -17,6 +17,14 @@ def dot(vectors: Array, first: Any, second: Any) -> float:
 
 
 @summing_helper
+def dot_with(vectors: Array, row: Any, vector: Array) -> float:
+    total = vectors.dtype.type(0)
+    for axis in range(vectors.shape[1]):
+        total += vectors[row, axis] * vector[axis]
+    return total  # type: ignore[no-any-return]
+
+
+@summing_helper
 def one_by_four(space: Any, rows: Array, others: Array, out: Array) -> None:
     vectors, scale = space
     p, q, r, s = (

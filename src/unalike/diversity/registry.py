@@ -11,7 +11,7 @@ from unalike.diversity.binomial import Binomial
 from unalike.diversity.blend import Blend
 from unalike.diversity.calibration import Taste
 from unalike.diversity.custom import Distances, FunctionMetric, ListFunction, Vectors
-from unalike.diversity.features import Features
+from unalike.diversity.features import Features, is_embedding
 from unalike.diversity.ild import Ild
 from unalike.diversity.metric import Metric
 from unalike.diversity.perception import PerceptionModel
@@ -121,7 +121,10 @@ def _build(choice: MetricChoice, catalog: Catalog, personal_weight: float) -> Me
         )
     if choice in METRICS and (build := METRICS[choice].build):
         return build(catalog, personal_weight)
-    return Ild(choice, Features.load(catalog, choice))
+    # Items that the same few people rated, or with the same tags, are still different items.
+    describes_content = choice == "text" or choice not in METRICS
+    vectors = Features.load(catalog, choice, stored=False).space
+    return Ild(choice, Features.load(catalog, choice), describes_content and is_embedding(vectors))
 
 
 def _blend(model: PerceptionModel, catalog: Catalog) -> Metric:

@@ -1,16 +1,16 @@
 """Four ways to hold the cosine distances between items.
 
 Each has `distance(row, other)`; `add_distances(row, others, sums)`, which adds the distance from
-`row` to each of `others`; and `pair_sum(rows)`, the total over all pairs. `scale` is one over each
-vector's length. `distance_block(rows, others, out)` fills a matrix, and is quickest for
-`block_size()` rows at a time.
+`row` to each of `others`; `add_distances_from_all(rows, others, sums)`, which does so for several;
+and `pair_sum(rows)`, the total over all pairs. `distance_block(rows, others, out)` fills a matrix,
+and is quickest for `block_size()` rows at a time. `scale` is one over each vector's length.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from unalike.diversity.products import dot, four_by_two, one_by_four, sparse_dot
+from unalike.diversity.products import dot, dot_with, four_by_two, one_by_four, sparse_dot
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper, method, summing_helper
 
@@ -18,6 +18,7 @@ distance = method("distance", inner=True)
 distance_block = method("distance_block", inner=True)
 block_size = method("block_size", inner=True)
 add_distances = method("add_distances")
+add_distances_from_all = method("add_distances_from_all")
 pair_sum = method("pair_sum")
 
 
@@ -37,6 +38,10 @@ class StoredSpace(NamedTuple):
         distances = self.distances[row]
         for place in range(len(others)):
             sums[place] += distances[others[place]]
+
+    def add_distances_from_all(self, rows: Array, others: Array, sums: Array) -> None:
+        for row in rows:
+            add_distances(self, row, others, sums)
 
     def pair_sum(self, rows: Array) -> float:
         return _sum_pair_by_pair(self, rows)
@@ -64,13 +69,17 @@ class DenseSpace(NamedTuple):
         else:
             _block_one_by_one(self, rows, others, out)
 
+    def add_distances_from_all(self, rows: Array, others: Array, sums: Array) -> None:
+        """One product with the rows' total serves for all of them."""
+        total = np.zeros(self.vectors.shape[1], self.vectors.dtype)
+        _add_dense_units(self, rows, total)
+        for place in range(len(others)):
+            other = others[place]
+            sums[place] += len(rows) - dot_with(self.vectors, other, total) * self.scale[other]
+
     def pair_sum(self, rows: Array) -> float:
         total = np.zeros(self.vectors.shape[1])
-        for row in rows:
-            vector = self.vectors[row]
-            scale = self.scale[row]
-            for axis in range(len(total)):
-                total[axis] += vector[axis] * scale
+        _add_dense_units(self, rows, total)
         return _sum_from_total(total, len(rows))
 
 
@@ -101,10 +110,13 @@ class SparseSpace(NamedTuple):
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
         unit = np.zeros(self.width[0])
         _add_unit_vector(self, row, unit)
-        for place in range(len(others)):
-            other = others[place]
-            product = sparse_dot(self, other, unit)
-            sums[place] += 1 - product * self.scale[other]
+        _add_from_total(self, unit, 1, others, sums)
+
+    def add_distances_from_all(self, rows: Array, others: Array, sums: Array) -> None:
+        total = np.zeros(self.width[0])
+        for row in rows:
+            _add_unit_vector(self, row, total)
+        _add_from_total(self, total, len(rows), others, sums)
 
     def pair_sum(self, rows: Array) -> float:
         total = np.zeros(self.width[0])
@@ -141,6 +153,10 @@ class FactoredSpace(NamedTuple):
 
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
         _add_one_by_one(self, row, others, sums)
+
+    def add_distances_from_all(self, rows: Array, others: Array, sums: Array) -> None:
+        for row in rows:
+            add_distances(self, row, others, sums)
 
     def pair_sum(self, rows: Array) -> float:
         return _sum_pair_by_pair(self, rows)
@@ -188,3 +204,22 @@ def _sum_from_total(total: Array, count: int) -> float:
 def _add_unit_vector(space: SparseSpace, row: int, total: Array) -> None:
     for entry in range(space.starts[row], space.starts[row + 1]):
         total[space.axes[entry]] += space.values[entry] * space.scale[row]
+
+
+@inner_helper
+def _add_from_total(
+    space: SparseSpace, total: Array, count: int, others: Array, sums: Array
+) -> None:
+    """Add the distances to `count` unit vectors, given their total."""
+    for place in range(len(others)):
+        other = others[place]
+        sums[place] += count - sparse_dot(space, other, total) * space.scale[other]
+
+
+@inner_helper
+def _add_dense_units(space: DenseSpace, rows: Array, total: Array) -> None:
+    for row in rows:
+        vector = space.vectors[row]
+        scale = space.scale[row]
+        for axis in range(len(total)):
+            total[axis] += vector[axis] * scale

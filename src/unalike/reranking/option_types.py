@@ -62,6 +62,23 @@ class Share(Option):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Flag(Option):
+    """Off unless it is turned on. On a command line it takes no value."""
+
+    default: Any = False
+    metavar: str = ""
+    plain_type = bool
+
+    def check(self, name: str, value: Any) -> None:
+        if not isinstance(value, bool):
+            raise UnalikeError(f"`{name}` must be True or False, not {value!r}.")
+
+    @property
+    def shown_default(self) -> str:
+        return ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Choice(Option):
     choices: Collection[str]
 

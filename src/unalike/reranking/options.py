@@ -6,13 +6,14 @@ that method in the table of methods.
 """
 
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, cast
 
 from unalike.errors import UnalikeError, check_choice
 from unalike.reranking.methods import METHODS, MethodOptions
 from unalike.reranking.option_types import (
     Choice,
+    Flag,
     Limits,
     Option,
     Ranks,
@@ -42,8 +43,9 @@ class SharedOptions(TypedDict, total=False):
     alpha: Annotated[
         float | None,
         Share(
-            "The weight of diversity, from 0 (relevance only) to 1 (diversity only).",
-            default_text="55/(55 + candidates) for ecdf, which is 0.1 for 500, and else 0.5",
+            "The weight of diversity, from 0 (relevance only) to 1 (diversity only). For swap it "
+            "is one price for all lists, on the raw scores, in the place of a loss for each.",
+            default_text="55/(55 + candidates) for ecdf, none for swap, and else 0.5",
             metavar="A",
         ),
     ]
@@ -51,7 +53,7 @@ class SharedOptions(TypedDict, total=False):
         str | None,
         Choice(
             f"How items are chosen: {', '.join(METHODS)}.",
-            default="ecdf",
+            default_text="swap, or ecdf if there is an alpha or a number of diverse items",
             choices=METHODS,
         ),
     ]
@@ -96,27 +98,36 @@ class ListOptions(SharedOptions, MethodOptions, total=False):
 
 OPTIONS = declared_in(ListOptions)
 _DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
+_MAX_LOSS = 0.05
 _SECOND_PAPER = {"alpha": 0.5, "placement": "dispersed"}  # The defaults with `diverse_items`.
 
 
 def completed(options: Mapping[str, Any]) -> ListOptions:
     """Check the options, and fill in the default of each that is missing or None.
 
-    Only `metric` and ecdf's `alpha` can have a default and still be None afterwards, since they
-    depend on the catalog and on the number of candidates.
+    `metric` and ecdf's `alpha` stay None, since they depend on the catalog and on the number of
+    candidates. Of swap's `alpha` and `max_loss`, one is None.
     """
     for name in options:
         check_choice("option", name, OPTIONS)
     chosen = {name: value for name, value in options.items() if value is not None}
     for name, value in chosen.items():
         OPTIONS[name].check(name, value)
+    chosen = {name: value for name, value in chosen.items() if value is not False}
 
-    method = chosen.get("method", _DEFAULTS["method"])
-    defaults = _DEFAULTS | {"alpha": METHODS[method].default_alpha}
+    method = chosen.get("method") or default_method(chosen)
+    defaults = _DEFAULTS | {"method": method, "alpha": METHODS[method].default_alpha}
     if "diverse_items" in chosen:
         defaults |= _SECOND_PAPER
+    if method == "swap":
+        defaults |= {"alpha": None, "max_loss": None if "alpha" in chosen else _MAX_LOSS}
     complete = defaults | chosen
 
+    if "alpha" in chosen and "max_loss" in chosen:
+        raise UnalikeError(
+            "Give `max_loss`, which limits each list's loss, or `alpha`, which is one price for "
+            "all lists, but not both."
+        )
     for name in chosen:
         if (owner := method_of(name)) not in (None, method):
             raise UnalikeError(f"`{name}` applies only to the method {owner!r}.")
@@ -125,6 +136,13 @@ def completed(options: Mapping[str, Any]) -> ListOptions:
             f"{chosen['diverse_items']} diverse items do not fit a list of k = {complete['k']}."
         )
     return cast(ListOptions, complete)
+
+
+def default_method(options: Collection[str]) -> str:
+    """The papers' options mean the papers' method, unless an option of swap stands beside them."""
+    from_the_papers = "alpha" in options or "diverse_items" in options
+    of_swap = any(name in options for name in METHODS["swap"].options)
+    return "ecdf" if from_the_papers and not of_swap else "swap"
 
 
 def method_of(option: str) -> str | None:
@@ -139,12 +157,14 @@ def flag_of(option: str) -> str:
 
 def as_arguments(options: Mapping[str, Any]) -> list[str]:
     """The words of a command line that mean these options."""
-    return [
-        argument
-        for name, value in options.items()
-        for word in OPTIONS[name].words(value)
-        for argument in (flag_of(name), word)
-    ]
+    arguments = []
+    for name, value in options.items():
+        if isinstance(OPTIONS[name], Flag):
+            arguments += [flag_of(name)] if value else []
+        else:
+            for word in OPTIONS[name].words(value):
+                arguments += [flag_of(name), word]
+    return arguments
 
 
 def describes_options(*left_out: str) -> Callable[[Documented], Documented]:

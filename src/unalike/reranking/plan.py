@@ -40,8 +40,13 @@ class Plan:
 
     def __str__(self) -> str:
         options = self.options
-        alpha = "55/(55 + candidates)" if options["alpha"] is None else f"{options['alpha']:g}"
-        parts = [f"metric {self.metric.name}", f"alpha {alpha}", f"method {options['method']}"]
+        if options["max_loss"] is not None:
+            strength = f"a loss of at most {100 * options['max_loss']:g}%"
+        elif options["alpha"] is None:
+            strength = "alpha 55/(55 + candidates)"
+        else:
+            strength = f"alpha {options['alpha']:g}"
+        parts = [f"metric {self.metric.name}", strength, f"method {options['method']}"]
         if options["diverse_items"] is not None:
             parts.append(f"{options['diverse_items']} of {options['k']} items diverse")
         return ", ".join([*parts, f"placement {options['placement']}"])
@@ -64,9 +69,13 @@ class Plan:
         from unalike.reranking.methods.ecdf import default_alpha
 
         alpha = self.options["alpha"]
+        if alpha is None and self.method == "ecdf":
+            alpha = default_alpha(candidates)
+        budget = {"max_loss": self.options["max_loss"]} if alpha is None else {}
         return {
             "k": self.k,
-            "alpha": default_alpha(candidates) if alpha is None else float(alpha),
+            "alpha": None if alpha is None else float(alpha),
+            **budget,
             "metric": self.metric.name,
             "method": self.method,
             "placement": self.options["placement"],

@@ -60,8 +60,8 @@ def _metric_for(catalog: Catalog, options: ListOptions) -> Metric:
     also = ", or your own Vectors or Distances" if needs == "distances" else ""
     raise UnalikeError(
         f"The method {method!r} cannot use the metric {metric.name!r}. It can use: "
-        f"{', '.join(usable_metrics(catalog, method)) or 'genres'}{also}. The method "
-        "'ecdf' takes any."
+        f"{', '.join(usable_metrics(catalog, method)) or 'genres'}{also}. The methods "
+        "'swap' and 'ecdf' take any."
     )
 
 

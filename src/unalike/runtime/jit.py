@@ -15,8 +15,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Serial and without the GIL: numba's own thread pool survives neither threads nor a fork.
 _KERNEL: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_HELPER = _KERNEL | {"pipeline_class": HelperCompiler}
 # `_nrt` is undocumented, and kept for its measured gain: see docs/architecture.md.
+_HELPER = _KERNEL | {"pipeline_class": HelperCompiler, "_nrt": True}
 _INNER = _HELPER | {"_nrt": False}
 
 

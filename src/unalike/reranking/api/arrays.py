@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
 from unalike.diversity.calibration import Taste
-from unalike.diversity.features import Features, checked_matrix
+from unalike.diversity.features import Features, checked_matrix, is_embedding
 from unalike.diversity.ild import Ild
+from unalike.diversity.metric import Metric
 from unalike.errors import UnalikeError, check_whole
 from unalike.reranking.api.scores import checked_scores
 from unalike.reranking.kernel.caps import Caps, caps_of
@@ -45,7 +46,7 @@ def rerank(
 
     Args:
         scores: A relevance score for each item. They are taken as they are, so alpha depends on
-            their units, except under `ecdf`, `dpp` and `ssd`.
+            their units, except under `ecdf`, `dpp` and `ssd`. `max_loss` does not.
         vectors: A dense or sparse row for each item. For `xquad` and `calibrated`, a row has a
             nonzero for each of the item's genres.
         k: How many items a list has. The default is 10.
@@ -66,7 +67,11 @@ def rerank(
     by_genres = METHODS[str(complete["method"])].needs == "genres"
     features = _genre_features(vectors) if by_genres else Features.of_rows(vectors)
     size = len(features.rows)
-    metric = _taste(features, history) if by_genres else Ild("vectors", features)
+    metric: Metric
+    if by_genres:
+        metric = _taste(features, history)
+    else:
+        metric = Ild("vectors", features, is_embedding(features.space))
 
     plan = Plan(complete, metric, scale_scores=False)
     if groups is not None or max_per is not None:

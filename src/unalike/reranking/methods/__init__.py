@@ -9,12 +9,22 @@ from functools import cache
 from importlib import import_module
 from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 
-from unalike.reranking.option_types import Whole
+from unalike.reranking.option_types import Flag, Share, Whole
 
 
 class MethodOptions(TypedDict, total=False):
     """The options that only one method has."""
 
+    max_loss: Annotated[
+        float | None,
+        Share(
+            "For swap: the share of each list's relevance that may be spent on diversity.",
+            default_text="0.05, unless there is an alpha",
+        ),
+    ]
+    keep_duplicates: Annotated[
+        bool, Flag("For swap: let a list hold two items whose embeddings are the same.")
+    ]
     window: Annotated[
         int | None,
         Whole("For ssd: how many of the latest picks count.", default_text="all", least=1),
@@ -29,6 +39,7 @@ class Entry(NamedTuple):
 
 
 METHODS = {
+    "swap": Entry("gains", default_alpha=None, options=["max_loss", "keep_duplicates"]),
     "ecdf": Entry("gains", default_alpha=None),
     "mmr": Entry("distances"),
     "msd": Entry("distances"),

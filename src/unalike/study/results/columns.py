@@ -38,6 +38,7 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
         "k": (pl.Int64, "How many items it has"),
         "metric": (pl.String, "The metric that it was diversified by"),
         "alpha": (pl.Float64, "0 is relevance only, 1 diversity only"),
+        "max_loss": (pl.Float64, "For swap: the share of relevance that a list could spend"),
         "method": (pl.String, "The re-ranking method"),
         "placement": (pl.String, "Where its diverse items went"),
         "diverse_items": (pl.Int64, "How many diverse items were asked for"),

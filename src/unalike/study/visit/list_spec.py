@@ -84,7 +84,15 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
 
     @classmethod
     def merged(cls, specs: Iterable["ListSpec"]) -> Self:
-        return cls(**{name: value for spec in specs for name, value in spec.chosen().items()})
+        """A later option replaces an earlier. So do `alpha` and `max_loss` each other."""
+        options: dict[str, Any] = {}
+        for spec in specs:
+            chosen = spec.chosen()
+            if "alpha" in chosen or "max_loss" in chosen:
+                options.pop("alpha", None)
+                options.pop("max_loss", None)
+            options |= chosen
+        return cls(**options)
 
     def pool(self) -> Pool:
         sizes = {

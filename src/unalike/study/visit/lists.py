@@ -12,6 +12,7 @@ from unalike.evaluation.measure import list_values
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
 from unalike.reranking.novelty import with_novelty
+from unalike.reranking.options import default_method
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import make_plan
 from unalike.runtime.arrays import Array
@@ -60,7 +61,11 @@ class ListMaker:
     def plan(self, spec: ListSpec) -> Plan:
         """Alpha is set last, since sliders give it any value."""
         options = spec.library_options()
-        alpha = options.pop("alpha", None)
+        # With no method, a study keeps the paper's, so that a stored one makes the lists it made.
+        options.setdefault("method", default_method([*options, "alpha"]))
+        alpha = options.get("alpha")
+        if alpha is not None:
+            options["alpha"] = 0
         if (key := repr(options)) not in self._plans:
             self._plans[key] = make_plan(self.catalog, options)
         return self._plans[key] if alpha is None else self._plans[key].changed(alpha=alpha)

@@ -43,7 +43,9 @@ class Explorer:
         self.maker.recommender(Pool())
         self.cards = Cards(self.catalog, {})
         self.metrics = {method: usable_metrics(self.catalog, method) for method in METHODS}
-        self.metrics["ecdf"] += models
+        for method, entry in METHODS.items():
+            if entry.needs == "gains":
+                self.metrics[method] += models
         self.metrics = {method: names for method, names in self.metrics.items() if names}
         self.popular = self.maker.ids((-self.catalog.popularity).argsort(kind="stable")[:3])
 
@@ -59,7 +61,7 @@ class Explorer:
         check_choice("method", options["method"], self.metrics)
         if "metric" in options:  # Only those on offer, since any other could name a file.
             check_choice("metric", options["metric"], self.metrics[options["method"]])
-        plain, before = self._list(liked, {"k": options["k"], "alpha": 0})
+        plain, before = self._list(liked, {"k": options["k"], "method": "swap", "alpha": 0})
         diverse, after = self._list(liked, options)
 
         references = _references(liked)
@@ -105,7 +107,7 @@ def page(request: HttpRequest) -> HttpResponse:
     start = {
         "liked": explorer.described(explorer.maker.positions(explorer.popular)),
         "metrics": explorer.metrics,
-        "metric": explorer.default_metric("ecdf"),
+        "metric": explorer.default_metric("swap"),
     }
     context = {"catalog": explorer.catalog, "start": start, "fields": form_fields(explorer.metrics)}
     return render(request, "explorer/page.html", context)
@@ -143,7 +145,7 @@ def serve(
     address, port = process.free_address(host, port)
     notices.setLevel("ERROR")
     with task("Loading (the first time also compiles)"):
-        Explorer(str(folder), models).warm("ecdf")  # Here, where errors can be shown.
+        Explorer(str(folder), models).warm("swap")  # Here, where errors can be shown.
     process.run(partial(application, str(folder), models, host), address, port, on_ready)
 
 
@@ -154,7 +156,7 @@ def application(folder: str, models: tuple[str, ...], host: str) -> Any:
     notices.setLevel("ERROR")
     Explorer.current = Explorer(folder, models)
     Explorer.current.catalog.warm()
-    Explorer.current.warm("ecdf")
+    Explorer.current.warm("swap")
     # The first time, compiling them all takes longer than anybody would wait for a link.
     Thread(target=Explorer.current.warm, args=list(Explorer.current.metrics), daemon=True).start()
     return application_with({})

@@ -4,12 +4,14 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from unalike.errors import UnalikeError
-from unalike.reranking.option_types import Choice, Share, Whole
+from unalike.reranking.option_types import Choice, Flag, Share, Whole
 from unalike.reranking.options import OPTIONS, completed, method_of
 from unalike.study.visit.records import Form
 
 _LONGEST_LIST = 30
-_AT_FIRST = {"k": 10, "method": OPTIONS["method"].default, "alpha": 0.25}
+_ALWAYS_NAMED = {"k": 10, "method": "swap"}
+_AT_FIRST = _ALWAYS_NAMED | {"alpha": 0.25, "max_loss": 0.05}
+_WIDGETS = ["slider", "select", "number", "text", "checkbox"]
 _LABELS = {"k": "Length"}
 
 
@@ -28,21 +30,19 @@ class Field(NamedTuple):
 def form_fields(methods: Collection[str]) -> list[Field]:
     """Sliders come first, since they are what people came to move."""
     fields = [_field(name, methods) for name in OPTIONS]
-    return sorted(
-        fields, key=lambda field: ["slider", "select", "number", "text"].index(field.widget)
-    )
+    return sorted(fields, key=lambda field: _WIDGETS.index(field.widget))
 
 
 def read_options(form: Form) -> dict[str, Any]:
     """The options that a call needs in order to give what the form says."""
-    options = dict(_AT_FIRST)
+    options = dict(_ALWAYS_NAMED)
     for name, option in OPTIONS.items():
         if text := form.one(name):
             words = [word.strip() for word in text.split(",")] if option.repeats else [text]
             options[name] = option.parse(name, words)
     if completed(options)["k"] > _LONGEST_LIST:
         raise UnalikeError(f"The explorer shows lists of up to {_LONGEST_LIST} items.")
-    for name in [name for name in options if name not in _AT_FIRST]:
+    for name in [name for name in options if name not in _ALWAYS_NAMED]:
         without = {other: value for other, value in options.items() if other != name}
         if completed(without) == completed(options):
             options = without
@@ -58,6 +58,8 @@ def _field(name: str, methods: Collection[str]) -> Field:
         return field._replace(widget="select", choices=methods if name == "method" else ())
     if isinstance(option, Choice):
         return field._replace(widget="select", choices=option.choices)
+    if isinstance(option, Flag):
+        return field._replace(widget="checkbox")
     if isinstance(option, Share):
         return field._replace(widget="slider")
     if isinstance(option, Whole):

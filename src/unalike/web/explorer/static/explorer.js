@@ -32,13 +32,14 @@
   });
 
   function update() {
-    const { method, metric } = form.elements;
+    const { method, metric, alpha } = form.elements;
     const [names, wanted] = [start.metrics[method.value], metric.value || start.metric];
     if (names.join() !== [...metric.options].map((option) => option.value).join()) {
       metric.replaceChildren(...names.map((name) => new Option(name, name, false, name === wanted)));
     }
     for (const slider of form.querySelectorAll(".slider")) slider.querySelector("b").textContent = slider.control.value;
     for (const field of form.querySelectorAll("[data-method]")) field.hidden = field.control.disabled = field.dataset.method !== method.value;
+    alpha.parentElement.hidden = alpha.disabled = method.value === "swap"; // Its slider is the loss.
     const options = new URLSearchParams(new FormData(form));
     for (const id of liked.keys()) options.append("liked", id);
     showLists(`lists?${options}`);

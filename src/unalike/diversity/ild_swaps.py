@@ -1,0 +1,87 @@
+"""The ILD of a list in which one item is swapped for another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unalike.diversity.spaces import Space, add_distances
+from unalike.runtime.arrays import Array
+from unalike.runtime.jit import helper
+
+SAME = 1e-6  # A distance below this is the rounding error of 0.
+
+
+class IldSwapTracker(NamedTuple):
+    space: Space
+    rows: Array
+    per_pair: float  # One over the number of pairs, which no swap changes.
+    distances: Array  # From each candidate that has been in the list to all,
+    measured: Array  # and whether that row is filled in.
+    sums: Array  # Each candidate's total distance to the list, or NaN if it has no data.
+    pair_total: Array  # One number: the list's total distance over its pairs.
+
+    def current(self) -> float:
+        return float(self.pair_total[0] * self.per_pair)
+
+    def swapped(self, member: int, first: int, stop: int, floor: float, out: Array) -> None:
+        sums = self.sums
+        if np.isnan(sums[member]):
+            for candidate in range(first, stop):
+                lacks_data_too = np.isnan(sums[candidate])
+                out[candidate] = self.pair_total[0] * self.per_pair if lacks_data_too else np.nan
+            return
+        without = self.pair_total[0] - sums[member]
+        distances = self.distances[member]
+        for candidate in range(np.uint64(first), np.uint64(stop)):
+            out[candidate] = (without + sums[candidate] - distances[candidate]) * self.per_pair
+
+    def swap(self, member: int, candidate: int) -> None:
+        _count(self, member, -1.0)
+        _count(self, candidate, 1.0)
+
+
+@helper
+def ild_swap_tracker(
+    space: Space, item_rows: Array, items: Array, members: Array
+) -> IldSwapTracker:
+    rows = np.empty(len(items), np.uint32)
+    sums = np.empty(len(items))
+    for candidate in range(len(items)):
+        row = item_rows[items[candidate]]
+        rows[candidate] = row if row >= 0 else 0  # One with no data borrows row 0.
+        sums[candidate] = 0.0 if row >= 0 else np.nan
+    size = 0
+    for member in members:
+        size += item_rows[items[member]] >= 0
+    tracker = IldSwapTracker(
+        space,
+        rows,
+        per_pair=2 / (size * (size - 1)) if size > 1 else 0.0,
+        distances=np.empty((len(items), len(items))),
+        measured=np.zeros(len(items), np.bool_),
+        sums=sums,
+        pair_total=np.zeros(1),
+    )
+    for member in members:
+        _count(tracker, member, 1.0)
+    return tracker
+
+
+@helper
+def _count(tracker: IldSwapTracker, candidate: int, sign: float) -> None:
+    """Put a candidate into the list, or with a sign of −1 take it out."""
+    sums = tracker.sums
+    if np.isnan(sums[candidate]):
+        return
+    distances = tracker.distances[candidate]
+    if not tracker.measured[candidate]:
+        tracker.measured[candidate] = True
+        for other in range(len(distances)):
+            distances[other] = 0
+        add_distances(tracker.space, tracker.rows[candidate], tracker.rows, distances)
+        for other in range(len(distances)):
+            distances[other] = distances[other] if abs(distances[other]) >= SAME else 0
+        distances[candidate] = 0
+    tracker.pair_total[0] += sign * sums[candidate]
+    for other in range(len(sums)):
+        sums[other] += sign * distances[other]

@@ -1,0 +1,1 @@
+"""The parts of the method `swap`: its relevance, its shortlist and its search."""

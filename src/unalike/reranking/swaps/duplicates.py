@@ -1,0 +1,39 @@
+"""Keeps a list from holding the same thing twice, as search results often would."""
+
+from typing import Any
+
+from unalike.diversity.metric import are_same
+from unalike.reranking.kernel.draft import Draft, count_open
+from unalike.reranking.kernel.greedy import NONE
+from unalike.runtime.arrays import Array
+from unalike.runtime.jit import inner_helper
+
+
+@inner_helper
+def find_duplicate(scorer: Any, draft: Draft, chosen: Array) -> int:
+    """A settled or chosen candidate that a later one of `chosen` repeats, or else `NONE`."""
+    items = draft.items
+    for position in range(len(chosen)):
+        item = items[chosen[position]]
+        for other in draft.settled:
+            if are_same(scorer, items[other], item):
+                return int(other)
+        for earlier in range(position):
+            if are_same(scorer, items[chosen[earlier]], item):
+                return int(chosen[earlier])
+    return NONE
+
+
+@inner_helper
+def close_copies(scorer: Any, draft: Draft, original: int, n_needed: int) -> bool:
+    """Close the original's copies, and say whether all could be spared from a full list."""
+    n_spare = count_open(draft.taken, 0) - n_needed
+    item = draft.items[original]
+    for candidate in range(len(draft.scores) - 1, -1, -1):
+        is_open = candidate != original and not draft.taken[candidate]
+        if is_open and are_same(scorer, item, draft.items[candidate]):
+            if n_spare <= 0:
+                return False
+            draft.taken[candidate] = True
+            n_spare -= 1
+    return True

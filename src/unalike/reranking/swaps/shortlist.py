@@ -1,0 +1,77 @@
+"""The few candidates that a search needs: the most relevant, and the most diverse for their rank.
+
+Searching these finds about 99% of the gain that searching 500 candidates does.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unalike.reranking.kernel.draft import Draft
+from unalike.runtime.arrays import Array
+from unalike.runtime.jit import inner_helper, kernel
+
+_FEWEST_RIVALS, _MOST_RIVALS = 6, 16
+_SHORTEST_HEAD = 20
+
+
+class Shortlist(NamedTuple):
+    """In order of relevance, and then the list's fixed items, which have no worth."""
+
+    candidates: Array
+    items: Array
+    worth: Array
+    members: Array  # The list, as positions in the shortlist: first those that may be swapped.
+
+
+@kernel
+def shortlist_of(
+    draft: Draft, listed: Array, n_movable: int, worth: Array, gains: Array
+) -> Shortlist:
+    """`listed` holds the movable members in order, and then the fixed items.
+
+    It takes two candidates for each slot by relevance alone. After those, one is worth a look if
+    only a few that are more relevant, its rivals, would add as much diversity.
+    """
+    chosen = np.empty(len(worth) + len(listed), np.int64)
+    members = np.empty(len(listed), np.int64)
+    rivals = np.empty(min(max(n_movable, _FEWEST_RIVALS), _MOST_RIVALS))  # Their gains, rising.
+    for rank in range(len(rivals)):
+        rivals[rank] = -np.inf
+    head = max(2 * n_movable, _SHORTEST_HEAD)
+    first = draft.top if draft.has_quota else 0
+    size = 0
+    n_members = 0
+    for candidate in range(len(worth)):
+        if n_members < n_movable and listed[n_members] == candidate:
+            members[n_members] = size
+            n_members += 1
+        elif candidate < first or draft.taken[candidate]:
+            continue
+        elif gains[candidate] > rivals[0]:
+            _replace_least(rivals, gains[candidate])
+        elif size - n_members >= head:
+            continue
+        chosen[size] = candidate
+        size += 1
+
+    chosen_worth = np.empty(size)
+    for position in range(size):
+        chosen_worth[position] = worth[chosen[position]]
+    for member in range(n_movable, len(listed)):
+        members[member] = size
+        chosen[size] = listed[member]
+        size += 1
+    items = np.empty(size, np.int32)
+    for position in range(size):
+        items[position] = draft.items[chosen[position]]
+    return Shortlist(chosen[:size], items, chosen_worth, members)
+
+
+@inner_helper
+def _replace_least(rivals: Array, gain: float) -> None:
+    rank = 0
+    while rank + 1 < len(rivals) and rivals[rank + 1] < gain:
+        rivals[rank] = rivals[rank + 1]
+        rank += 1
+    rivals[rank] = gain
