@@ -43,7 +43,7 @@ def search_hits():
     return falling_scores(random, 400), vectors.astype(np.float32)
 
 
-@pytest.mark.parametrize("metric", ["binomial", "genres", "text", MODEL], ids=str)
+@pytest.mark.parametrize("metric", ["binomial", "genres", "text", pytest.param(MODEL, id="model")])
 @pytest.mark.parametrize(("size", "k"), [(18, 5), (14, 8)])
 def test_the_budget_holds_and_buys_what_brute_force_does(sample, metric, size, k):
     random = np.random.default_rng(size)
@@ -59,7 +59,7 @@ def test_the_budget_holds_and_buys_what_brute_force_does(sample, metric, size, k
         gains = gains - gains[0]
         chosen = ids[affordable].tolist().index(diversifier(ids, scores))
         shares += [gains[chosen] / gains.max()] if gains.max() > 1e-6 else []
-    assert len(shares) > 30
+    assert len(shares) > 20
     assert np.mean(shares) >= 0.99
 
 

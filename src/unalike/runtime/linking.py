@@ -2,7 +2,8 @@
 
 numba optimises every function and makes machine code of it, and then does both again in each
 caller, so code that is split into small steps would compile slowly. Python never calls a helper,
-so it is enough that the kernel does both, once.
+so it gets only the passes over its own code, which its loops need in order to vectorise. The
+kernel does the rest, once.
 """
 
 from copy import copy
@@ -23,9 +24,6 @@ class HelperCompiler(Compiler):  # type: ignore[misc]
 
 
 class _UnfinishedLibrary(JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
     def _optimize_final_module(self) -> None:
         pass
 
