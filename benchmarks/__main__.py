@@ -13,6 +13,7 @@ PARTS = [
     "lists",
     "methods",
     "swap",
+    "frontier",
     "measure",
     "million",
     "commands",

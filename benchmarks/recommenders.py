@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_array, csr_matrix
 from scipy.sparse.linalg import svds
 from threadpoolctl import threadpool_limits
@@ -101,6 +102,15 @@ def run_of(name: str, recommender: str) -> Run:
         np.savez(file, **_ranked(catalog(name), scorer, _split(name)[1])._asdict())
     with np.load(file) as arrays:
         return Run(**arrays)
+
+
+def held_out(name: str) -> pl.DataFrame:
+    """The held-out likes, as a test table."""
+    trained, likes = _split(name)
+    users, items = likes.nonzero()
+    return pl.DataFrame(
+        {"user_id": trained.user_ids.series[users], "item_id": trained.item_ids.series[items]}
+    )
 
 
 @cache

@@ -47,9 +47,9 @@ def run():
         power = partial(command, "study", "power", study, "--participants", 200, "--out", out)
         row("`study power`, 500 studies of 200", f"{once(power):.1f} s")
         for name in data.real_sets():
-            sweep = ["sweep", data.catalog(name).path, "--method", "ecdf", "--out", out]
+            sweep = ["sweep", data.catalog(name).path, "--out", out]
             row(
-                f"`sweep`, 3 metrics × 12 alphas, {name}",
+                f"`sweep`, every method, {name}",
                 f"{seconds(partial(command, *sweep), 1):.1f} s",
             )
             prestudy = partial(command, "prestudy", data.catalog(name).path, "--out", out)

@@ -1,11 +1,18 @@
+import html
 import json
+import shlex
 
 import numpy as np
 import polars as pl
 import pytest
+from scipy.special import logit
 
 import unalike
+from unalike.evaluation.search import search
+from unalike.evaluation.series import series_of
+from unalike.evaluation.trial import split_users
 from unalike.preparation.holdout import draw_test, without_ratings
+from unalike.reranking.methods import METHODS
 
 
 @pytest.fixture(scope="module")
@@ -41,55 +48,136 @@ def test_no_held_out_rating_reaches_the_model_or_the_metrics(sample, split):
     assert (np.abs(measures[0] - measures[2]).max(axis=0)[[1, 2, 5]] > 1e-4).all()
 
 
-def test_the_best_setting_gives_what_the_sweep_says(sample, split):
+@pytest.mark.parametrize("root", [1e-7, 0.003, 0.15, 0.6, 0.99999])
+def test_the_search_finds_a_root_in_any_units(root):
+    tried = []
+    found = search(lambda value: tried.append(value) or np.tanh(logit(value) - logit(root)), 0.15)
+    assert 0 <= logit(root) - logit(found) < 0.05
+    assert len(set(tried)) == len(tried) <= 14
+
+
+def test_a_search_without_a_root_ends_at_a_limit():
+    assert [search(lambda _, excess=excess: excess, 0.15) for excess in (1, 0, -1)] == [0, 1, 1]
+    assert search(lambda value: max(0, value - 0.4), 0.15) == pytest.approx(0.4, abs=0.01)
+
+
+@pytest.fixture(scope="module")
+def pool(split):
+    return unalike.recommend(split[2], users=range(1, 301), k=60, alpha=0)
+
+
+def ndcg_by_user(lists, catalog, test):
+    return unalike.measure(lists, catalog, "ndcg", test=test, k=10)["ndcg"].to_numpy()
+
+
+def loss_of(ours, plain):
+    return 1 - np.nanmean(ours) / np.nanmean(plain)
+
+
+def test_it_chooses_on_some_users_and_reports_on_the_others(sample, split, pool):
     _, test, scratch = split
-    pool = unalike.recommend(scratch, users=range(1, 301), k=60, alpha=0)
+    metrics = ["genres", "binomial"]
     result = unalike.sweep(
-        sample, pool, test, methods=["ecdf", "mmr"], metrics=["genres", "binomial"], max_loss=0.1
+        sample, pool, test, methods=["ecdf", "mmr"], metrics=metrics, max_loss=0.1
     )
-    assert len(result.settings) == 3 * (9 + 3)
-    best = result.best["genres"]
-    lists = unalike.diversify(
-        pool, scratch, k=10, method=best.method, metric=best.metric, alpha=best.alpha
-    )
-    ours, plain = (
-        unalike.summarize(own, scratch, test=test)
-        for own in (lists, pool.filter(pl.col("rank") <= 10))
-    )
-    assert (best.accuracy.value, best.diversity["binomial"].value) == pytest.approx(
-        (ours["ndcg"], ours["binomial"])
-    )
-    assert best.loss.low < 1 - ours["ndcg"] / plain["ndcg"] == pytest.approx(best.loss.value)
-    assert 0 < best.loss.value <= 0.1
-    assert all(
-        each.loss.value > 0.1
+    best = result.recommended
+    assert best is result.best["genres"]
+    lists = unalike.diversify(pool, scratch, **best.options)
+    ours, plain = (ndcg_by_user(each, scratch, test) for each in (lists, pool))
+    choosing, reporting = split_users(plain > 0, 0)
+    assert (choosing.sum(), reporting.sum(), (choosing & reporting).sum()) == (200, 100, 0)
+    assert best.loss.value == pytest.approx(loss_of(ours[reporting], plain[reporting]))
+    assert best.choosing.loss.value == pytest.approx(loss_of(ours[choosing], plain[choosing]))
+    binomial = unalike.measure(lists, scratch, "binomial")["binomial"].to_numpy()
+    assert best.diversity["binomial"].value == pytest.approx(binomial[reporting].mean())
+
+    resamples = np.random.default_rng(0).choice(np.flatnonzero(choosing), (2000, 200))
+    error = np.std([loss_of(ours[users], plain[users]) for users in resamples])
+    assert best.choosing.loss_error == pytest.approx(error, rel=0.1)
+    assert 0 < best.choosing.loss.value + best.choosing.loss_error <= 0.1
+    # The search went all the way: a hair further is too far.
+    assert any(
+        each.choosing.cautious_loss > 0.1 and 0 < logit(each.alpha) - logit(best.alpha) < 0.05
         for each in result.settings
-        if each.diversity["genres"].value > ours["genres"] + 1e-9
+        if (each.method, each.metric) == (best.method, best.metric)
     )
 
 
-def test_the_command_line(command, sample, tmp_path):
-    options = ["--users", 200, "--alpha", "0.1,0.9", "--method", "ecdf", "--out", "r.html"]
-    assert (
-        len(json.loads(command("sweep", sample.path, *options, "--json").stdout)["settings"]) == 6
-    )
-    assert "<svg" in (tmp_path / "r.html").read_text("utf-8")
-    unalike.recommend(sample, users=range(1, 30), k=40, alpha=0).write_csv(tmp_path / "pool.csv")
-    assert "no test set" in " ".join(
-        command("sweep", sample.path, "--candidates", "pool.csv", *options).stdout.split()
-    )
+def test_every_method_that_applies_is_tried(sample):
+    tried = series_of(sample, None, ["binomial", "text"], 500)
+    assert {each.method for each in tried} == set(METHODS)
+    assert [each.metric for each in tried if each.method == "msd"] == ["genres", "text"]
+    assert {each.knob for each in tried if each.method == "swap"} == {"max_loss", "alpha"}
+    assert "cover" not in {each.method for each in series_of(sample, None, ["text"], 30_000)}
 
 
-def test_a_caps_cost_is_swept_and_measure_gives_the_same_figures(split):
+def test_the_printed_calls_make_the_recommended_lists(command, sample, pool, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scores = pool.select("user_id", "item_id", guess="score")
+    scores.write_csv("my pool.csv")
+    typed = ["--candidates", "my pool.csv", "--column", "score=guess", "--max-per", "genres=6"]
+    arguments = ["sweep", sample.path, *typed, "--method", "ecdf", "--metric", "genres"]
+    printed = command(*arguments, "--max-loss", 0.2).stdout
+    assert "no test set" in " ".join(printed.split())
+    line, call = (text for text in printed.splitlines() if text.startswith("    unalike"))
+    numbers = json.loads(command(*arguments, "--max-loss", 0.2, "--json").stdout)
+    options = numbers["recommended"]["options"]
+    assert options["alpha"] > 0
+    assert options["max_per"] == {"genres": 6}
+    expected = unalike.diversify(pool, sample, **options)["item_id"].to_list()
+    assert command(*shlex.split(line)[1:], "--out", "lists.csv").returncode == 0
+    assert pl.read_csv("lists.csv")["item_id"].to_list() == expected
+    assert eval(call.strip())["item_id"].to_list() == expected
+
+
+def test_every_warning_is_in_the_html(command, sample, split, tmp_path):
+    split[1].write_csv(tmp_path / "test.csv")
+    options = ["--users", 20, "--alpha", "0.1,0.9", "--method", "ecdf", "--max-per", "genres=1"]
+    result = command("sweep", sample.path, "--test", "test.csv", *options, "--out", "r.html")
+    notes = [line[6:] for line in result.stderr.splitlines() if line.startswith("Note: ")]
+    page = html.unescape((tmp_path / "r.html").read_text("utf-8"))
+    for words in ("test ratings are in", "too few to set some aside", "raise --max-loss"):
+        assert sum(words in note for note in notes) == 1
+    assert [note for note in notes if note not in page] == []
+    assert "<svg" in page
+
+
+@pytest.mark.parametrize("max_loss", [0.001, 0.5])
+def test_rules_are_costed_and_never_dropped(split, pool, max_loss):
     _, test, catalog = split
-    pools = unalike.recommend(catalog, users=catalog.user_ids.values[:200], k=50, alpha=0)
-    caps = {"max_per": {"genres": 3}}
-    swept = unalike.sweep(catalog, pools, test, methods="ecdf", metrics="genres", alphas=0, **caps)
-    capped = unalike.diversify(pools, catalog, k=10, alpha=0, **caps)
-    for setting, lists in [(swept.plain, pools), (swept.settings[0], capped)]:
-        measured = unalike.summarize(lists, catalog, "ndcg", test=test, k=10)
-        assert setting.accuracy.value == pytest.approx(measured["ndcg"])
-    assert swept.settings[0].loss.value > 0
+    rules = {"max_per": {"genres": 2}}
+    result = unalike.sweep(
+        catalog, pool, test, methods="ecdf", metrics="genres", max_loss=max_loss, **rules
+    )
+    capped = unalike.diversify(pool, catalog, k=10, alpha=0, **rules)
+    ours, plain = (ndcg_by_user(each, catalog, test) for each in (capped, pool))
+    _, reporting = split_users(plain > 0, 0)
+    assert result.plain.accuracy.value == pytest.approx(np.nanmean(plain[reporting]))
+    assert result.rules_alone.loss.value == pytest.approx(
+        loss_of(ours[reporting], plain[reporting])
+    )
+    assert all(each.options.items() >= rules.items() for each in result.settings)
+    assert result.recommended.options.items() >= rules.items()
+    too_dear = result.recommended is result.rules_alone
+    assert too_dear == (max_loss == 0.001) == any("rules alone" in w for w in result.warnings)
+
+
+def test_with_no_test_a_loss_means_what_it_does_to_swap(split, pool):
+    logits = pool.with_columns(score=pl.col("score").cast(pl.Float64) * 1000 - 5000)
+    results = [
+        unalike.sweep(split[2], each, methods="swap", metrics="genres") for each in (pool, logits)
+    ]
+    budgeted = [each for each in results[0].settings if each.alpha is None]
+    assert len(budgeted) > 3
+    assert all(0 < each.loss.value <= each.options["max_loss"] for each in budgeted)
+    ours, stretched = (each.recommended.diversity["genres"].value for each in results)
+    assert ours == pytest.approx(stretched, abs=0.005)
+    assert ours > results[0].plain.diversity["genres"].value + 0.02
+
+
+def test_only_rules_are_taken_as_further_keywords(sample):
+    with pytest.raises(unalike.UnalikeError, match="max_per"):
+        unalike.sweep(sample, max_pre={"genres": 2})
 
 
 def test_a_test_set_that_would_mislead(sample, split, caplog):

@@ -1,13 +1,16 @@
 """The commands that evaluate metrics and methods without people."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from unalike.cli.flags import with_flags
 from unalike.cli.list_options import with_list_options
 from unalike.cli.options import Column, Host, Port, Seed, Test, column_roles, numbers
 from unalike.cli.reports import AsJson, Delivery, Files, Html
+from unalike.reranking.options import RULES
 
 CatalogArgument = Annotated[Path, Argument(metavar="CATALOG", help="Made by `unalike prepare`.")]
 
@@ -35,7 +38,7 @@ def prestudy(
     deliver(unalike.prestudy(catalog, item or (), users, seed), prestudy_report)
 
 
-@with_list_options("max_per")
+@with_list_options(*RULES)
 def sweep(
     catalog: CatalogArgument,
     candidates: Annotated[
@@ -44,20 +47,23 @@ def sweep(
     test: Test = None,
     method: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="It may repeat. [default: ecdf, mmr, dpp, calibrated]"),
+        Option(metavar="NAME", help="It may repeat. [default: all that can use the metrics]"),
     ] = None,
     metric: Annotated[
         list[str] | None,
         Option(
             metavar="NAME",
-            help="To diversify and measure by. It may repeat. [default: binomial, ratings, text]",
+            help=(
+                "To diversify and measure by. It may repeat, and the recommendation goes by the "
+                "first. [default: binomial, ratings, text]"
+            ),
         ),
     ] = None,
     alpha: Annotated[
         list[str] | None,
         Option(
             metavar="A,A",
-            help="The alphas to try. [default: the paper's nine, and three near the allowed loss]",
+            help="The only alphas to try. [default: a search up to the allowed loss]",
         ),
     ] = None,
     k: Annotated[int, Option("-k", "--k", metavar="N", help="How many items a list has.")] = 10,
@@ -76,7 +82,7 @@ def sweep(
     files: Files = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find what diversity costs in accuracy, and the most diverse setting that you can afford.
+    """Search every method, and recommend the most diverse setting that you can afford.
 
     \b
       unalike sweep movies.catalog --out report.html
@@ -93,10 +99,8 @@ def sweep(
         options["metrics"] = ",".join(metric).split(",")
     if alpha:
         options["alphas"] = numbers("--alpha", alpha)
-    deliver(
-        unalike.sweep(catalog, candidates, test, columns=column_roles(column), **options),
-        sweep_report,
-    )
+    result = unalike.sweep(catalog, candidates, test, columns=column_roles(column), **options)
+    deliver(replace(result, warnings=list(map(with_flags, result.warnings))), sweep_report)
 
 
 def explore(

@@ -67,7 +67,7 @@ def _show(document: "Document", with_tables: bool) -> None:
 
     from unalike.cli.output import make_table
     from unalike.cli.terminal import printable
-    from unalike.report.document import Table
+    from unalike.report.document import Code, Table
 
     console = Console()
     width = min(100, console.width)
@@ -75,8 +75,10 @@ def _show(document: "Document", with_tables: bool) -> None:
         console.width = 200
     if document.banner:
         print(printable(document.banner))
-    for finding in map(printable, document.findings()):
-        print(textwrap.fill(finding, width, initial_indent="- ", subsequent_indent="  "))
+    bullet = textwrap.TextWrapper(width, "- ", "  ", break_on_hyphens=False)
+    for finding in document.findings():
+        text = printable(finding)
+        print(f"    {text}" if isinstance(finding, Code) else bullet.fill(text))
     if not with_tables:
         return
     for _, _, table in document.numbered(Table):

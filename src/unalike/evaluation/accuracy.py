@@ -11,9 +11,10 @@ from unalike.runtime.jit import helper, kernel
 _REDUNDANCY = 0.5  # alpha-nDCG's alpha.
 
 
-def ndcg(lists: RankedLists) -> Array:
-    """Σ hit / log₂(rank + 1), over the most that a list of its length could reach."""
-    reachable = np.minimum(lists.sizes, np.diff(lists.relevant.indptr))
+def ndcg(lists: RankedLists, lengths: Array | None = None) -> Array:
+    """Σ hit / log₂(rank + 1), over the most that a list of its length, or of these, could reach."""
+    lengths = lists.sizes if lengths is None else lengths
+    reachable = np.minimum(lengths, np.diff(lists.relevant.indptr))
     discounts = 1 / np.log2(np.arange(reachable.max(initial=0)) + 2)
     ideal = np.append(np.nan, np.cumsum(discounts))
     values: Array = lists.totals(lists.hits / np.log2(lists.ranks + 1)) / ideal[reachable]

@@ -1,5 +1,7 @@
 """The users and candidates that a sweep runs on."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -14,10 +16,16 @@ from unalike.runtime.progress import task
 from unalike.tables import Columns, TableSource, read_table
 from unalike.tables.frames import from_matrices
 
+_ROLES = ["user_id", "item_id", "score"]
 
-def model_pools(
-    catalog: Catalog, held: pl.DataFrame, most: int, seed: int
-) -> tuple[pl.Series, Candidates]:
+
+class Pools(NamedTuple):
+    users: pl.Series
+    candidates: Candidates  # Each user's best first, so that no setting has to sort them again.
+    headers: dict[str, str]  # Of the table that they came from, by role.
+
+
+def model_pools(catalog: Catalog, held: pl.DataFrame, most: int, seed: int) -> Pools:
     """EASE's, for users with a held-out like."""
     places = catalog.user_ids.find_column(held.filter("liked")["user"])
     places = _drawn(np.unique(places[places >= 0]), most, seed)
@@ -35,31 +43,33 @@ def model_pools(
             advance(len(some))
     sizes = np.concatenate([np.diff(part.offsets) for part in parts])
     items, scores = (np.concatenate([part[field] for part in parts]) for field in (1, 2))
-    return ids.filter(sizes > 0), Candidates(np.append(0, sizes[sizes > 0].cumsum()), items, scores)
+    return Pools(ids.filter(sizes > 0), _best_first(sizes[sizes > 0], items, scores), {})
 
 
 def given_pools(
     catalog: Catalog, candidates: TableSource, roles: Columns, most: int, seed: int
-) -> tuple[pl.Series, Candidates]:
+) -> Pools:
     source = from_matrices(*candidates) if isinstance(candidates, tuple) else candidates
-    table = read_table(
-        source, "candidates", ["user_id", "item_id", "score"], columns=roles
-    ).with_rows()
+    table = read_table(source, "candidates", _ROLES, columns=roles).with_rows()
     grouped = group_by_user(table, catalog, padded=True)
     items, scores = masked_padding(
         grouped.items, grouped.arranged(table.numbers("score").to_numpy())
     )
-    chosen, sizes = np.zeros(len(grouped.users), bool), np.diff(grouped.offsets)
-    chosen[
-        _drawn(
-            np.flatnonzero(np.maximum.reduceat(scores, grouped.offsets[:-1]) > MASKED), most, seed
-        )
-    ] = True
+    sizes = np.diff(grouped.offsets)
+    has_candidates = np.maximum.reduceat(scores, grouped.offsets[:-1]) > MASKED
+    chosen = np.zeros(len(sizes), bool)
+    chosen[_drawn(np.flatnonzero(has_candidates), most, seed)] = True
     rows = np.repeat(chosen, sizes)
-    pools = Candidates(
-        np.append(0, sizes[chosen].cumsum()), items[rows], scores[rows].astype(np.float64)
+    return Pools(
+        grouped.users.filter(chosen),
+        _best_first(sizes[chosen], items[rows], scores[rows]),
+        {role: table.headers[role] for role in _ROLES},
     )
-    return grouped.users.filter(chosen), pools
+
+
+def _best_first(sizes: Array, items: Array, scores: Array) -> Candidates:
+    order = np.lexsort((-scores, np.repeat(np.arange(len(sizes)), sizes)))
+    return Candidates(np.append(0, sizes.cumsum()), items[order], scores[order].astype(np.float64))
 
 
 def _drawn(places: Array, most: int, seed: int) -> Array:

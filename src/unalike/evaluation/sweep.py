@@ -1,39 +1,53 @@
-"""What diversity costs in accuracy, over methods, metrics and alphas."""
+"""Finds the most diverse setting that an allowed loss of accuracy buys."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from unalike.catalog import Catalog, as_catalog
 from unalike.diversity.registry import build_metrics, features_of, require_metrics
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 from unalike.evaluation.pools import given_pools, model_pools
 from unalike.evaluation.ranked_lists import read_test
+from unalike.evaluation.search import search, shifted
+from unalike.evaluation.series import Series, series_of
 from unalike.evaluation.trial import Setting, Trial
 from unalike.preparation.holdout import draw_test, without_ratings
 from unalike.reranking.methods import METHODS
-from unalike.reranking.methods.ecdf import ALPHAS
-from unalike.reranking.planning import make_plan, usable_metrics
+from unalike.reranking.options import RULES
+from unalike.reranking.planning import make_plan
 from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
-from unalike.runtime.progress import notices, task
+from unalike.runtime.progress import notices, recorded_warnings, task
 from unalike.tables import Columns, TableSource
 
-_HALVINGS = 3
+_STARTS = {"max_loss": 0.04, "alpha": 0.15}  # Where each knob's search begins.
+_CURVE_ENDS = (-1.5, 1.0)  # Two further settings, so far from the one found on the logit scale.
 
 
 @dataclass(frozen=True)
 class Sweep:
     catalog: str
+    candidates: str | None  # Their file; "" for a frame, and None for the catalog's own model.
+    columns: dict[str, str]  # The candidates' headers that had to be named.
     users: int
+    choosing_users: int
+    reporting_users: int
     k: int
-    max_per: dict[str, int]
+    rules: dict[str, Any]
     accuracy: str  # What stands for it.
     max_loss: float
     plain: Setting
+    rules_alone: Setting | None  # The rules, with no diversity asked for.
     settings: list[Setting]
     best: dict[str, Setting]  # By each metric, the most diverse within the loss.
+    recommended: Setting  # The best by the first metric.
+    warnings: list[str]
 
 
 def sweep(
@@ -41,117 +55,179 @@ def sweep(
     candidates: TableSource = None,
     test: TableSource = None,
     *,
-    methods: Sequence[str] = ("ecdf", "mmr", "dpp", "calibrated"),
+    methods: Sequence[str] | None = None,
     metrics: Sequence[str] | None = None,
     alphas: Sequence[float] | None = None,
     k: int = 10,
-    max_per: Mapping[str, int] | None = None,
     max_loss: float = 0.05,
     holdout: float = 0.2,
     users: int = 20_000,
     columns: Mapping[str, str | list[str]] | None = None,
     seed: int = 0,
+    **rules: Any,
 ) -> Sweep:
-    """Make and measure every setting's lists, and find the most diverse that you can afford.
+    """Search every method up to the loss that you can afford, and recommend the most diverse.
 
-    No held-out rating reaches the model or the metrics' features.
+    Settings are chosen on two users in three, where the loss plus its standard error must be
+    within `max_loss`, and reported on the others. No held-out rating reaches the model or the
+    metrics' features.
 
     Args:
         catalog: A `Catalog`, or its folder.
         candidates: Your recommender's scores, as for `diversify`. By default they come from EASE.
-        test: A table of held-out ratings. With candidates but no test, accuracy is how much of the
-            plain list's scores a list keeps.
-        methods: The methods to try.
-        metrics: The metrics to diversify and measure by. The default is whichever of `binomial`,
-            `ratings` and `text` the catalog supports.
-        alphas: The alphas to try. The default is the first paper's nine, and three more that close
-            in on `max_loss`.
+        test: A table of held-out ratings. With candidates but no test, accuracy is the relevance
+            that the scores promise, as `swap` counts it.
+        methods: The methods to try. The default is all that can use the metrics.
+        metrics: The metrics to diversify and measure by. The recommendation goes by the first. The
+            default is whichever of `binomial`, `ratings` and `text` the catalog supports.
+        alphas: The only alphas to try. By default each method's is searched for, and so is the
+            `max_loss` of `swap`.
         k: How many items a list has.
-        max_per: Caps for every list but the plain ones, so their cost is part of the loss.
         max_loss: The share of accuracy that you can spare.
         holdout: The share of each user's likes to hold out, where there is no `test`.
         users: The most users to try it on.
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
         seed: The seed of whatever is random.
+        **rules: The rules of `diversify`, such as `max_per`. Every list but the plain ones keeps
+            them, so their cost is part of the loss.
 
     Returns:
-        Every setting's results as `.settings`, those of the plain lists as `.plain`, and the most
-        diverse within the loss as `.best`, by metric.
+        The setting to use as `.recommended`, whose `.options` are keywords for `diversify`. Also
+        the most diverse by each metric as `.best`, all that were tried as `.settings`, and the
+        results of the `.plain` lists and of the `.rules_alone`.
     """
-    catalog, roles = as_catalog(catalog), Columns(columns)
-    supported = require_metrics(catalog)
-    methods, metrics, alphas = (as_list(given) for given in (methods, metrics, alphas))
-    usual = [name for name in ("binomial", "ratings", "text") if name in supported]
-    metrics = list(dict.fromkeys(map(str, metrics or usual or supported[:1])))
-    for option, share in [
-        ("`max_loss`", max_loss),
-        ("`holdout`", holdout),
-        *(("`alphas`", a) for a in alphas or ()),
-    ]:
-        check_share(option, share)
-    for option, number, least in [("`k`", k, 1), ("`users`", users, 1), ("`seed`", seed, 0)]:
-        check_whole(option, number, least)
-    series = list(_series(catalog, methods, metrics))
-    held = None if test is None else read_test(test, catalog, roles)
-    if candidates is None:
-        if catalog.info.l2 is None:
-            raise UnalikeError(f"{catalog.label} has no model. Give your own `candidates`.")
-        held = draw_test(catalog, holdout, seed) if held is None else held
-    if held is not None:
-        needed = {"ease" if candidates is None else ""}.union(*(features_of(m) for _, m in series))
-        catalog = without_ratings(catalog, held, needed)
-    if candidates is None and held is not None:
-        ids, pools = model_pools(catalog, held, users, seed)
-    else:
-        ids, pools = given_pools(catalog, candidates, roles, users, seed)
-    roles.check_used()
-    trial = Trial(catalog, ids, pools, held, metrics, k)
-    settings = []
-    with task("Sweeping", len(series)) as advance:
-        for method, metric in series:
-            plan = make_plan(
-                catalog, {"k": k, "method": method, "metric": metric, "max_per": max_per}
+    catalog = as_catalog(catalog)
+    methods, alphas = as_list(methods), as_list(alphas)
+    metrics = _metric_names(catalog, as_list(metrics))
+    _check(methods, alphas, k, max_loss, holdout, users, seed, rules)
+    rules = {name: value for name, value in rules.items() if value}
+    plain = {"k": k, "method": "ecdf", "alpha": 0.0}
+    if seed and candidates is None:
+        plain["seed"] = seed  # It draws the pools.
+
+    with recorded_warnings() as warnings:
+        build_metrics(metrics, catalog)
+        make_plan(catalog, plain | rules)  # A bad name is refused before the model is fitted.
+        roles = Columns(columns)
+        held = None if test is None else read_test(test, catalog, roles)
+        needed = set().union(*map(features_of, metrics))
+        if candidates is None:
+            if catalog.info.l2 is None:
+                raise UnalikeError(f"{catalog.label} has no model. Give your own `candidates`.")
+            held = draw_test(catalog, holdout, seed) if held is None else held
+            catalog = without_ratings(catalog, held, {"ease", *needed})
+            pools = model_pools(catalog, held, users, seed)
+        else:
+            catalog = catalog if held is None else without_ratings(catalog, held, needed)
+            pools = given_pools(catalog, candidates, roles, users, seed)
+        roles.check_used()
+
+        trial = Trial(catalog, pools, held, metrics, plain, seed)
+        alone = trial.setting(make_plan(catalog, plain | rules), plain | rules) if rules else None
+        series = series_of(catalog, methods, metrics, np.diff(pools.candidates.offsets).max())
+        series = [each for each in series if each.knob == "alpha" or not alphas]
+        settings = []
+        with task("Sweeping", len(series)) as advance:
+            for each in series:
+                settings += _tried(trial, catalog, each, plain, rules, alphas, max_loss)
+                advance(1)
+        best = _best(alone or trial.plain, settings, max_loss)
+        recommended = next(iter(best.values()))
+        if recommended.choosing.cautious_loss > max_loss:
+            notices.warning(
+                f"No setting keeps the rules and is safely within a {100 * max_loss:g}% loss, so "
+                "the rules alone are recommended. Loosen them, or raise `max_loss`."
             )
-            own = [
-                trial.setting(plan.changed(alpha=float(a)), metric) for a in set(alphas or ALPHAS)
-            ]
-            for _ in range(0 if alphas else _HALVINGS):
-                low = max(
-                    (each.alpha for each in own if (each.loss.value or 0) <= max_loss), default=1
-                )
-                if high := min((each.alpha for each in own if each.alpha > low), default=None):
-                    own.append(
-                        trial.setting(plan.changed(alpha=round((low + high) / 2, 3)), metric)
-                    )
-            settings += sorted(own, key=lambda each: each.alpha)
-            advance(1)
-    within = [trial.plain, *(each for each in settings if (each.loss.value or 0) <= max_loss)]
-    best = {
-        name: max(within, key=lambda each: each.diversity[name].value or 0)
-        for name in trial.plain.diversity
-    }
-    measure = "the scores kept" if held is None else f"nDCG@{k}"
+        trial.warn_of(recommended)
+
+    is_file = isinstance(candidates, str | os.PathLike)
     return Sweep(
-        catalog.label,
-        len(ids),
-        k,
-        dict(max_per or {}),
-        measure,
-        max_loss,
-        trial.plain,
-        settings,
-        best,
+        catalog=catalog.label,
+        candidates=None if candidates is None else str(candidates) if is_file else "",
+        columns={role: name for role, name in pools.headers.items() if role in (columns or ())},
+        users=len(pools.users),
+        choosing_users=int(trial.choosing.sum()),
+        reporting_users=int(trial.reporting.sum()),
+        k=k,
+        rules=rules,
+        accuracy="relevance" if held is None else f"nDCG@{k}",
+        max_loss=max_loss,
+        plain=trial.plain,
+        rules_alone=alone,
+        settings=settings,
+        best=best,
+        recommended=recommended,
+        warnings=warnings,
     )
 
 
-def _series(
-    catalog: Catalog, methods: Sequence[str], metrics: list[str]
-) -> Iterator[tuple[str, str]]:
-    """Each method with the metrics that it can use, or else with its own default."""
-    build_metrics(metrics, catalog)
-    for method in dict.fromkeys(methods):
+def most_diverse(settings: Iterable[Setting], metric: str) -> Setting:
+    """On the users who choose. Of equals, the first."""
+    return max(settings, key=lambda each: each.choosing.diversity[metric].value or 0)
+
+
+def affordable(settings: Iterable[Setting], max_loss: float) -> list[Setting]:
+    return [each for each in settings if each.choosing.cautious_loss <= max_loss]
+
+
+def _best(fallback: Setting, settings: list[Setting], max_loss: float) -> dict[str, Setting]:
+    within = affordable([fallback, *settings], max_loss) or [fallback]
+    return {name: most_diverse(within, name) for name in fallback.diversity}
+
+
+def _tried(
+    trial: Trial,
+    catalog: Catalog,
+    series: Series,
+    plain: dict[str, Any],
+    rules: dict[str, Any],
+    alphas: Sequence[float] | None,
+    max_loss: float,
+) -> list[Setting]:
+    """One series' settings, by rising value of its knob."""
+    shared = {name: value for name, value in plain.items() if name != "alpha"}
+    shared |= {"method": series.method, "metric": series.metric}
+    plan = make_plan(catalog, shared | {series.knob: 0.0} | rules)
+    tried: dict[float, Setting] = {}
+
+    def excess(value: float) -> float:
+        if value not in tried:
+            knob = {series.knob: value}
+            tried[value] = trial.setting(plan.changed(**knob), shared | knob | rules)
+        return tried[value].choosing.cautious_loss - max_loss
+
+    if not alphas:
+        found = search(excess, _STARTS[series.knob])
+        alphas = [shifted(found, distance) for distance in _CURVE_ENDS]
+    for value in alphas:
+        excess(float(value))
+    return [tried[value] for value in sorted(tried)]
+
+
+def _metric_names(catalog: Catalog, given: Sequence[Any] | None) -> list[str]:
+    supported = require_metrics(catalog)
+    usual = [name for name in ("binomial", "ratings", "text") if name in supported]
+    return list(dict.fromkeys(map(str, given or usual or supported[:1])))
+
+
+def _check(
+    methods: Sequence[str] | None,
+    alphas: Sequence[float] | None,
+    k: int,
+    max_loss: float,
+    holdout: float,
+    users: int,
+    seed: int,
+    rules: Mapping[str, Any],
+) -> None:
+    for method in methods or ():
         check_choice("method", method, METHODS)
-        usable = metrics if METHODS[method].needs == "gains" else usable_metrics(catalog, method)
-        if not usable:
-            notices.warning(f"{method} is left out, as the catalog has no metric that it can use.")
-        yield from ((method, name) for name in [n for n in metrics if n in usable] or usable[:1])
+    for name in rules:
+        check_choice("rule", name, RULES)
+    for alpha in alphas or ():
+        check_share("`alphas`", alpha)
+    check_share("`max_loss`", max_loss)
+    check_share("`holdout`", holdout)
+    check_whole("`k`", k, 1)
+    check_whole("`users`", users, 1)
+    check_whole("`seed`", seed, 0)

@@ -1,6 +1,8 @@
 """Makes and measures one setting's lists, for a sweep."""
 
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,85 +14,165 @@ from unalike.diversity.registry import build_metrics
 from unalike.errors import UnalikeError
 from unalike.evaluation import accuracy
 from unalike.evaluation.measure import metric_values
+from unalike.evaluation.pools import Pools
 from unalike.evaluation.ranked_lists import RankedLists, likes_of
 from unalike.evaluation.variety import across_users
 from unalike.relevance.recommender import Candidates
-from unalike.reranking.api.job import make_lists
+from unalike.reranking.api.job import Job, make_lists
 from unalike.reranking.api.user_context import UserContext
-from unalike.reranking.kernel.ordering import MASKED
+from unalike.reranking.kernel.ordering import MASKED, by_relevance
 from unalike.reranking.kernel.selection import Picks
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import make_plan
-from unalike.runtime.arrays import Array
+from unalike.reranking.swaps.worth import worth_of
+from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.progress import notices
+from unalike.tables import Columns
+
+_LEAST_TO_SPLIT = 30  # Users whose plain lists have any accuracy.
 
 
 @dataclass(frozen=True)
-class Setting:
-    method: str
-    metric: str
-    alpha: float
+class Outcome:
+    """How one setting's lists did, for one group of users."""
+
     accuracy: Estimate
     loss: Estimate  # Of accuracy, as a share of the plain lists'.
+    loss_error: float  # Its standard error.
     recall: Estimate | None
     diversity: dict[str, Estimate]
-    across_users: dict[str, float | None]
+
+    @property
+    def cautious_loss(self) -> float:
+        """The true loss is below this five times in six."""
+        return (self.loss.value or 0) + self.loss_error
+
+
+@dataclass(frozen=True)
+class Setting(Outcome):
+    """Its own figures are those of the users who had no part in the choice."""
+
+    method: str
+    metric: str
+    alpha: float | None  # None where `swap` goes by `max_loss`.
+    options: dict[str, Any]  # The keywords that make these lists.
+    choosing: Outcome  # For the users on whom settings are chosen.
+    across_users: dict[str, float | None]  # Of both groups together.
 
 
 class Trial:
     def __init__(
         self,
         catalog: Catalog,
-        users: pl.Series,
-        pools: Candidates,
+        pools: Pools,
         held: pl.DataFrame | None,
         metrics: list[str],
-        k: int,
+        plain: dict[str, Any],
+        seed: int,
     ) -> None:
-        self._catalog, self._users, self._pools = catalog, users, pools
-        self._test = None if held is None else likes_of(users, held, len(catalog))
+        self._catalog = catalog
+        self._users = pools.users
+        self._candidates = pools.candidates
+        self._test = None if held is None else likes_of(pools.users, held, len(catalog))
         self._metrics = build_metrics(metrics, catalog)
-        self._histories = catalog.histories(catalog.user_ids.find_column(users))
-        usable = np.where(pools.scores > MASKED, pools.scores, np.inf)
-        self._lowest = np.minimum.reduceat(usable, pools.offsets[:-1])
-        plain = make_plan(catalog, {"k": k, "alpha": 0})
-        self._baseline = self._accuracy(*self._lists(plain))
+        self._histories = catalog.histories(catalog.user_ids.find_column(pools.users))
+        self._worth = _worth(pools.candidates, plain["k"]) if held is None else np.empty(0)
+
+        plan = make_plan(catalog, plain)
+        picks, listed = self._lists(plan)
+        self._plain_sizes = listed.sizes
+        self._baseline = self._accuracy(picks, listed)
         if not np.nansum(self._baseline) > 0:
             raise UnalikeError(
                 "The plain lists have no accuracy to lose. Are the test's items among the "
-                "candidates, and do the scores vary?"
+                "candidates?"
             )
-        self.plain = self.setting(plain, plain.metric.name)
+        self.choosing, self.reporting = split_users(self._baseline > 0, seed)
+        self.plain = self.setting(plan, plain)
 
-    def setting(self, plan: Plan, metric: str) -> Setting:
+    def setting(self, plan: Plan, options: dict[str, Any]) -> Setting:
+        """`options` are those that the plan was made from."""
         picks, listed = self._lists(plan)
-        values, baseline = self._accuracy(picks, listed), self._baseline
-        kept = np.nanmean(values) / np.nanmean(baseline)
-        # The delta method, for a ratio of paired means.
-        loss = _mean(1 - kept - (values - kept * baseline) / np.nanmean(baseline))
+        values = self._accuracy(picks, listed)
+        recall = None if self._test is None else accuracy.recall(listed)
+        diversity = {each.name: metric_values(each, listed) for each in self._metrics}
+
+        def outcome(group: Array) -> Outcome:
+            baseline = np.nanmean(self._baseline[group])
+            kept = np.nanmean(values[group]) / baseline
+            # The delta method, for a ratio of paired means.
+            losses = 1 - kept - (values - kept * self._baseline)[group] / baseline
+            return Outcome(
+                _mean(values[group] / (baseline if self._test is None else 1)),
+                _mean(losses),
+                _standard_error(losses),
+                None if recall is None else _mean(recall[group]),
+                {name: _mean(each[group]) for name, each in diversity.items()},
+            )
+
         return Setting(
-            plan.method,
-            metric,
-            float(plan.options["alpha"] or 0),
-            _mean(values / np.nanmean(baseline) if self._test is None else values),
-            loss,
-            None if self._test is None else _mean(accuracy.recall(listed)),
-            {each.name: _mean(metric_values(each, listed)) for each in self._metrics},
-            across_users(listed),
+            **vars(outcome(self.reporting)),
+            method=plan.method,
+            metric=options.get("metric", plan.metric.name),
+            alpha=options.get("alpha"),
+            options=options,
+            choosing=outcome(self.choosing),
+            across_users=across_users(listed),
         )
+
+    def warn_of(self, setting: Setting) -> None:
+        """Give the warnings that `diversify` would, such as of rules that gave way."""
+        job = Job(self._catalog, setting.options, Columns(None))
+        picks = make_lists(job.plan, *self._candidates, job.context.for_users(self._users))
+        job.count(self._candidates.items[self._candidates.scores > MASKED], picks)
+        job.report()
 
     def _lists(self, plan: Plan) -> tuple[Picks, RankedLists]:
         context = UserContext(self._histories if plan.metric.personal else None)
-        picks = make_lists(plan, *self._pools, context)
+        picks = make_lists(plan, *self._candidates, context)
         offsets = np.searchsorted(picks.lists, np.arange(len(self._users) + 1))
         return picks, RankedLists(self._catalog, self._users, offsets, picks.items, self._test)
 
     def _accuracy(self, picks: Picks, listed: RankedLists) -> Array:
         if self._test is not None:
-            return np.where(
-                np.diff(self._test.indptr) > 0, np.nan_to_num(accuracy.ndcg(listed)), np.nan
-            )
-        gains = self._pools.scores[picks.rows] - self._lowest[picks.lists]
-        return listed.totals(np.nan_to_num(gains, posinf=0) / np.log2(picks.rank + 1))
+            # A list that strict rules cut short is held to the ideal of a whole one.
+            return accuracy.ndcg(listed, self._plain_sizes)
+        return listed.totals(self._worth[picks.rows] / np.log2(picks.rank + 1))
+
+
+def _worth(candidates: Candidates, k: int) -> Array:
+    """Each candidate's relevance as `swap` counts it, which is the same for scores in any units."""
+    offsets, items, scores = candidates
+    worth = np.zeros(len(scores))
+    for first, stop in pairwise(offsets):
+        user_items = frozen(items[first:stop], np.int32)
+        rows, _, falling = by_relevance(user_items, frozen(scores[first:stop], np.float64))
+        worth[first + rows] = worth_of(falling, np.zeros(len(rows), bool), min(k, len(rows)))
+    return worth
+
+
+def split_users(has_accuracy: Array, seed: int) -> tuple[Array, Array]:
+    """Masks of two users in three to choose on, and of the others to report on.
+
+    Each group gets its share of those who have any accuracy to lose.
+    """
+    everyone = np.ones(len(has_accuracy), bool)
+    if np.count_nonzero(has_accuracy) < _LEAST_TO_SPLIT:
+        notices.warning(
+            f"Fewer than {_LEAST_TO_SPLIT} users have any accuracy to lose, which is too few to "
+            "set some aside. The settings are reported on the users that they were chosen on, "
+            "which flatters them."
+        )
+        return everyone, everyone
+    order = np.lexsort((np.random.default_rng(seed).random(len(everyone)), has_accuracy))
+    choosing = everyone
+    choosing[order[::3]] = False
+    return choosing, ~choosing
+
+
+def _standard_error(values: Array) -> float:
+    values = values[~np.isnan(values)]
+    return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else 0.0
 
 
 def _mean(values: Array) -> Estimate:
@@ -101,5 +183,5 @@ def _mean(values: Array) -> Estimate:
             float(values[0]) if len(values) else None, note="An interval needs 2 users."
         )
     mean = float(values.mean())
-    reach = float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values)))
+    reach = float(stdtrit(len(values) - 1, 0.975)) * _standard_error(values)
     return Estimate(mean, mean - reach, mean + reach)

@@ -17,6 +17,12 @@ class P(float):
     """A p-value."""
 
 
+class Code(str):
+    """A finding to copy and run, which is never wrapped."""
+
+    is_code = True
+
+
 def as_p(value: float | None) -> P | None:
     return None if value is None else P(value)
 

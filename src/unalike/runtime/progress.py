@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from threading import get_ident
 
 Advance = Callable[[int], None]
 Display = Callable[[str, int | None], AbstractContextManager[Advance]]
@@ -20,3 +21,24 @@ def task(description: str, total: int | None = None) -> Iterator[Advance]:
             yield advance
     else:
         yield lambda amount: None
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """Collect this thread's warnings, and let each be given only once."""
+    warnings: list[str] = []
+    thread = get_ident()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING or get_ident() != thread:
+            return True
+        if record.getMessage() in warnings:
+            return False
+        warnings.append(record.getMessage())
+        return True
+
+    notices.addFilter(is_new)
+    try:
+        yield warnings
+    finally:
+        notices.removeFilter(is_new)

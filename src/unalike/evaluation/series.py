@@ -1,0 +1,43 @@
+"""What a sweep tries: each method with each metric that it can use, by each of its knobs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from unalike.catalog import Catalog
+from unalike.errors import check_choice
+from unalike.reranking.methods import METHODS
+from unalike.reranking.planning import usable_metrics
+from unalike.runtime.progress import notices
+
+
+class Series(NamedTuple):
+    method: str
+    metric: str
+    knob: str  # The list option that is searched.
+
+
+def series_of(
+    catalog: Catalog, methods: Sequence[str] | None, metrics: list[str], most_candidates: int
+) -> list[Series]:
+    """With no `methods`, all that apply."""
+    series = []
+    for method in dict.fromkeys(methods or METHODS):
+        check_choice("method", method, METHODS)
+        entry = METHODS[method]
+        usable = metrics if entry.needs == "gains" else usable_metrics(catalog, method)
+        # A method that cannot raise `binomial` itself does so through the genres' vectors.
+        closest = (
+            "genres" if name == "binomial" and name not in usable else name for name in metrics
+        )
+        chosen = [name for name in dict.fromkeys(closest) if name in usable]
+        if methods and not usable:
+            notices.warning(f"{method} is left out, as the catalog has no metric that it can use.")
+        elif entry.most_candidates and most_candidates > entry.most_candidates:
+            notices.warning(
+                f"{method} is left out, as it takes at most {entry.most_candidates:,} candidates."
+            )
+        else:
+            knobs = ("max_loss", "alpha") if method == "swap" else ("alpha",)
+            for metric in chosen or (usable[:1] if methods else []):
+                series += [Series(method, metric, knob) for knob in knobs]
+    return series
