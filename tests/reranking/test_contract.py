@@ -141,7 +141,7 @@ def test_each_of_several_authors_is_capped_and_a_broken_cap_is_counted(caplog):
     catalog = unalike.prepare(items=pl.DataFrame(items))
     lists = unalike.diversify(pl.DataFrame(rows), catalog, k=2, alpha=0, max_per={"author": 1})
     assert lists["item_id"].to_list() == [0, 2, 0, 1]
-    assert "A cap gave way in 1 list," in caplog.text
+    assert "met in 1 list: `max_per={'author': 1}` gave way in 1." in caplog.text
 
 
 def test_a_request_may_mention_items_newer_than_the_catalog(sample):

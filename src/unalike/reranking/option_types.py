@@ -11,6 +11,8 @@ from typing import Any, ClassVar
 
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 
+EVERY_OTHER = "*"  # In a rule, the values of a column that it does not name.
+
 
 @dataclass(frozen=True)
 class Option:
@@ -88,29 +90,60 @@ class Choice(Option):
 
 @dataclass(frozen=True, kw_only=True)
 class Limits(Option):
-    """A whole number for each of some columns. The columns are checked once there are items."""
+    """For each of some columns, a whole number, or one for each of some values.
 
-    metavar: str = "COLUMN=N"
-    plain_type = dict[str, int]
+    The columns and values are checked once there are items.
+    """
+
+    least: int = 1  # For a value that is named. For a whole column it is 1.
+    needs_values: bool = False
+    metavar: str = "COLUMN[:VALUE]=N"
+    plain_type = dict[str, int | dict[str, int]]
     repeats = True
 
     def check(self, name: str, value: Any) -> None:
-        if not isinstance(value, Mapping):
-            raise UnalikeError(f'`{name}` names a number for each column, such as {{"genres": 2}}.')
-        for column, limit in value.items():
-            check_whole(f"`{name}` of {column!r}", limit, 1)
+        if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
+            raise UnalikeError(f"`{name}` names a number for each column, {self._example(name)}.")
+        for column, limits in value.items():
+            what = f"`{name}` of {column!r}" if column else f"`{name}`"
+            by_value = isinstance(limits, Mapping)
+            if self.needs_values and (not by_value or EVERY_OTHER in limits):
+                example = self._example(name) if column else "such as {'shoes': 1}"
+                raise UnalikeError(f"{what} must name each value, {example}.")
+            if not by_value:
+                check_whole(what, limits, 1)
+            for key, limit in limits.items() if by_value else ():
+                check_whole(f"{what} for {key!r}", limit, self.least)
 
     def parse(self, name: str, words: list[str]) -> Any:
-        limits = {}
+        columns: dict[str, dict[str, Any]] = {}
         for word in words:
-            column, _, limit = (part.strip() for part in word.partition("="))
-            if not limit:
-                raise UnalikeError(f"`{name}` {word}: write it as COLUMN=N, such as genres=2.")
-            limits[column] = int(limit) if limit.isdecimal() else limit
-        return limits
+            subject, _, limit = (part.strip() for part in word.rpartition("="))
+            column, _, value = (part.strip() for part in subject.partition(":"))
+            if not column or not limit:
+                example = "genres:Drama=2" if self.needs_values else "genres=2"
+                raise UnalikeError(
+                    f"`{name}` {word}: write it as {self.metavar}, such as {example}."
+                )
+            number = int(limit) if limit.isdecimal() else limit
+            columns.setdefault(column, {})[value or EVERY_OTHER] = number
+        return {
+            column: limits[EVERY_OTHER] if list(limits) == [EVERY_OTHER] else limits
+            for column, limits in columns.items()
+        }
 
     def words(self, value: Any) -> list[str]:
-        return [f"{column}={limit}" for column, limit in value.items()]
+        words = []
+        for column, limits in value.items():
+            if isinstance(limits, Mapping):
+                words += [f"{column}:{key}={limit}" for key, limit in limits.items()]
+            else:
+                words.append(f"{column}={limits}")
+        return words
+
+    def _example(self, name: str) -> str:
+        limit = {"Drama": 2} if self.needs_values else 2
+        return f"such as `{name}={ {'genres': limit} }`"
 
 
 @dataclass(frozen=True, kw_only=True)

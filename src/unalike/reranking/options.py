@@ -83,8 +83,29 @@ class SharedOptions(TypedDict, total=False):
         ),
     ]
     max_per: Annotated[
-        Mapping[str, int] | None,
-        Limits("The most items that may share one value of a column, such as a genre or author."),
+        Mapping[str, int | Mapping[Any, int]] | None,
+        Limits(
+            "The most items that may share one value of a column, such as a genre or author, or "
+            "that may have a value that you name.",
+            least=0,
+        ),
+    ]
+    min_per: Annotated[
+        Mapping[str, Mapping[Any, int]] | None,
+        Limits(
+            "The fewest items that must have a value that you name.",
+            least=0,
+            needs_values=True,
+            metavar="COLUMN:VALUE=N",
+        ),
+    ]
+    apart: Annotated[
+        Mapping[str, int | Mapping[Any, int]] | None,
+        Limits("No two items in any N places in a row may share a value of a column."),
+    ]
+    strict: Annotated[
+        bool | None,
+        Flag("Where no full list keeps the rules, give a shorter one, and never break a cap."),
     ]
     pinned: Annotated[
         Iterable[Any] | Mapping[Any, int] | None,

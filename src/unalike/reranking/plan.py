@@ -1,4 +1,4 @@
-"""A plan: checked options, with the metric, caps and pins that they name, ready to run."""
+"""A plan: checked options, with the metric, rules and pins that they name, ready to run."""
 
 from __future__ import annotations
 
@@ -15,12 +15,14 @@ from unalike.reranking.kernel.placement import place_diverse
 from unalike.reranking.kernel.selection import N_FIELDS, Picks, select
 from unalike.reranking.methods import METHODS, method_class
 from unalike.reranking.options import ListOptions
+from unalike.reranking.rules.breaches import Breach, breach_of
+from unalike.reranking.rules.ledger import N_EVENTS
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.jit import interpreted
 
 if TYPE_CHECKING:
     from unalike.diversity.metric import Metric
-    from unalike.reranking.kernel.caps import Caps
+    from unalike.reranking.rules.table import Rulebook
 
 _LONGEST_LIST = 10_000
 
@@ -31,7 +33,7 @@ class Plan:
 
     options: ListOptions  # As `completed` gives them.
     metric: Metric
-    caps: Caps | None = None
+    rulebook: Rulebook | None = None
     pins: Pins | None = None
     scale_scores: bool = (
         True  # Whether a method that adds gains to scores first scales them to 0–1.
@@ -82,8 +84,24 @@ class Plan:
             "pool_size": candidates,
         }
 
-    def count_over_cap(self, picks: Picks) -> int:
-        return self.caps.count_broken(picks.lists, picks.items) if self.caps else 0
+    def breach(self, picks: Picks, number: int = 0) -> Breach | None:
+        """How one of the lists falls short of the rules, if it does."""
+        if self.rulebook is None or picks.outcomes is None:
+            return None
+        return breach_of(self.rulebook.rules, picks.outcomes[number])
+
+    def breaches(self, picks: Picks) -> dict[int, Breach]:
+        """By the number of each list that has one."""
+        if picks.outcomes is None:
+            return {}
+        numbers = np.flatnonzero(picks.outcomes.any(axis=1))
+        # Few outcomes differ, so each is put into words once.
+        _, firsts, alike = np.unique(
+            picks.outcomes[numbers], axis=0, return_index=True, return_inverse=True
+        )
+        distinct: list[Any] = [self.breach(picks, number) for number in numbers[firsts]]
+        pairs = zip(numbers.tolist(), alike.ravel().tolist(), strict=True)
+        return {number: distinct[kind] for number, kind in pairs}
 
     def run(
         self,
@@ -106,19 +124,24 @@ class Plan:
 
         most_entries = min(n_lists * k, len(items) + n_lists * most_settled)
         entries = np.empty((N_FIELDS, most_entries), np.int64)
+        rules = outcomes = None
+        if self.rulebook is not None:
+            rules = self.rulebook.table
+            outcomes = np.empty((n_lists, len(rules.rules) + N_EVENTS), np.bool_)
         written = (select if self.metric.compiled else interpreted(select))(
             method_class(self.method).of(self.metric.scorer(histories), self),
             frozen(offsets, np.int64),
             frozen(items, np.int32),
             frozen(scores, np.float64),
             _shape(k, self.options["diverse_items"]),
-            self.caps and self.caps.fresh(),
+            rules,
             settled,
             entries,
+            outcomes,
         )
-        picks = Picks(entries[:, :written])
+        picks = Picks(entries[:, :written], outcomes)
         if self.options["placement"] != "none":
-            place_diverse(picks, str(self.options["placement"]), self.options["seed"])
+            place_diverse(picks, str(self.options["placement"]), self.options["seed"], rules)
         return picks
 
     def _check_sizes(self, offsets: Array, candidates: int) -> None:

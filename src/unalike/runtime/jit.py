@@ -63,6 +63,24 @@ def method(name: str, inner: bool = False) -> Callable[..., Any]:
     return call
 
 
+def unless_none(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that gives None if its first argument is None, and else calls `function`.
+
+    A kernel that did this with an `if` would get an optional type, and compile both cases.
+    """
+
+    def call(first: Any, *arguments: Any) -> Any:
+        return None if first is None else function(first, *arguments)
+
+    def implementation(first: Any, *arguments: Any) -> Any:
+        if isinstance(first, numba.types.NoneType):
+            return lambda first, *arguments: None
+        return lambda first, *arguments: function(first, *arguments)
+
+    overload(call, jit_options=_HELPER, strict=False)(implementation)
+    return call
+
+
 def interpreted(compiled: Function) -> Function:
     """A kernel's Python source, which overflows and divides by zero as quietly as machine code."""
     return np.errstate(all="ignore")(getattr(compiled, "py_func", compiled))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -14,20 +14,21 @@ from unalike.diversity.calibration import Taste
 from unalike.diversity.features import Features, checked_matrix, is_embedding
 from unalike.diversity.ild import Ild
 from unalike.diversity.metric import Metric
-from unalike.errors import UnalikeError, check_whole
+from unalike.errors import UnalikeError
+from unalike.reranking.api.groups import rules_for_groups
 from unalike.reranking.api.scores import checked_scores
-from unalike.reranking.kernel.caps import Caps, caps_of
 from unalike.reranking.kernel.pins import Pinned, make_pins, settle_one
 from unalike.reranking.methods import METHODS
 from unalike.reranking.options import ListOptions, completed, describes_options
 from unalike.reranking.plan import Plan
+from unalike.reranking.rules.breaches import OnBroken, RequestLog
 from unalike.runtime.arrays import Array, as_list, one_stretch, positions
 
-_NO_LABEL = ("None", "nan", "<NA>", "")
 _NEED_A_CATALOG = ("metric", "personal_weight")
+_log_breach = RequestLog()
 
 
-@describes_options("k", "max_per", "pinned", *_NEED_A_CATALOG)
+@describes_options("k", "max_per", "min_per", "apart", "pinned", *_NEED_A_CATALOG)
 def rerank(
     scores: ArrayLike,
     vectors: Any,
@@ -35,11 +36,14 @@ def rerank(
     alpha: float | None = None,
     method: str | None = None,
     *,
-    groups: Sequence[Any] | Array | None = None,
-    max_per: int | None = None,
+    groups: Any = None,
+    max_per: int | Mapping[Any, Any] | None = None,
+    min_per: Mapping[Any, Any] | None = None,
+    apart: int | Mapping[Any, Any] | None = None,
     pinned: Pinned | None = None,
     shown: Iterable[int] | None = None,
     history: ArrayLike | None = None,
+    on_broken: OnBroken | None = None,
     **options: Any,
 ) -> Array:
     """Choose k diverse items, given a score and a vector for each.
@@ -50,11 +54,18 @@ def rerank(
         vectors: A dense or sparse row for each item. For `xquad` and `calibrated`, a row has a
             nonzero for each of the item's genres.
         k: How many items a list has. The default is 10.
-        groups: A label, or a list of labels, for each item.
-        max_per: The most items that may share one label of `groups`.
+        groups: A label, or a list of labels, for each item. For rules on several columns, it is a
+            dict or a frame of them, and each rule names its columns as in `diversify`.
+        max_per: The most items that may share one label of `groups`, or a number for each of some
+            labels.
+        min_per: For each of some labels, the fewest items that must have it.
+        apart: No two items in so many places in a row may share a label. It may also be a number
+            for each of some labels.
         pinned: The positions of items for the first ranks, or a rank for each position.
         shown: The positions of the items on earlier pages, which this one goes on from.
         history: For `xquad` and `calibrated`: the user's genre shares, or their items' vectors.
+        on_broken: A function to call, in place of a warning, if the rules could not all be met.
+            It gets a `Breach`.
         **options
 
     Returns:
@@ -74,13 +85,17 @@ def rerank(
         metric = Ild("vectors", features, is_embedding(features.space))
 
     plan = Plan(complete, metric, scale_scores=False)
-    if groups is not None or max_per is not None:
-        plan.caps = _caps(groups, max_per, size)
+    if not (groups is max_per is min_per is apart is None):
+        limits = (max_per, min_per, apart)
+        plan.rulebook = rules_for_groups(groups, limits, bool(complete["strict"]), size)
     if pinned is not None:
         plan.pins = make_pins(pinned, lambda ids: _checked_positions(ids, size), plan.k)
     settled = None if shown is None else settle_one(_checked_positions(shown, size), plan.pins)
     relevance = checked_scores(scores, size)
-    return plan.run(one_stretch(size), positions(size), relevance, None, settled).items
+    picks = plan.run(one_stretch(size), positions(size), relevance, None, settled)
+    if breach := plan.breach(picks):
+        (_log_breach if on_broken is None else on_broken)(breach)
+    return picks.items
 
 
 @lru_cache(256, typed=True)
@@ -118,18 +133,3 @@ def _checked_positions(listed: Iterable[int], size: int) -> Array:
     ):
         raise UnalikeError(f"`pinned` and `shown` must hold positions from 0 to {size - 1}.")
     return found.astype(np.int32)
-
-
-def _caps(groups: Sequence[Any] | Array | None, limit: int | None, size: int) -> Caps:
-    import polars as pl
-
-    if groups is None or limit is None or len(groups) != size:
-        raise UnalikeError(
-            f"Give both `max_per` and `groups`, with a label for each of the {size:,} items."
-        )
-    check_whole("`max_per`", limit, 1)
-    texts = [
-        [text for label in as_list(labels) if (text := str(label)) not in _NO_LABEL]
-        for labels in groups
-    ]
-    return caps_of([(pl.Series(texts, dtype=pl.List(pl.String)), limit)])

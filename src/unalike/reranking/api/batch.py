@@ -13,6 +13,7 @@ from unalike.catalog.grouping import UserRows, group_by_user, item_positions, ma
 from unalike.reranking.api.job import Job, make_lists
 from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.options import ListOptions, describes_options
+from unalike.reranking.rules.breaches import OnBroken
 from unalike.runtime.files import PathLike
 from unalike.tables import Columns, Table, TableSource
 from unalike.tables.frames import from_matrices
@@ -29,6 +30,7 @@ def diversify(
     shown: TableSource = None,
     history: TableSource = None,
     columns: Mapping[str, str | list[str]] | None = None,
+    on_broken: OnBroken | None = None,
     **options: Unpack[ListOptions],
 ) -> Any:
     """Make a diverse list for each user from your own recommender's scores.
@@ -45,6 +47,8 @@ def diversify(
         history: A table of user_id and item_id, for `xquad`, `calibrated` and a personal weight.
             The default is the catalog's ratings.
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
+        on_broken: A function to call, in place of a warning, for each list in which the rules could
+            not all be met. It gets a `Breach`, which has the user's id.
         **options
 
     Returns:
@@ -53,7 +57,7 @@ def diversify(
     """
     catalog = as_catalog(catalog)
     roles = Columns(columns)
-    job = Job(catalog, options, roles, shown, history)
+    job = Job(catalog, options, roles, shown, history, on_broken)
     if isinstance(candidates, tuple):
         candidates = from_matrices(*candidates)
 
@@ -71,7 +75,7 @@ def diversify(
         items, scores = masked_padding(grouped.items, grouped.arranged(score_column.to_numpy()))
         context = job.context.for_users(grouped.users)
         picks = make_lists(job.plan, grouped.offsets, items, scores, context)
-        job.count(items, picks)
+        job.count(items, picks, grouped.users)
         parts.append(_as_frame(picks, grouped, score_column, table))
     job.report()
     lists: pl.DataFrame = pl.concat(parts)

@@ -1,18 +1,20 @@
 """What `diversify` and `recommend` share: a batch's set-up, its run, and its notices."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from threading import Lock
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from unalike.catalog import Catalog
-from unalike.errors import counted
 from unalike.reranking.api.user_context import ContextTables, UserContext
 from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import make_plan
+from unalike.reranking.rules.breaches import Breach, OnBroken, summary
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
@@ -29,6 +31,7 @@ class Job:
         roles: Columns,
         shown: TableSource = None,
         history: TableSource = None,
+        on_broken: OnBroken | None = None,
     ) -> None:
         pin_table = None
         if _is_table(options.get("pinned"), catalog):
@@ -39,26 +42,28 @@ class Job:
         self._counting = Lock()
         self._n_candidates = 0
         self._n_lacking = 0
-        self._n_over_cap = 0
+        self._on_broken = on_broken
+        self._breaches: list[tuple[Any, Breach]] = []  # With each one's user.
 
     def announce(self) -> None:
         notices.info("Using %s.", self.plan)
 
-    def count(self, candidates: Array, picks: Picks) -> None:
+    def count(self, candidates: Array, picks: Picks, users: pl.Series) -> None:
         """Note what `report` must tell of these candidates and their lists."""
         n_lacking = self.plan.metric.count_lacking(candidates)
-        n_over_cap = self.plan.count_over_cap(picks)
+        breaches = self.plan.breaches(picks)
+        their_users = users.gather(list(breaches)).to_list() if breaches else []
         with self._counting:
             self._n_candidates += len(candidates)
             self._n_lacking += n_lacking
-            self._n_over_cap += n_over_cap
+            self._breaches += zip(their_users, breaches.values(), strict=True)
 
     def report(self) -> None:
-        if self._n_over_cap:
-            notices.warning(
-                f"A cap gave way in {counted(self._n_over_cap, 'list')}, where no candidate that "
-                "was left fitted. Raise the cap, or give more candidates."
-            )
+        if self._on_broken is not None:
+            for user, breach in self._breaches:
+                self._on_broken(breach._replace(user_id=user))
+        elif self._breaches:
+            notices.warning(summary(Counter(breach for _, breach in self._breaches)))
         if self._n_lacking:
             notices.warning(
                 f"{self._n_lacking:,} of {self._n_candidates:,} candidates have no data for the "
@@ -72,14 +77,14 @@ def make_lists(
 ) -> Picks:
     """`Plan.run` on every core."""
 
-    def run(start: int, stop: int) -> Array:
+    def run(start: int, stop: int) -> Picks:
         first_row = offsets[start]
         rows = slice(first_row, offsets[stop])
         chunk_offsets = offsets[start : stop + 1] - first_row
         picks = plan.run(chunk_offsets, items[rows], scores[rows], *context.between(start, stop))
         picks.lists[:] += start
         picks.rows[picks.rows != NO_ROW] += first_row
-        return picks.entries
+        return picks
 
     n_lists = len(offsets) - 1
     compiled = plan.metric.compiled
@@ -87,7 +92,9 @@ def make_lists(
     chunk_rows = min(most_rows, max(len(items) // 8, 10_000))
     chunk_lists = max(1, chunk_rows * n_lists // max(1, len(items)))
     chunks = in_chunks(run, n_lists, chunk_lists, "Diversifying", compiled)
-    return Picks(np.concatenate(chunks, axis=1))
+    entries = np.concatenate([chunk.entries for chunk in chunks], axis=1)
+    outcomes = [chunk.outcomes for chunk in chunks if chunk.outcomes is not None]
+    return Picks(entries, np.concatenate(outcomes) if outcomes else None)
 
 
 def _is_table(pinned: Any, catalog: Catalog) -> bool:

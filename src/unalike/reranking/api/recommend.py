@@ -15,6 +15,7 @@ from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
 from unalike.reranking.api.job import Job
 from unalike.reranking.options import ListOptions, describes_options
+from unalike.reranking.rules.breaches import OnBroken
 from unalike.runtime.arrays import Array, as_list
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
@@ -33,6 +34,7 @@ def recommend(
     users: Iterable[Any] | None = None,
     pool: Pool | None = None,
     shown: TableSource = None,
+    on_broken: OnBroken | None = None,
     **options: Unpack[ListOptions],
 ) -> pl.DataFrame:
     """Make diverse lists by the catalog's own model, EASE.
@@ -45,6 +47,8 @@ def recommend(
         users: Ids of the catalog's users. With neither this nor `liked`, every user gets a list.
         pool: How the candidates are drawn. The default is `Pool()`.
         shown: A table of the user_id and item_id on earlier pages, which this one goes on from.
+        on_broken: A function to call, in place of a warning, for each list in which the rules could
+            not all be met. It gets a `Breach`, which has the user's id.
         **options
 
     Returns:
@@ -52,7 +56,7 @@ def recommend(
     """
     catalog = as_catalog(catalog)
     recommender = Recommender(catalog, pool or Pool())
-    job = Job(catalog, options, Columns(), shown)
+    job = Job(catalog, options, Columns(), shown, on_broken=on_broken)
     plan = job.plan
     if liked is not None and users is not None:
         raise UnalikeError("Give `liked` or `users`, not both.")
@@ -78,7 +82,7 @@ def recommend(
             likes[start:stop], histories[start:stop], ids, plan.options["seed"]
         )
         picks = plan.run(offsets, items, scores, *context.between(start, stop))
-        job.count(items, picks)
+        job.count(items, picks, ids)
         # The row of a pinned item that is no candidate is −1, which finds this NaN.
         picked_scores = np.append(scores, np.float32("nan"))[picks.rows]
         return pl.DataFrame(

@@ -19,6 +19,7 @@ from unalike.reranking.kernel.pins import Pinned, Pins, settle_one
 from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.options import ListOptions, describes_options
 from unalike.reranking.planning import find_pins, make_plan
+from unalike.reranking.rules.breaches import OnBroken, RequestLog
 from unalike.runtime.arrays import Array, one_stretch
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
@@ -41,11 +42,12 @@ class Diversifier:
         self._options = options
         self._plan = make_plan(self.catalog, options)
         self._has_warned = False
+        self._log_breach = RequestLog()
         # So that the first request is as quick as the rest.
         self.catalog.item_ids.warm()
         if self._plan.metric.personal:
             self.catalog.user_ids.warm()
-        self([], [], history=[])
+        self([], [], history=[], on_broken=lambda breach: None)
 
     def __repr__(self) -> str:
         return f"<Diversifier: {self._plan}>"
@@ -63,6 +65,7 @@ class Diversifier:
         history: Iterable[Any] | None = None,
         shown: Iterable[Any] | None = None,
         pinned: Pinned | None = None,
+        on_broken: OnBroken | None = None,
     ) -> list[Any]:
         """Make one list.
 
@@ -76,6 +79,8 @@ class Diversifier:
                 lacks are ignored.
             pinned: Ids for the first ranks, or a rank for each id. They take the place of the
                 diversifier's own pins.
+            on_broken: A function to call, in place of a warning, if the rules could not all be
+                met. It gets a `Breach`.
 
         Returns:
             The ids to show, in order and as they were given.
@@ -90,6 +95,8 @@ class Diversifier:
         if shown is not None or pins is not None:
             settled = settle_one(self._known(() if shown is None else shown), pins)
         picks = plan.run(one_stretch(len(items)), items, scores, histories, settled)
+        if breach := plan.breach(picks):
+            (self._log_breach if on_broken is None else on_broken)(breach)
         return _ids_of(picks, ids, pins)
 
     def _known(self, ids: Iterable[Any]) -> Array:

@@ -9,9 +9,10 @@ import numpy as np
 
 from unalike.reranking.kernel.pins import SHOWN, Settled
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, kernel
+from unalike.runtime.jit import helper, inner_helper, kernel
 
 EMPTY = -1  # A slot that has no candidate yet.
+NONE = -1  # No candidate is open.
 
 
 class ListShape(NamedTuple):
@@ -70,6 +71,22 @@ def count_open(taken: Array, first: int) -> int:
     for candidate in range(first, len(taken)):
         count += not taken[candidate]
     return count
+
+
+@inner_helper
+def count_empty(slots: Array) -> int:
+    count = 0
+    for slot in range(len(slots)):
+        count += slots[slot] == EMPTY
+    return count
+
+
+@inner_helper
+def first_open(closed: Array) -> int:
+    for candidate in range(len(closed)):
+        if not closed[candidate]:
+            return candidate
+    return NONE
 
 
 @helper

@@ -1,7 +1,8 @@
 """The greedy loop: fill a draft from the top, with the picker's best open candidate at each slot.
 
 A picker has `best(closed)`, which gives the next candidate to take or `NONE`, and `add(candidate)`,
-which tells it of an item that is now in the list or was shown before it.
+which tells it of an item that is now in the list or was shown before it. Under rules, `best`
+may be asked several times for one slot, and a closed candidate may open again.
 """
 
 from typing import Any
@@ -9,61 +10,46 @@ from typing import Any
 import numpy as np
 
 from unalike.diversity.metric import add
-from unalike.reranking.kernel.caps import Caps, close_capped, count_labels, count_list
-from unalike.reranking.kernel.draft import EMPTY, Draft, count_open
+from unalike.reranking.kernel.draft import EMPTY, NONE, Draft, count_empty, count_open, first_open
+from unalike.reranking.rules.gate import admit, close_barred, open_gate
+from unalike.reranking.rules.ledger import Ledger
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, inner_helper, method
+from unalike.runtime.jit import helper, method
 
 best = method("best")
 
-NONE = -1  # No candidate is open.
-
 
 @helper
-def fill_greedily(picker: Any, draft: Draft, caps: Caps | None) -> None:
+def fill_greedily(picker: Any, draft: Draft, ledger: Ledger | None) -> None:
+    """Where the rules leave no candidate open, it stops with a slot empty."""
     for candidate in draft.settled:
         add(picker, candidate)
-    if caps is not None:
-        count_list(caps, draft, 1)
+    if ledger is not None:
+        gate = open_gate(ledger, draft)
     closed = np.empty(len(draft.items), np.bool_)
-    n_empty = _count_empty(draft.slots)
+    n_empty = count_empty(draft.slots)
     n_picked = 0
-    leeway = 0  # How far the caps have given way.
     for slot in range(len(draft.slots)):
+        by_relevance = draft.has_quota and n_picked < draft.n_plain
+        outside_top = draft.has_quota and not by_relevance
         while draft.slots[slot] == EMPTY:
-            by_relevance = draft.has_quota and n_picked < draft.n_plain
-            _close_taken(draft, draft.has_quota and not by_relevance, closed)
-            if caps is not None:
-                close_capped(caps, draft.items, leeway, closed)
+            _close_taken(draft, outside_top, closed)
+            if ledger is not None:
+                close_barred(gate, slot, closed)
             candidate = first_open(closed) if by_relevance else best(picker, closed)
             if candidate == NONE:
-                leeway += 1
+                if not outside_top:
+                    return
+                outside_top = False
                 continue
+            if ledger is not None:  # noqa: SIM102 (numba drops the branch only in this form)
+                if not admit(gate, slot, candidate):
+                    continue
             draft.slots[slot] = candidate
             draft.taken[candidate] = True
             n_picked += 1
-            if caps is not None:
-                count_labels(caps, draft.items[candidate], 1)
             if n_picked < n_empty:  # After the last pick, the picker's work would be wasted.
                 add(picker, candidate)
-    if caps is not None:
-        count_list(caps, draft, -1)
-
-
-@inner_helper
-def first_open(closed: Array) -> int:
-    for candidate in range(len(closed)):
-        if not closed[candidate]:
-            return candidate
-    return NONE
-
-
-@inner_helper
-def _count_empty(slots: Array) -> int:
-    count = 0
-    for slot in range(len(slots)):
-        count += slots[slot] == EMPTY
-    return count
 
 
 @helper

@@ -3,6 +3,8 @@
 import numpy as np
 
 from unalike.reranking.kernel.selection import PINNED, Picks
+from unalike.reranking.rules.arrangement import keep_apart
+from unalike.reranking.rules.table import APART, KIND, RuleTable
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.jit import helper, kernel
 
@@ -10,15 +12,19 @@ _CODES = {"top": 0, "middle": 1, "bottom": 2, "dispersed": 3, "random": 4}
 _TOP, _MIDDLE, _BOTTOM, _DISPERSED, _RANDOM = _CODES.values()
 
 
-def place_diverse(picks: Picks, placement: str, seed: int) -> None:
-    """Reorder finished lists in place. Pinned items stay where they are."""
-    movable = np.flatnonzero(picks.kind != PINNED)
-    order = placed_order(
-        picks.items[movable], picks.lists[movable], picks.diverse[movable], placement, seed
-    )
-    sources = movable[order]
+def place_diverse(picks: Picks, placement: str, seed: int, rules: RuleTable | None) -> None:
+    """Reorder finished lists in place. Pinned items stay where they are, and `apart` holds."""
+    pinned = picks.kind == PINNED
+    diverse = picks.diverse
+    movable = np.flatnonzero(~pinned)
+    order = np.arange(len(pinned))
+    order[movable] = movable[
+        placed_order(picks.items[movable], picks.lists[movable], diverse[movable], placement, seed)
+    ]
+    if rules is not None and rules.rules[-1, KIND] == APART:
+        keep_apart(rules, picks.lists, picks.items.astype(np.int32), pinned, diverse, order)
     for field in (picks.rows, picks.items, picks.kind):
-        field[movable] = field[sources]
+        field[:] = field[order]
 
 
 def placed_order(items: Array, lists: Array, diverse: Array, placement: str, seed: int) -> Array:

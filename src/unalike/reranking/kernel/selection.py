@@ -2,13 +2,17 @@
 
 from typing import Any
 
-from unalike.reranking.kernel.draft import EMPTY, Draft, ListShape, open_draft
+from unalike.reranking.kernel.draft import EMPTY, Draft, ListShape, count_empty, open_draft
 from unalike.reranking.kernel.ordering import by_relevance
 from unalike.reranking.kernel.pins import Settled
+from unalike.reranking.rules.giving_way import make_feasible, without_capped_pins
+from unalike.reranking.rules.ledger import open_ledger, write_outcome
+from unalike.reranking.rules.table import RuleTable
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, kernel, method
+from unalike.runtime.jit import helper, kernel, method, unless_none
 
 fill = method("fill")
+_open_any_ledger = unless_none(open_ledger)
 
 PLAIN, DIVERSE, PINNED = range(3)
 NO_ROW = -1  # The row of a pinned item that is no candidate.
@@ -21,8 +25,9 @@ _LIST, _ROW, _ITEM, _RANK, _KIND = range(N_FIELDS)
 class Picks:
     """Finished lists laid end to end. Each property is a view, with a value for each entry."""
 
-    def __init__(self, entries: Array) -> None:
+    def __init__(self, entries: Array, outcomes: Array | None = None) -> None:
         self.entries = entries
+        self.outcomes = outcomes  # Under rules, a row of flags for each list: see `breach_of`.
 
     @property
     def lists(self) -> Array:
@@ -58,9 +63,10 @@ def select(
     items: Array,
     scores: Array,
     shape: ListShape,
-    caps: Any,
+    rules: RuleTable | None,
     settled: Settled | None,
     entries: Array,
+    outcomes: Any,
 ) -> int:
     """Write the fields of `Picks` into the rows of `entries`, and return how long they are."""
     written = 0
@@ -69,12 +75,27 @@ def select(
         stop = offsets[number + 1]
         rows, ranked, relevance = by_relevance(items[first:stop], scores[first:stop])
         draft = open_draft(number, ranked, relevance, settled, shape)
-        for slot in range(len(draft.slots)):
-            entries[_KIND, written + slot] = PLAIN if draft.slots[slot] == EMPTY else PINNED
-        fill(method, draft, caps)
+        ledger = _open_any_ledger(rules, draft)
+        if rules is not None:  # noqa: SIM102 (numba drops the branch only in this form)
+            if rules.strict:
+                draft = without_capped_pins(ledger, draft)
+        _mark_pins(draft, entries, written)
+        fill(method, draft, ledger)
+        if rules is not None:
+            if count_empty(draft.slots):
+                draft = make_feasible(ledger, draft)
+                _mark_pins(draft, entries, written)
+                fill(method, draft, ledger)
+            write_outcome(ledger, draft, outcomes[number])
         _write(draft, first, rows, entries, written)
         written += len(draft.slots)
     return written
+
+
+@helper
+def _mark_pins(draft: Draft, entries: Array, first_entry: int) -> None:
+    for slot in range(len(draft.slots)):
+        entries[_KIND, first_entry + slot] = PLAIN if draft.slots[slot] == EMPTY else PINNED
 
 
 @helper

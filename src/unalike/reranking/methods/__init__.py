@@ -1,7 +1,7 @@
 """The table of re-ranking methods. Each is in the file of its name, which loads on first use.
 
 A method is a named tuple with `of(scorer, plan)`, which builds it in Python, and
-`fill(draft, caps)`, which makes one list in a kernel. docs/architecture.md shows how the parts fit.
+`fill(draft, ledger)`, which makes one list in a kernel. docs/architecture.md shows how they fit.
 """
 
 from collections.abc import Collection

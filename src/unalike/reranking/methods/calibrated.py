@@ -19,7 +19,7 @@ _NEVER_POSITIVE = Gains(only_fall=False, ceiling=0.0)
 
 
 class Calibrated(TradeoffMethod):
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Any) -> None:
         rows = rows_of(self.scorer.rows, draft.items)
         shares = shares_for(self.scorer, draft.number, draft.items[: len(draft.scores)])
         tracker = CalibratedTracker(
@@ -35,7 +35,7 @@ class Calibrated(TradeoffMethod):
         relevance = finite(draft.scores, self.scale_scores)
         share = 1 - self.alpha
         picker = tradeoff_picker(tracker, rows, relevance, share, self.alpha, _NEVER_POSITIVE)
-        fill_greedily(picker, draft, caps)
+        fill_greedily(picker, draft, ledger)
 
 
 class CalibratedTracker(NamedTuple):

@@ -26,7 +26,7 @@ _TILE = 128  # So many vectors stay in the nearest caches.
 
 
 class Cover(TradeoffMethod):
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Any) -> None:
         rows = rows_of(self.scorer.rows, draft.items)
         size = len(draft.scores)
         tracker = CoverTracker(
@@ -37,7 +37,7 @@ class Cover(TradeoffMethod):
         weight = self.alpha / largest_gain(tracker, rows, size) if self.scale_scores else self.alpha
         relevance = finite(draft.scores, self.scale_scores)
         picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, weight, FALLING)
-        fill_greedily(picker, draft, caps)
+        fill_greedily(picker, draft, ledger)
 
 
 class CoverTracker(NamedTuple):

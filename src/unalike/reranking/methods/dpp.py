@@ -25,14 +25,14 @@ _SPENT = -1e4  # Past the kernel's rank all gains are this, so relevance decides
 
 
 class Dpp(TradeoffMethod):
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Any) -> None:
         rows = rows_of(self.scorer.rows, draft.items)
         most_picks = len(draft.settled) + len(draft.slots)
         tracker = DppTracker(residuals(self.scorer.space, rows, 0.0, most_picks, most_picks))
         share = 2 * (1 - self.alpha)
         weight = 1.0 if self.alpha > 0 else 0.0
         picker = tradeoff_picker(tracker, rows, z_scores(draft.scores), share, weight, FALLING)
-        fill_greedily(picker, draft, caps)
+        fill_greedily(picker, draft, ledger)
 
 
 class DppTracker(NamedTuple):

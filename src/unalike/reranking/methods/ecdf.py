@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from unalike.diversity.metric import add, gains, track
-from unalike.reranking.kernel.draft import Draft
-from unalike.reranking.kernel.greedy import NONE, fill_greedily
+from unalike.reranking.kernel.draft import NONE, Draft
+from unalike.reranking.kernel.greedy import fill_greedily
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper, kernel
 
@@ -35,14 +35,14 @@ class Ecdf(NamedTuple):
         alpha = plan.options["alpha"]
         return cls(scorer, alpha is not None, float(alpha or 0), plan.scores_are_ecdf)
 
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Any) -> None:
         picker = EcdfPicker(
             tracker=track(self.scorer, draft.number, draft.items),
             alpha=self.alpha if self.has_alpha else default_alpha(len(draft.scores)),
             relevance=draft.scores if self.scores_are_ecdf else _falling_ecdf(draft.scores),
             gains=np.empty(len(draft.items)),
         )
-        fill_greedily(picker, draft, caps)
+        fill_greedily(picker, draft, ledger)
 
 
 class EcdfPicker(NamedTuple):

@@ -17,7 +17,7 @@ from unalike.runtime.jit import counter
 
 
 class Mmr(TradeoffMethod):
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Any) -> None:
         space = self.scorer.space
         rows = rows_of(self.scorer.rows, draft.items)
         tracker = MmrTracker(
@@ -31,7 +31,7 @@ class Mmr(TradeoffMethod):
         )
         relevance = finite(draft.scores, self.scale_scores)
         picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, self.alpha, FALLING)
-        fill_greedily(picker, draft, caps)
+        fill_greedily(picker, draft, ledger)
 
 
 class MmrTracker(NamedTuple):

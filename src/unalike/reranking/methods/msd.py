@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.diversity.spaces import Space, block_size, distance, distance_block
-from unalike.reranking.kernel.draft import Draft
-from unalike.reranking.kernel.greedy import NONE, fill_greedily
+from unalike.reranking.kernel.draft import NONE, Draft
+from unalike.reranking.kernel.greedy import fill_greedily
 from unalike.reranking.methods.relevance import finite
 from unalike.reranking.methods.tradeoff import UNBOUNDED, TradeoffMethod, rows_of, tradeoff_picker
 from unalike.runtime.arrays import Array
@@ -23,7 +23,7 @@ _WORTH_GUESSING = 200  # Candidates.
 
 
 class Msd(TradeoffMethod):
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Any) -> None:
         space = self.scorer.space
         rows = rows_of(self.scorer.rows, draft.items)
         relevance = finite(draft.scores, self.scale_scores)
@@ -52,7 +52,7 @@ class Msd(TradeoffMethod):
             totals=np.empty(n_leaders),
         )
         picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, self.alpha, UNBOUNDED)
-        fill_greedily(picker, draft, caps)
+        fill_greedily(picker, draft, ledger)
 
 
 class MsdTracker(NamedTuple):

@@ -37,7 +37,7 @@ class Ssd(NamedTuple):
         window = min(plan.options["window"] or _ENDLESS, _ENDLESS)
         return cls(scorer, float(plan.options["alpha"] or 0), int(window))
 
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Any) -> None:
         rows = rows_of(self.scorer.rows, draft.items)
         most_picks = len(draft.settled) + len(draft.slots)
         tracker = SsdTracker(residuals(self.scorer.space, rows, 1.0, self.window, most_picks))
@@ -45,7 +45,7 @@ class Ssd(NamedTuple):
         gains = Gains(only_fall=self.window >= most_picks, ceiling=math.sqrt(2))
         relevance = z_scores(draft.scores)
         picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, self.alpha, gains)
-        fill_greedily(picker, draft, caps)
+        fill_greedily(picker, draft, ledger)
 
 
 class SsdTracker(NamedTuple):

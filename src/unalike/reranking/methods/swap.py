@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from unalike.diversity.metric import add_all, gains, track, track_swaps
-from unalike.reranking.kernel.draft import Draft
-from unalike.reranking.kernel.greedy import NONE
+from unalike.reranking.kernel.draft import NONE, Draft
 from unalike.reranking.methods.relevance import finite
 from unalike.reranking.swaps.duplicates import close_copies, find_duplicate
 from unalike.reranking.swaps.search import (

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from unalike.diversity.metric import add
-from unalike.reranking.kernel.greedy import NONE, first_open
+from unalike.reranking.kernel.draft import NONE, first_open
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import counter, helper, inner_helper, kernel, method
 from unalike.runtime.median import median
@@ -54,9 +54,9 @@ class TradeoffPicker(NamedTuple):
     weight: float
     gains: Gains
     some_lack_data: bool
-    heap: Array  # Candidates, by the bounds on their totals.
+    heap: Array  # Candidates, by the bounds on their totals. After them come those found closed.
     bounds: Array
-    heap_size: Array  # A counter, which is 0 until the heap is built.
+    heap_size: Array  # A counter, which is −1 until the heap is built.
 
     def best(self, closed: Array) -> int:
         if self.weight == 0:
@@ -84,8 +84,10 @@ def tradeoff_picker(
         base[candidate] = share * relevance[candidate]
         some_lack_data |= rows[candidate] < 0
     heap = np.empty(size, np.int32)
+    heap_size = counter()
+    heap_size[0] = -1
     return TradeoffPicker(
-        tracker, rows, base, weight, gains, some_lack_data, heap, np.empty(size), counter()
+        tracker, rows, base, weight, gains, some_lack_data, heap, np.empty(size), heap_size
     )
 
 
@@ -157,26 +159,50 @@ def _best_by_bounds(picker: TradeoffPicker, closed: Array) -> int:
     """Lazy greedy (Minoux 1978): bring only the leader up to date, until one stays ahead."""
     heap = picker.heap
     bounds = picker.bounds
-    if picker.heap_size[0] == 0:
+    if picker.heap_size[0] < 0:
         _build_heap(picker)
+    size = _reopen(heap, bounds, picker.heap_size[0], closed)
+    winner = NONE
     previous = NONE
-    while bounds[0] > -np.inf:
+    while size > 0 and winner == NONE:
         leader = heap[0]
         if closed[leader]:
-            bounds[0] = -np.inf
-            _sink(heap, bounds, 0)
+            size -= 1
+            _exchange(heap, bounds, 0, size)
+            if size > 0:
+                _sink(heap[:size], bounds, 0)
             continue
         floor = -np.inf  # The gain that the leader needs to stay ahead.
-        if len(heap) > 2 and leader != previous:
+        if size > 2 and leader != previous:
             floor = (max(bounds[1], bounds[2]) - picker.base[leader]) / picker.weight
         current = gain(picker.tracker, leader, floor)
         bounds[0] = picker.base[leader] + picker.weight * current
-        _sink(heap, bounds, 0)
+        _sink(heap[:size], bounds, 0)
         if heap[0] == leader and current >= floor:
-            return int(leader)
+            winner = int(leader)
         previous = leader
-    picker.heap_size[0] = 0  # Candidates may be opened again.
-    return NONE
+    picker.heap_size[0] = size
+    return winner
+
+
+@inner_helper
+def _reopen(heap: Array, bounds: Array, size: int, closed: Array) -> int:
+    """Put back in the heap those that the rules have opened again, and return its size."""
+    for position in range(size, len(heap)):
+        if not closed[heap[position]]:
+            _exchange(heap, bounds, position, size)
+            size += 1
+            node = size - 1
+            while node > 0:
+                node = (node - 1) // 2
+                _sink(heap[:size], bounds, node)
+    return size
+
+
+@inner_helper
+def _exchange(heap: Array, bounds: Array, first: int, second: int) -> None:
+    heap[first], heap[second] = heap[second], heap[first]
+    bounds[first], bounds[second] = bounds[second], bounds[first]
 
 
 @inner_helper

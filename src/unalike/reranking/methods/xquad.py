@@ -24,7 +24,7 @@ from unalike.runtime.jit import helper
 
 
 class Xquad(TradeoffMethod):
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Any) -> None:
         scorer = self.scorer
         size = len(draft.scores)
         rows = rows_of(scorer.rows, draft.items)
@@ -40,7 +40,7 @@ class Xquad(TradeoffMethod):
         tracker = XquadTracker(scorer, rows, masses, totals, unmet)
         weight = self.alpha / largest_gain(tracker, rows, size)
         picker = tradeoff_picker(tracker, rows, relevance, 1 - self.alpha, weight, FALLING)
-        fill_greedily(picker, draft, caps)
+        fill_greedily(picker, draft, ledger)
 
 
 class XquadTracker(NamedTuple):

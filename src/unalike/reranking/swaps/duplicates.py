@@ -3,8 +3,7 @@
 from typing import Any
 
 from unalike.diversity.metric import are_same
-from unalike.reranking.kernel.draft import Draft, count_open
-from unalike.reranking.kernel.greedy import NONE
+from unalike.reranking.kernel.draft import NONE, Draft, count_open
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import inner_helper
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.diversity.metric import current, swap, swapped
-from unalike.reranking.kernel.greedy import NONE
+from unalike.reranking.kernel.draft import NONE
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import counter, helper, inner_helper
 

@@ -1,0 +1,92 @@
+"""The rules as numbers: what each one asks, and each item's values in the columns that it names."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from unalike.reranking.option_types import EVERY_OTHER
+from unalike.runtime.arrays import Array, frozen
+
+# In the order of their priority.
+RULE_OPTIONS = ("max_per", "min_per", "apart")
+CAP, MINIMUM, APART = range(3)
+
+KIND, LIMIT, COLUMN, VALUE = range(4)
+NO_VALUE = int(np.iinfo(np.int64).min)  # An item's lack of a value, and a rule for every value.
+ABSENT = NO_VALUE + 1  # A value that no item has.
+_LARGEST_LIMIT = 2**30
+
+
+class Column(NamedTuple):
+    """Each item's distinct values, as numbers, lie between two `starts`."""
+
+    starts: Array
+    values: Array
+    number_of: Callable[[str], int]  # From a value's `text_of`.
+
+
+class Rule(NamedTuple):
+    kind: int
+    limit: int
+    column: str
+    value: str | None  # None for every value that has no rule of its own.
+
+    def __str__(self) -> str:
+        limit = self.limit if self.value is None else {self.value: self.limit}
+        return f"{RULE_OPTIONS[self.kind]}={ {self.column: limit} if self.column else limit }"
+
+
+class RuleTable(NamedTuple):
+    starts: Array  # For each column, where each item's values start.
+    values: Array
+    rules: Array  # A row for each rule: KIND, LIMIT, COLUMN and VALUE.
+    strict: bool
+
+
+class Rulebook(NamedTuple):
+    rules: tuple[Rule, ...]
+    table: RuleTable
+
+
+def rules_in(options: Mapping[str, Any]) -> tuple[Rule, ...]:
+    """From checked options, in order of priority. A value's rule comes before its column's."""
+    rules = []
+    for kind, option in enumerate(RULE_OPTIONS):
+        for column, limits in (options[option] or {}).items():
+            if not isinstance(limits, Mapping):
+                limits = {EVERY_OTHER: limits}
+            by_text = {text_of(value): int(limit) for value, limit in limits.items()}
+            for_others = by_text.pop(EVERY_OTHER, None)
+            rules += [Rule(kind, limit, column, value) for value, limit in by_text.items()]
+            if for_others is not None:
+                rules.append(Rule(kind, for_others, column, None))
+    return tuple(rules)
+
+
+def make_rulebook(rules: tuple[Rule, ...], columns: Mapping[str, Column], strict: bool) -> Rulebook:
+    names = list(columns)
+    rows = []
+    for kind, limit, column, value in rules:
+        number = NO_VALUE if value is None else columns[column].number_of(value)
+        rows.append((kind, min(limit, _LARGEST_LIMIT), names.index(column), number))
+
+    first, *others = columns.values()
+    starts = first.starts[np.newaxis]
+    values = first.values
+    for other in others:
+        starts = np.concatenate([starts, other.starts[np.newaxis] + len(values)])
+        values = np.concatenate([values, other.values])
+    table = RuleTable(
+        frozen(starts, np.int64), frozen(values, np.int64), np.array(rows, np.int64), bool(strict)
+    )
+    return Rulebook(rules, table)
+
+
+def text_of(value: Any) -> str:
+    """Values are compared as text, since a command line and a settings file have no other keys."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
