@@ -22,7 +22,7 @@ from unalike.runtime.jit import interpreted
 
 if TYPE_CHECKING:
     from unalike.diversity.metric import Metric
-    from unalike.reranking.rules.table import Rulebook
+    from unalike.reranking.rules.rulebook import Rulebook
 
 _LONGEST_LIST = 10_000
 

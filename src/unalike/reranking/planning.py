@@ -18,7 +18,8 @@ from unalike.reranking.kernel.pins import Pinned, Pins, make_pins
 from unalike.reranking.methods import METHODS
 from unalike.reranking.options import ListOptions, completed
 from unalike.reranking.plan import Plan
-from unalike.reranking.rules.table import Column, make_rulebook, rules_in, text_of
+from unalike.reranking.rules.rulebook import make_rulebook
+from unalike.reranking.rules.table import Column, rules_in, text_of
 from unalike.tables.roles import ROLES, spelling
 
 

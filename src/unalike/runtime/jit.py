@@ -14,9 +14,9 @@ from unalike.runtime.linking import HelperCompiler
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Serial and without the GIL: numba's own thread pool survives neither threads nor a fork.
-_KERNEL: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+KERNEL_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # `_nrt` is undocumented, and kept for its measured gain: see docs/architecture.md.
-_HELPER = _KERNEL | {"pipeline_class": HelperCompiler, "_nrt": True}
+_HELPER = KERNEL_OPTIONS | {"pipeline_class": HelperCompiler, "_nrt": True}
 _INNER = _HELPER | {"_nrt": False}
 
 
@@ -24,7 +24,7 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     if numba.config.DISABLE_JIT:
         return interpreted(function)
-    compiled = numba.njit(**_KERNEL)(function)
+    compiled = numba.njit(**KERNEL_OPTIONS)(function)
     keep_between_runs(compiled)
     return cast(Function, compiled)
 

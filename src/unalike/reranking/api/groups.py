@@ -9,14 +9,13 @@ import numpy as np
 
 from unalike.errors import UnalikeError, check_choice
 from unalike.reranking.options import OPTIONS
+from unalike.reranking.rules.rulebook import Rulebook, make_rulebook
 from unalike.reranking.rules.table import (
     ABSENT,
     NO_VALUE,
     RULE_OPTIONS,
     Column,
     Rule,
-    Rulebook,
-    make_rulebook,
     rules_in,
     text_of,
 )

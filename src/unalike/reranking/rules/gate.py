@@ -31,7 +31,8 @@ from unalike.reranking.rules.search import (
 from unalike.reranking.rules.table import MINIMUM
 from unalike.reranking.rules.witness import has_witness, mend, slot_to_give_up
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import counter, helper, inner_helper, kernel
+from unalike.runtime.jit import counter, inner_helper
+from unalike.runtime.shared import shared_helper, shared_inner_helper
 
 
 class Gate(NamedTuple):
@@ -46,7 +47,7 @@ class Gate(NamedTuple):
     steps: Array  # A counter of those that are left for this slot.
 
 
-@kernel
+@shared_helper
 def open_gate(ledger: Ledger, draft: Draft) -> Gate:
     looks_ahead = has_witness(ledger, draft)
     search = open_search(ledger, draft.taken if looks_ahead else draft.taken[:0])
@@ -68,7 +69,7 @@ def open_gate(ledger: Ledger, draft: Draft) -> Gate:
     return gate
 
 
-@inner_helper
+@shared_inner_helper
 def close_barred(gate: Gate, slot: int, closed: Array) -> None:
     ledger = gate.search.ledger
     price_neighbours(ledger, gate.slots, slot, 1)
@@ -86,10 +87,10 @@ def close_barred(gate: Gate, slot: int, closed: Array) -> None:
     _close_for_minimums(ledger, count_empty(gate.slots) - 1, closed)
 
 
-@helper
+@shared_inner_helper
 def admit(gate: Gate, slot: int, candidate: int) -> bool:
     """Put an open candidate in the slot, or refuse it, so that `close_barred` closes it."""
-    if gate.looks_ahead and not _look_ahead(gate, slot, candidate):
+    if gate.looks_ahead and not _is_safe(gate, slot, candidate):
         return False
     enter(gate.search.ledger, gate.slots, slot, candidate)
     return True
@@ -128,11 +129,6 @@ def _close_for_minimums(ledger: Ledger, n_later: int, closed: Array) -> None:
             most_served = max(most_served, count_served(ledger, candidate))
         for candidate in range(len(closed)):
             closed[candidate] |= count_served(ledger, candidate) + n_later * most_served < n_lacking
-
-
-@kernel
-def _look_ahead(gate: Gate, slot: int, candidate: int) -> bool:
-    return _is_safe(gate, slot, candidate)
 
 
 @inner_helper

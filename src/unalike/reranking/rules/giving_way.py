@@ -28,10 +28,11 @@ from unalike.reranking.rules.search import (
 from unalike.reranking.rules.table import MINIMUM
 from unalike.reranking.rules.witness import witness_cost
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, kernel
+from unalike.runtime.jit import helper
+from unalike.runtime.shared import shared_helper
 
 
-@kernel
+@shared_helper
 def without_capped_pins(ledger: Ledger, draft: Draft) -> Draft:
     """For a strict list: leave out each pin that the pins above it leave no room for."""
     slots = draft.slots
@@ -54,7 +55,7 @@ def without_capped_pins(ledger: Ledger, draft: Draft) -> Draft:
     return draft
 
 
-@kernel
+@shared_helper
 def make_feasible(ledger: Ledger, draft: Draft) -> Draft:
     """Empty the draft, and leave the ledger with limits that can be met, and with a witness."""
     take_out(ledger, draft)

@@ -14,7 +14,8 @@ from unalike.reranking.kernel.draft import EMPTY, Draft, count_empty
 from unalike.reranking.rules.labels import label_candidates
 from unalike.reranking.rules.table import APART, CAP, KIND, LIMIT, MINIMUM, RuleTable
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import inner_helper, kernel
+from unalike.runtime.jit import inner_helper
+from unalike.runtime.shared import shared_helper
 
 OFF = 2**60  # What a rule is allowed while it is set aside.
 
@@ -42,7 +43,7 @@ class Ledger(NamedTuple):
     scratch: Array  # For `arrange`.
 
 
-@kernel
+@shared_helper
 def open_ledger(table: RuleTable, draft: Draft) -> Ledger:
     n_slots = len(draft.slots)
     n_rules = len(table.rules) + 1

@@ -25,7 +25,8 @@ from unalike.reranking.rules.ledger import (
 )
 from unalike.reranking.rules.table import APART, CAP
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import counter, inner_helper, kernel
+from unalike.runtime.jit import counter, inner_helper
+from unalike.runtime.shared import shared_helper, shared_inner_helper
 
 FOUND, IMPOSSIBLE, OUT_OF_STEPS = range(3)
 MOST_STEPS = 400_000  # A step is one look at one class.
@@ -52,7 +53,7 @@ class Search(NamedTuple):
     steps: Array  # A counter of those that are left.
 
 
-@kernel
+@shared_helper
 def open_search(ledger: Ledger, taken: Array) -> Search:
     classes = classify(ledger, taken)
     live = np.empty(len(classes.first_member), np.int64)
@@ -79,7 +80,7 @@ def enough_steps(search: Search, steps: int) -> int:
     return steps + _STRAIGHT_RUNS * len(search.ledger.pins) * (len(search.live) + 1)
 
 
-@inner_helper
+@shared_inner_helper
 def find_witness(search: Search, slots: Array, steps: int) -> int:
     """`FOUND` puts a valid list in the ledger's witness. All else is left as it was."""
     ledger = search.ledger

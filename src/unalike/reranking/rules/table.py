@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.reranking.option_types import EVERY_OTHER
-from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.arrays import Array
 
 # In the order of their priority.
 RULE_OPTIONS = ("max_per", "min_per", "apart")
@@ -15,7 +15,6 @@ CAP, MINIMUM, APART = range(3)
 KIND, LIMIT, COLUMN, VALUE = range(4)
 NO_VALUE = int(np.iinfo(np.int64).min)  # An item's lack of a value, and a rule for every value.
 ABSENT = NO_VALUE + 1  # A value that no item has.
-_LARGEST_LIMIT = 2**30
 
 
 class Column(NamedTuple):
@@ -44,11 +43,6 @@ class RuleTable(NamedTuple):
     strict: bool
 
 
-class Rulebook(NamedTuple):
-    rules: tuple[Rule, ...]
-    table: RuleTable
-
-
 def rules_in(options: Mapping[str, Any]) -> tuple[Rule, ...]:
     """From checked options, in order of priority. A value's rule comes before its column's."""
     rules = []
@@ -62,25 +56,6 @@ def rules_in(options: Mapping[str, Any]) -> tuple[Rule, ...]:
             if for_others is not None:
                 rules.append(Rule(kind, for_others, column, None))
     return tuple(rules)
-
-
-def make_rulebook(rules: tuple[Rule, ...], columns: Mapping[str, Column], strict: bool) -> Rulebook:
-    names = list(columns)
-    rows = []
-    for kind, limit, column, value in rules:
-        number = NO_VALUE if value is None else columns[column].number_of(value)
-        rows.append((kind, min(limit, _LARGEST_LIMIT), names.index(column), number))
-
-    first, *others = columns.values()
-    starts = first.starts[np.newaxis]
-    values = first.values
-    for other in others:
-        starts = np.concatenate([starts, other.starts[np.newaxis] + len(values)])
-        values = np.concatenate([values, other.values])
-    table = RuleTable(
-        frozen(starts, np.int64), frozen(values, np.int64), np.array(rows, np.int64), bool(strict)
-    )
-    return Rulebook(rules, table)
 
 
 def text_of(value: Any) -> str:
