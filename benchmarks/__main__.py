@@ -14,6 +14,7 @@ PARTS = [
     "methods",
     "swap",
     "frontier",
+    "rules",
     "measure",
     "million",
     "commands",

@@ -49,6 +49,13 @@ def test_the_results_are_those_of_one_machine(spark, sample, partitions, id_type
     assert_frame_equal(measures, unalike.measure(expected, sample), check_row_order=False)
 
 
+def test_the_driver_warns_of_a_broken_rule(spark, sample, caplog):
+    frame = spark.createDataFrame([(1, 1, 0.5), (1, 2, 0.4)], ["user", "item", "score"])
+    rules = {"method": "calibrated", "min_per": {"genres": {"Drama": 3}}}
+    assert unalike.spark.diversify(frame, sample, **rules).count() == 2
+    assert "in 1 list: `min_per={'genres': {'Drama': 3}}` gave way" in caplog.text
+
+
 def test_no_user_is_split_between_batches(spark, monkeypatch):
     monkeypatch.setattr(unalike.spark, "_ROWS_AT_ONCE", 4)
     users = pl.DataFrame({"user_id": np.repeat([1, 2, 3], [7, 2, 4])})

@@ -23,5 +23,6 @@ from .reranking.api.batch import diversify as diversify
 from .reranking.api.place import place as place
 from .reranking.api.recommend import recommend as recommend
 from .reranking.api.request import Diversifier as Diversifier
+from .reranking.rules.breaches import Breach as Breach
 
 __version__: str

@@ -7,6 +7,7 @@ import logging
 import shutil
 import tarfile
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
@@ -22,12 +23,14 @@ from unalike.errors import UnalikeError, missing_extra
 from unalike.evaluation.measure import MetricChoices
 from unalike.reranking.options import ListOptions, describes_options
 from unalike.reranking.planning import make_plan
+from unalike.reranking.rules.breaches import Breach, summary
 from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
+from unalike.runtime.progress import notices
 from unalike.tables import Columns
 
 try:
-    from pyspark import SparkFiles
+    from pyspark import AccumulatorParam, SparkFiles
     from pyspark.sql import DataFrame, functions
 except ImportError as error:
     raise ImportError(missing_extra("unalike.spark", "spark")) from error
@@ -65,7 +68,15 @@ def diversify(
     metric = options.get("metric") or plan.metric.name
     options["metric"] = loaded(metric)
     name = _ship(rows, catalog, features_of(metric))
-    return _by_user(rows, lambda users: unalike.diversify(users, _opened(name), **options), schema)
+    counts = rows.sparkSession.sparkContext.accumulator(Counter(), _BreachCounts())
+
+    def work(users: pl.DataFrame) -> Any:
+        breaches: list[Breach] = []
+        lists = unalike.diversify(users, _opened(name), on_broken=breaches.append, **options)
+        counts.add(Counter(breach._replace(user_id=None) for breach in breaches))
+        return lists
+
+    return _by_user(rows, work, schema)
 
 
 def measure(
@@ -101,6 +112,18 @@ def measure(
         return unalike.measure(users, _opened(name), chosen, personal_weight=personal_weight)
 
     return _by_user(rows, work, schema.schema.toNullable())
+
+
+class _BreachCounts(AccumulatorParam):  # type: ignore[misc]
+    """A DataFrame is lazy, so the driver warns as each task's counts reach it."""
+
+    def zero(self, value: Counter[Breach]) -> Counter[Breach]:
+        return Counter()
+
+    def addInPlace(self, total: Counter[Breach], added: Counter[Breach]) -> Counter[Breach]:  # noqa: N802
+        if added:
+            notices.warning(summary(added))  # Executors log only errors.
+        return total + added
 
 
 def _by_role(frame: DataFrame, required: list[str], optional: list[str], columns: Any) -> DataFrame:

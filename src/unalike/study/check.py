@@ -40,6 +40,7 @@ def check_study(study: Study) -> Findings:
     if not errors:
         warnings += _of_steps(study, lambda step: step.warnings(study.maker, design.between))
         warnings += _of_steps(study, lambda step: _judgment_warnings(step, pages))
+        warnings += _of_steps(study, lambda step: _broken_rules(step, pages))
         warnings += _never_asked(study, pages)
     return Findings(errors, warnings)
 
@@ -82,6 +83,12 @@ def _judgment_warnings(step: Step, pages: Sequence[Page]) -> Iterator[str]:
         for page in pages:
             if page.step == step.id:
                 yield from judgment.warnings(page)
+
+
+def _broken_rules(step: Step, pages: Sequence[Page]) -> Iterator[str]:
+    for shown in (shown for page in pages if page.step == step.id for shown in page.lists):
+        if broken := shown.options.get("broken_rules"):
+            yield f"In a trial run, {broken}. Loosen the rules, or draw a larger pool."
 
 
 def _never_asked(study: Study, pages: Sequence[Page]) -> Iterator[str]:

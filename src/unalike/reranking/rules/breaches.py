@@ -17,12 +17,20 @@ _ADVICE = "Loosen the rules, or give more candidates."
 
 
 class Breach(NamedTuple):
-    """How one list falls short of the rules. `str` of it is a sentence."""
+    """How one list falls short of the rules, as `on_broken` gets it. Its `str` is a sentence.
 
-    rules: tuple[str, ...]  # Those that gave way, each as a keyword: "max_per={'brand': 2}".
+    Args:
+        rules: Those that gave way, each as a keyword, such as "max_per={'brand': 2}".
+        shortened: Whether `strict` gave fewer items than it could have without the rules.
+        pin_left_out: Whether `strict` left out a pin that would have broken a cap.
+        proven: False if the search reached its bound, so that a better list may exist.
+        user_id: In a batch, whose list it is.
+    """
+
+    rules: tuple[str, ...]
     shortened: bool
     pin_left_out: bool
-    proven: bool  # False if the search reached its bound, so that a valid list may exist.
+    proven: bool
     user_id: Any = None
 
     def __str__(self) -> str:

@@ -44,6 +44,7 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
         "diverse_items": (pl.Int64, "How many diverse items were asked for"),
         "personal_weight": (pl.Float64, "The weight of the person's own genre shares"),
         "novelty": (pl.Float64, "The share of relevance's weight that went to novelty"),
+        "broken_rules": (pl.String, "Which of its rules gave way, if any did"),
         "pool_size": (pl.Int64, "How many candidates it was made from"),
         "relevance": (pl.Float64, "The items' mean relevance eCDF over the whole catalog"),
     },

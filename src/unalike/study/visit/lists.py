@@ -87,6 +87,8 @@ class ListMaker:
         shown = self.describe(picks.items)
         shown.seed = seed
         shown.options = spec.chosen() | plan.record(len(pool))
+        if breach := plan.breach(picks):
+            shown.options["broken_rules"] = "; ".join(breach.events())
         shown.diverse = picks.diverse.tolist()
         shown.scores = profile.scores[picks.items].tolist()
         shown.relevance = profile.relevance(picks.items) if shown.items else None

@@ -21,6 +21,7 @@ from unalike.reranking.api.recommend import recommend
 from unalike.reranking.methods import METHODS
 from unalike.reranking.options import as_arguments
 from unalike.reranking.planning import make_plan, usable_metrics
+from unalike.reranking.rules.breaches import Breach
 from unalike.runtime.progress import notices, task
 from unalike.study.visit.lists import ListMaker, Profile
 from unalike.study.visit.records import Form
@@ -62,13 +63,15 @@ class Explorer:
         if "metric" in options:  # Only those on offer, since any other could name a file.
             check_choice("metric", options["metric"], self.metrics[options["method"]])
         plain, before = self._list(liked, {"k": options["k"], "method": "swap", "alpha": 0})
-        diverse, after = self._list(liked, options)
+        breaches: list[Breach] = []
+        diverse, after = self._list(liked, options | {"on_broken": breaches.append})
 
         references = _references(liked)
         command = ["unalike", "recommend", self.folder]
         command += [f"--liked={reference}" for reference in references]
         keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
         return {
+            "breaches": [str(breach).replace("`", "") for breach in breaches],
             "sides": [("Most relevant", plain), ("Diversified", diverse)],
             "measures": [
                 (name, before[name], after[name], (after[name] or 0) - (before[name] or 0))
