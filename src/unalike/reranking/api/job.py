@@ -48,11 +48,13 @@ class Job:
     def announce(self) -> None:
         notices.info("Using %s.", self.plan)
 
-    def count(self, candidates: Array, picks: Picks, users: pl.Series) -> None:
-        """Note what `report` must tell of these candidates and their lists."""
+    def count(self, candidates: Array, picks: Picks, users: pl.Series | None = None) -> None:
+        """Note what `report` must tell of candidates and their lists. `on_broken` needs `users`."""
         n_lacking = self.plan.metric.count_lacking(candidates)
         breaches = self.plan.breaches(picks)
-        their_users = users.gather(list(breaches)).to_list() if breaches else []
+        their_users = [None] * len(breaches)
+        if breaches and users is not None:
+            their_users = users.gather(list(breaches)).to_list()
         with self._counting:
             self._n_candidates += len(candidates)
             self._n_lacking += n_lacking
