@@ -229,7 +229,8 @@ def test_the_most_relevant_valid_list(cases):
         shape = ListShape(case.k, False, 0)
         draft = open_draft(0, np.arange(size, dtype=np.int32), worth, settled, shape)
         table = rules_for_groups(case.groups, tuple(case.limits().values()), False, size).table
-        filled = fill_most_relevant(open_ledger(table, draft), draft, worth)
+        with np.errstate(over="ignore"):  # Called from Python, a helper runs uncompiled.
+            filled = fill_most_relevant(open_ledger(table, draft), draft, worth)
         totals = {
             listed: sum(worth[item] / math.log2(slot + 2) for slot, item in enumerate(listed))
             for listed in valid

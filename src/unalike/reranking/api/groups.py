@@ -16,6 +16,7 @@ from unalike.reranking.rules.table import (
     RULE_OPTIONS,
     Column,
     Rule,
+    RuleTable,
     rules_in,
     text_of,
 )
@@ -28,7 +29,7 @@ _known_rules: dict[str, tuple[Rule, ...]] = {}
 
 def rules_for_groups(groups: Any, limits: tuple[Any, ...], strict: bool, size: int) -> Rulebook:
     """`limits` has the value of each of `RULE_OPTIONS`."""
-    named = isinstance(groups, dict) or hasattr(groups, "columns")
+    named = isinstance(groups, dict) or hasattr(type(groups), "columns")
     rules = _checked_rules(limits, named)
     if groups is None or not rules:
         raise UnalikeError(
@@ -40,21 +41,33 @@ def rules_for_groups(groups: Any, limits: tuple[Any, ...], strict: bool, size: i
             if named and rule.column not in groups:
                 check_choice("group", rule.column, list(getattr(groups, "columns", groups)))
             columns[rule.column] = column_of(groups[rule.column] if named else groups, size)
-    return make_rulebook(rules, columns, strict)
+    if len(columns) > 1 or any(rule.value is not None for rule in rules):
+        return make_rulebook(rules, columns, strict)
+    [(starts, values, _)] = columns.values()
+    rows = _rows_for_any_column(rules)
+    table = RuleTable(frozen(starts, np.int64)[np.newaxis], frozen(values, np.int64), rows, strict)
+    return Rulebook(rules, table)
+
+
+@lru_cache(256)
+def _rows_for_any_column(rules: tuple[Rule, ...]) -> Array:
+    """Rules that name no value are the same numbers in every request."""
+    return make_rulebook(rules, {rules[0].column: column_of([], 0)}, False).table.rules
 
 
 def column_of(labels: Any, size: int) -> Column:
     """From a label, a list of labels or nothing for each item."""
     if not hasattr(labels, "__len__") or len(labels) != size:
         raise UnalikeError(f"`groups` must have a label for each of the {size:,} items.")
-    if hasattr(labels, "to_list"):
-        is_whole = str(labels.dtype).lower().startswith(("int", "uint"))
-        whole = labels.to_numpy() if is_whole else None
-        labels = whole if whole is not None and whole.dtype.kind in "iu" else labels.to_list()
-    if isinstance(labels, np.ndarray):
-        if labels.dtype.kind in "iu" and labels.ndim == 1:
-            return Column(_one_each(size), labels, _whole_number)
-        labels = labels.tolist()
+    dtype = getattr(labels, "dtype", None)  # NumPy's and pandas' have a kind, and polars' has not.
+    if getattr(dtype, "kind", None) in ("i", "u") or type(dtype).__name__.startswith(
+        ("Int", "UInt")
+    ):
+        numbers = labels.to_numpy() if hasattr(labels, "to_numpy") else labels
+        if numbers.dtype.kind in "iu" and numbers.ndim == 1:  # Else some are missing.
+            return Column(_one_each(size), numbers, _whole_number)
+    if dtype is not None:
+        labels = labels.tolist() if hasattr(type(labels), "tolist") else labels.to_list()
     first_rows: dict[Any, int] = {}
     try:
         values = np.fromiter(map(first_rows.setdefault, labels, count()), np.int64, size)

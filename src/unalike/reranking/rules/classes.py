@@ -6,7 +6,7 @@ import numpy as np
 
 from unalike.reranking.kernel.draft import NONE
 from unalike.reranking.rules.labels import new_buckets, scrambled
-from unalike.reranking.rules.ledger import Ledger
+from unalike.reranking.rules.ledger import OFF, Ledger, holds, lacking
 from unalike.reranking.rules.table import CAP, MINIMUM
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper
@@ -69,6 +69,22 @@ def first_open_member(classes: Classes, group: int, taken: Array) -> int:
     while taken[member]:
         member = classes.next_member[member]
     return int(member)
+
+
+@inner_helper
+def dominates(ledger: Ledger, candidate: int, other: int) -> bool:
+    """Whether, but for `apart`, a valid list would stay so with `candidate` in place of `other`."""
+    for entry in range(ledger.starts[candidate], ledger.starts[candidate + 1]):
+        label = ledger.labels[entry]
+        rule = ledger.rule_of[label]
+        is_capped = ledger.kinds[rule] == CAP and ledger.allowed[rule] != OFF
+        if is_capped and not holds(ledger, other, label):
+            return False
+    for entry in range(ledger.starts[other], ledger.starts[other + 1]):
+        label = ledger.labels[entry]
+        if lacking(ledger, ledger.rule_of[label]) > 0 and not holds(ledger, candidate, label):
+            return False
+    return True
 
 
 @inner_helper

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unalike.reranking.kernel.draft import NONE, Draft, count_empty
-from unalike.reranking.rules.classes import first_open_member
+from unalike.reranking.rules.classes import dominates, first_open_member
 from unalike.reranking.rules.ledger import (
     Ledger,
     count_served,
@@ -151,9 +151,8 @@ def _is_safe(gate: Gate, slot: int, candidate: int) -> bool:
     if verdict == FOUND:
         classes.left[group] -= 1
         _renew_steps(gate)
-    elif verdict == IMPOSSIBLE and ledger.reach == 0:  # It fits no later slot either.
-        classes.left[group] = 0
-        _refuse(gate, group, len(gate.slots))
+    elif verdict == IMPOSSIBLE and ledger.reach == 0:
+        _refuse_for_good(gate, candidate)
     else:
         _refuse(gate, group, slot + 1)
     return verdict == FOUND
@@ -191,6 +190,17 @@ def _refuse_all_unproven(gate: Gate, slot: int) -> None:
             is_open = gate.opens_at[member] <= slot
             if is_open and slot_to_give_up(search.ledger, gate.slots, slot, member) == NONE:
                 _refuse(gate, group, slot + 1)
+
+
+@inner_helper
+def _refuse_for_good(gate: Gate, candidate: int) -> None:
+    """Where order does not matter, it fits no later slot either, nor does any that it dominates."""
+    classes = gate.search.classes
+    for group in range(len(classes.first_member)):
+        member = classes.first_member[group]
+        if classes.left[group] > 0 and dominates(gate.search.ledger, candidate, member):
+            classes.left[group] = 0
+            _refuse(gate, group, len(gate.slots))
 
 
 @inner_helper

@@ -147,7 +147,7 @@ def add_clashes(
         for entry in range(ledger.starts[candidate], ledger.starts[candidate + 1]):
             label = ledger.labels[entry]
             rule = ledger.rule_of[label]
-            if ledger.kinds[rule] == APART and _holds(ledger, slots[other], label):
+            if ledger.kinds[rule] == APART and holds(ledger, slots[other], label):
                 costs[rule] += times * max(0, ledger.limits[rule] - abs(other - slot))
 
 
@@ -262,7 +262,7 @@ def copy_into(target: Array, source: Array) -> None:
 
 
 @inner_helper
-def _holds(ledger: Ledger, candidate: int, label: int) -> bool:
+def holds(ledger: Ledger, candidate: int, label: int) -> bool:
     held = False
     for entry in range(ledger.starts[candidate], ledger.starts[candidate + 1]):
         held |= ledger.labels[entry] == label

@@ -11,7 +11,7 @@ import numpy as np
 from unalike.reranking.kernel.draft import EMPTY, NONE
 from unalike.reranking.rules.arrangement import arrange
 from unalike.reranking.rules.bounds import Tally, may_suffice, new_tally
-from unalike.reranking.rules.classes import Classes, classify, first_open_member
+from unalike.reranking.rules.classes import Classes, classify, dominates, first_open_member
 from unalike.reranking.rules.ledger import (
     OFF,
     Ledger,
@@ -145,8 +145,8 @@ def _descend(search: Search, slots: Array, free_slots: Array, in_order: bool) ->
             depth -= 1
             member = slots[free_slots[depth]]
             _move(search, slots, free_slots[depth], member, -1, in_order)
-            if not in_order and verdict == IMPOSSIBLE:  # Every set with one more of it has failed.
-                _rule_out(search, depth, search.classes.class_of[member])
+            if not in_order and verdict == IMPOSSIBLE:
+                _rule_out(search, depth, member)
         else:
             return verdict
 
@@ -162,11 +162,11 @@ def _move(search: Search, slots: Array, slot: int, member: int, times: int, in_o
 
 
 @inner_helper
-def _rule_out(search: Search, depth: int, group: int) -> None:
-    position = 0
-    while search.live[position] != group:
-        position += 1
-    _drop(search, depth, position)
+def _rule_out(search: Search, depth: int, member: int) -> None:
+    """Every set with this member has failed, and so would one with any that it dominates."""
+    for position in range(search.n_live[depth] - 1, -1, -1):
+        if dominates(search.ledger, member, search.classes.first_member[search.live[position]]):
+            _drop(search, depth, position)
     search.last_rank[depth] = -OFF
 
 
