@@ -12,7 +12,7 @@ MASKED = float(np.finfo(np.float32).min)
 @kernel
 def by_relevance(items: Array, scores: Array) -> tuple[Array, Array, Array]:
     """Rows, items and scores, best first, less masked rows and an item's lesser repeats."""
-    rows = _falling_order(scores)
+    rows = falling_order(scores)
     kept_items = np.empty(len(rows), np.int32)
     kept_scores = np.empty(len(rows))
     n_kept = 0
@@ -37,7 +37,7 @@ def by_relevance(items: Array, scores: Array) -> tuple[Array, Array, Array]:
 
 
 @helper
-def _falling_order(scores: Array) -> Array:
+def falling_order(scores: Array) -> Array:
     """A stable radix sort: on unsorted scores, a comparison sort outlasts the re-ranking."""
     size = len(scores)
     order = np.empty(size, np.uint32)
