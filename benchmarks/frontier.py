@@ -80,12 +80,16 @@ class Cell:
         picks = make_lists(plan, offsets, items, scores.ravel(), UserContext())
         return picks.rows.reshape(-1, self.k) % self.size
 
-    def loss(self, lists):
+    def lists_of(self, setting):
+        """As a catalog makes them, which scales the scores for every method but swap."""
+        return self.lists(setting.method != "swap", **setting.options)
+
+    def loss(self, lists, users=slice(None)):
         ours, plain = (
             recommenders.ndcg(np.take_along_axis(self.run.hits, each, 1), self.run.n_held_out)
             for each in (lists, self.plain)
         )
-        return 1 - ours.mean() / plain.mean()
+        return 1 - ours[users].mean() / plain[users].mean()
 
     def gain(self, lists, metric):
         return self.diversity(lists, metric) - self.diversity(self.plain, metric)
@@ -162,11 +166,7 @@ def defaults(names, models, sizes, lengths):
         plain = recommenders.ndcg(whole.hits[:, :10], whole.n_held_out).mean()
         row(name, model, f"{plain:.3f}", *(f"{loss:.1%}" for loss in losses))
         every_loss += losses
-    over = sum(loss > 0.08 for loss in every_loss)
-    print(
-        f"\nMean {np.mean(every_loss):.1%}, most {max(every_loss):.1%}; over 8% in {over} of "
-        f"{len(every_loss)} cells"
-    )
+    print(f"\n{_spread(every_loss, 0.08)}")
 
 
 def binomial(cells):
@@ -194,14 +194,14 @@ def ild(cells):
     header(*_CELL, "ILD", "pick", "gain", "pyversity's best", "its mmr", *as_picked)
     ratios, losses = {}, []
     for cell in cells:
-        best = swept(cell).best
+        best = swept(cell, ILDS).best
         for metric in ILDS:
             pick = best[metric]
             knob = "max_loss" if pick.alpha is None else "alpha"
             ours = gain_of(cell, pick.method, pick.metric, metric, knob)
             peer, theirs = best_peer(cell, metric, metric)
             mmr = gain_of(cell, "mmr", metric, metric)
-            as_it_is = cell.gain(cell.lists(pick.method != "swap", **pick.options), metric)
+            as_it_is = cell.gain(cell.lists_of(pick), metric)
             shown = (f"{ours:.3f}", f"{theirs:.3f} ({peer})", f"{mmr:.3f}", f"{as_it_is:.3f}")
             row(*cell, metric, f"{pick.method} by {knob}", *shown, f"{pick.loss.value:.1%}")
             ratios.setdefault("over pyversity's best", []).append(ours / theirs)
@@ -209,26 +209,50 @@ def ild(cells):
             ratios.setdefault("as picked, over its best", []).append(as_it_is / theirs)
             losses.append(pick.loss.value)
     _summarise(ratios)
-    over = sum(loss > LOSS for loss in losses)
-    print(f"Loss as picked: mean {np.mean(losses):.1%}; over {LOSS:.0%} in {over} of {len(losses)}")
+    print(f"Loss as picked. {_spread(losses, LOSS)}")
 
 
-def swept(cell):
+def margin(cells, size=600):
+    """Each stretch of so many users gets a sweep of its own."""
+    print(f"\nThe held-out loss of a sweep's pick from {size} users, for the users outside it\n")
+    header(*_CELL, "loss of each pick")
+    every_loss = []
+    for cell in cells:
+        users = np.arange(len(cell.run.users))
+        if len(users) < 2 * size:
+            continue
+        losses = []
+        for first in range(0, len(users) - size + 1, size):
+            inside = (first <= users) & (users < first + size)
+            pick = swept(cell, ["binomial"], inside).recommended
+            losses.append(cell.loss(cell.lists_of(pick), ~inside))
+        row(*cell, ", ".join(f"{loss:.1%}" for loss in losses))
+        every_loss += losses
+    if every_loss:
+        print(f"\n{_spread(every_loss, LOSS)}")
+
+
+def swept(cell, metrics, users=slice(None)):
     """Without cover, which would take most of the time. Leaving it out cannot favour the pick."""
-    users = cell.catalog.user_ids.series[cell.run.users]
+    ids = cell.catalog.user_ids.series[cell.run.users[users]]
     candidates = pl.DataFrame(
         {
-            "user_id": users[np.repeat(np.arange(len(users)), cell.size)],
-            "item_id": cell.catalog.item_ids.series[cell.run.items.ravel()],
-            "score": cell.run.scores.ravel(),
+            "user_id": ids[np.repeat(np.arange(len(ids)), cell.size)],
+            "item_id": cell.catalog.item_ids.series[cell.run.items[users].ravel()],
+            "score": cell.run.scores[users].ravel(),
         }
     )
     methods = ["swap", "ecdf", "mmr", "msd", "dpp", "ssd"]
     test = recommenders.held_out(cell.name)
-    return unalike.sweep(cell.catalog, candidates, test, methods=methods, metrics=ILDS, k=cell.k)
+    return unalike.sweep(cell.catalog, candidates, test, methods=methods, metrics=metrics, k=cell.k)
 
 
 _CELL = ("set", "recommender", "candidates", "k")
+
+
+def _spread(losses, limit):
+    over = f"over {limit:.0%} in {sum(loss > limit for loss in losses)} of {len(losses)}"
+    return f"Mean {np.mean(losses):.1%}, most {max(losses):.1%}; {over}"
 
 
 def _summarise(ratios):
@@ -238,7 +262,7 @@ def _summarise(ratios):
         print(f"{name}: geometric mean {mean}, least {min(each):.2f}×")
 
 
-TABLES = ("stand-ins", "defaults", "binomial", "ild")
+TABLES = ("stand-ins", "defaults", "binomial", "ild")  # `margin` runs only on request.
 
 
 def run(tables=TABLES, sets=SETS, models=tuple(RECOMMENDERS), candidates=None, k=None):
@@ -254,11 +278,13 @@ def run(tables=TABLES, sets=SETS, models=tuple(RECOMMENDERS), candidates=None, k
         binomial(cells)
     if "ild" in tables:
         ild(cells)
+    if "margin" in tables:
+        margin(cells)
 
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
+    parser.add_argument("--tables", nargs="+", choices=[*TABLES, "margin"], default=TABLES)
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--models", nargs="+", choices=RECOMMENDERS, default=list(RECOMMENDERS))
     parser.add_argument("--candidates", nargs="+", type=int, help="200; for defaults, 50 200 1000")
