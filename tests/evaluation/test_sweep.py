@@ -145,7 +145,7 @@ def test_every_warning_is_in_the_html(command, sample, split, tmp_path):
 @pytest.mark.parametrize("max_loss", [0.001, 0.5])
 def test_rules_are_costed_and_never_dropped(split, pool, max_loss):
     _, test, catalog = split
-    rules = {"max_per": {"genres": 2}}
+    rules = {"max_per": {"genres": 4}}
     result = unalike.sweep(
         catalog, pool, test, methods="ecdf", metrics="genres", max_loss=max_loss, **rules
     )
@@ -160,6 +160,25 @@ def test_rules_are_costed_and_never_dropped(split, pool, max_loss):
     assert result.recommended.options.items() >= rules.items()
     too_dear = result.recommended is result.rules_alone
     assert too_dear == (max_loss == 0.001) == any("rules alone" in w for w in result.warnings)
+
+
+def test_a_list_that_strict_rules_cut_short_loses_what_it_leaves_out(split, pool):
+    _, test, catalog = split
+    rules = {"max_per": {"genres": 1}, "strict": True}
+    result = unalike.sweep(catalog, pool, test, methods="ecdf", metrics="genres", alphas=0, **rules)
+    lists = unalike.diversify(pool, catalog, **result.recommended.options)
+    assert lists["user_id"].value_counts()["count"].min() < 10
+
+    def dcg(frame):
+        hits = frame.join(test, left_on=["user_id", "item_id"], right_on=["user", "item"])
+        hits = hits.filter(pl.col("rank") <= 10)
+        return np.bincount(hits["user_id"], 1 / np.log2(hits["rank"].to_numpy() + 1), 301)[1:]
+
+    ideal = np.cumsum(1 / np.log2(np.arange(2, 12)))
+    n_likes = np.bincount(test["user"])[1:301]
+    ours = np.where(n_likes > 0, dcg(lists) / ideal[np.minimum(n_likes, 10) - 1], np.nan)
+    _, reporting = split_users(dcg(pool) > 0, 0)
+    assert result.rules_alone.accuracy.value == pytest.approx(np.nanmean(ours[reporting]))
 
 
 def test_with_no_test_a_loss_means_what_it_does_to_swap(split, pool):

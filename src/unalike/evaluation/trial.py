@@ -124,7 +124,7 @@ class Trial:
         """Give the warnings that `diversify` would, such as of rules that gave way."""
         job = Job(self._catalog, setting.options, Columns(None))
         picks = make_lists(job.plan, *self._candidates, job.context.for_users(self._users))
-        job.count(self._candidates.items[self._candidates.scores > MASKED], picks)
+        job.count(self._candidates.items[self._candidates.scores > MASKED], picks, self._users)
         job.report()
 
     def _lists(self, plan: Plan) -> tuple[Picks, RankedLists]:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Documented = TypeVar("Documented", bound=Callable[..., Any])
 
 PLACEMENTS = ("none", "top", "middle", "bottom", "dispersed", "random")
-RULES = ("max_per",)  # The options that say which lists are valid.
+RULES = ("max_per", "min_per", "apart", "strict")  # The options that say which lists are valid.
 
 
 class SharedOptions(TypedDict, total=False):
