@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 import unalike
 from tests import literal
 from tests.builders import candidates, genre_catalog, refused
+from tests.reranking.test_rules import random_case
 from unalike.study import ListSpec
 from unalike.study.visit.lists import ListMaker, Profile
 
@@ -232,3 +233,33 @@ def test_a_study_keeps_the_papers_method_unless_it_asks(sample):
 def test_what_is_refused(options, message):
     with refused(message):
         unalike.rerank([1], [[1]], **options)
+
+
+def test_rules_come_first_and_the_budget_counts_from_the_most_relevant_valid_list():
+    gained = possible = 0
+    for case in map(random_case, range(400)):
+        valid = case.valid_lists()
+        if not valid or case.pinned or case.shown:
+            continue
+        worth = literal.worth(np.linspace(1, 0, len(case.vectors)), case.k)
+        relevance = {listed: literal.discounted(worth[list(listed)]) for listed in valid}
+        most_relevant = max(valid, key=relevance.get)
+        affordable = [
+            listed for listed in valid if relevance[listed] >= 0.8 * relevance[most_relevant] - 1e-9
+        ]
+        listed, _ = case.rerank("swap", None, max_loss=0.2, keep_duplicates=True)
+        assert listed in affordable
+        if not case.limits()["apart"]:
+            assert list(listed) == sorted(listed)
+        ild = literal.Ild(case.vectors)
+        gained += ild.value(listed) - ild.value(most_relevant)
+        possible += max(map(ild.value, affordable)) - ild.value(most_relevant)
+    assert gained >= 0.95 * possible > 0
+
+
+def test_a_rule_matters_more_than_a_duplicate(search_hits):
+    vectors = search_hits[1][[0, 0, 1, 2]]
+    assert unalike.rerank([4, 3, 2, 1], vectors, 2, groups=list("abaa"), max_per=1).tolist() == [
+        0,
+        1,
+    ]

@@ -15,16 +15,20 @@ import numpy as np
 from unalike.diversity.metric import add_all, gains, track, track_swaps
 from unalike.reranking.kernel.draft import NONE, Draft
 from unalike.reranking.methods.relevance import finite
+from unalike.reranking.rules.arrangement import arrange
+from unalike.reranking.rules.ledger import Ledger, copy_into
 from unalike.reranking.swaps.duplicates import close_copies, find_duplicate
-from unalike.reranking.swaps.search import (
-    Goal,
-    improve,
-    open_search,
-    relevance_of,
-    replace_in_order,
-)
+from unalike.reranking.swaps.referee import open_referee
+from unalike.reranking.swaps.search import Goal, improve, open_search
 from unalike.reranking.swaps.shortlist import shortlist_of
-from unalike.reranking.swaps.start import empty_slots, fill_most_relevant, put, vacate
+from unalike.reranking.swaps.start import (
+    empty_slots,
+    fill_start,
+    movable_then_fixed,
+    put,
+    undo_start,
+    vacate,
+)
 from unalike.reranking.swaps.worth import worth_of
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, kernel
@@ -58,82 +62,92 @@ class Swap(NamedTuple):
             drops_duplicates and plan.metric.finds_duplicates,
         )
 
-    def fill(self, draft: Draft, caps: Any) -> None:
+    def fill(self, draft: Draft, ledger: Ledger | None) -> None:
         free_slots = empty_slots(draft.slots)
         if len(free_slots) == 0:
             return
+        taken_at_first = np.empty(len(draft.taken), np.bool_)
+        copy_into(taken_at_first, draft.taken)
         drops_duplicates = self.drops_duplicates
+        has_dropped = False
         while True:
             if self.has_price:
                 worth = finite(draft.scores, False)
             else:
                 worth = worth_of(draft.scores, draft.taken, len(free_slots))
-            members = fill_most_relevant(draft, free_slots)
+            if not fill_start(draft, ledger, free_slots, worth):
+                if not has_dropped:
+                    return
+                copy_into(draft.taken, taken_at_first)  # The rules matter more than duplicates.
+                drops_duplicates = has_dropped = False
+                continue
             # Duplicates go before the budget is counted, and the search may bring in others.
-            original = find_duplicate(self.scorer, draft, members) if drops_duplicates else NONE
-            if original == NONE:
-                _search(self, draft, free_slots, members, worth)
-                original = find_duplicate(self.scorer, draft, members) if drops_duplicates else NONE
+            original = find_duplicate(self.scorer, draft, free_slots) if drops_duplicates else NONE
+            if original == NONE and _search(self, draft, ledger, free_slots, worth):
+                original = (
+                    find_duplicate(self.scorer, draft, free_slots) if drops_duplicates else NONE
+                )
             if original == NONE:
                 return
-            vacate(draft, free_slots)
+            undo_start(draft, ledger, free_slots)
             drops_duplicates = close_copies(self.scorer, draft, original, len(free_slots))
+            has_dropped = True
 
 
 @helper
-def _search(method: Swap, draft: Draft, free_slots: Array, members: Array, worth: Array) -> None:
-    """Improve the members in place, and in the draft."""
+def _search(
+    method: Swap, draft: Draft, ledger: Ledger | None, free_slots: Array, worth: Array
+) -> bool:
+    """Improve the list in the draft, and say whether it changed."""
     n_kept = draft.n_plain if draft.has_quota else 0
     slots = free_slots[n_kept:]
-    if len(slots) == 0 or (method.alpha == 0 and method.has_price):
-        return
-    listed = _movable_then_fixed(members, n_kept, draft.settled)
+    if len(slots) == 0 or (method.has_price and method.alpha == 0):
+        return False
+    listed = movable_then_fixed(draft, free_slots, n_kept)
     tracker = track(method.scorer, draft.number, draft.items)
     add_all(tracker, listed)
     first_gains = np.empty(len(draft.items))
     gains(tracker, first_gains)
-    shortlist = shortlist_of(draft, listed, len(slots), worth, first_gains)
+    shortlist = shortlist_of(draft, ledger, listed, len(slots), worth, first_gains)
 
-    goal, discounts = _goal(method.has_price, method.alpha, method.max_loss, slots, listed, worth)
+    goal, discounts, relevance = _goal(
+        method.has_price, method.alpha, method.max_loss, draft, slots, worth
+    )
     swap_tracker = track_swaps(method.scorer, draft.number, shortlist.items, shortlist.members)
-    movable = shortlist.members[: len(slots)]
-    improve(open_search(swap_tracker, goal, shortlist.worth, discounts, movable))
+    members = shortlist.members[: len(slots)]
+    search = open_search(swap_tracker, goal, shortlist.worth, discounts, members, relevance)
+    if not improve(
+        search, open_referee(ledger, draft, shortlist.candidates, worth, slots, discounts)
+    ):
+        return False
 
     vacate(draft, slots)
     for position in range(len(slots)):
-        members[n_kept + position] = shortlist.candidates[movable[position]]
-        put(draft, slots[position], members[n_kept + position])
+        listed[position] = shortlist.candidates[members[position]]
+        put(draft, slots[position], listed[position])
+    if ledger is not None:  # noqa: SIM102 (numba drops the branch only in this form)
+        if ledger.reach:
+            arrange(ledger, draft.slots, slots, listed[: len(slots)])
+    return True
 
 
 @kernel
 def _goal(
-    has_price: bool, alpha: float, max_loss: float, slots: Array, members: Array, worth: Array
-) -> tuple[Goal, Array]:
-    """The discounts are scaled so that R is a mean under a price, and starts at 1 otherwise."""
+    has_price: bool, alpha: float, max_loss: float, draft: Draft, slots: Array, worth: Array
+) -> tuple[Goal, Array, float]:
+    """With the slots' discounts, and the list's R: a mean under a price, and else scaled to 1."""
     discounts = np.empty(len(slots))
-    total = 0.0
+    scale = 0.0
+    relevance = 0.0
     for position in range(len(slots)):
         discounts[position] = 1 / math.log2(slots[position] + 2)
-        total += discounts[position]
-    relevance = relevance_of(members[: len(slots)], worth, discounts)
+        scale += discounts[position]
+        relevance += discounts[position] * worth[draft.slots[slots[position]]]
     if has_price:
         goal = Goal(alpha, 1 - alpha, -np.inf)
     else:
-        total = abs(relevance) or 1.0  # Rules can force a list whose worth is negative.
-        goal = Goal(1.0, 0.0, relevance / total - max_loss - _ROUNDING)
+        scale = abs(relevance) or 1.0  # Rules can force a list whose worth is negative.
+        goal = Goal(1.0, 0.0, relevance / scale - max_loss - _ROUNDING)
     for position in range(len(slots)):
-        discounts[position] /= total
-    return goal, discounts
-
-
-@kernel
-def _movable_then_fixed(members: Array, n_kept: int, settled: Array) -> Array:
-    listed = np.empty(len(members) + len(settled), np.int64)
-    n_movable = len(members) - n_kept
-    for position in range(n_movable):  # An insertion sort.
-        replace_in_order(listed[: position + 1], position, members[n_kept + position])
-    for position in range(n_kept):
-        listed[n_movable + position] = members[position]
-    for position in range(len(settled)):
-        listed[len(members) + position] = settled[position]
-    return listed
+        discounts[position] /= scale
+    return goal, discounts, relevance / scale

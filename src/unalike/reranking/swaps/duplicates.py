@@ -9,17 +9,18 @@ from unalike.runtime.jit import inner_helper
 
 
 @inner_helper
-def find_duplicate(scorer: Any, draft: Draft, chosen: Array) -> int:
-    """A settled or chosen candidate that a later one of `chosen` repeats, or else `NONE`."""
+def find_duplicate(scorer: Any, draft: Draft, free_slots: Array) -> int:
+    """A settled or listed candidate that the one in a free slot repeats, or else `NONE`."""
     items = draft.items
-    for position in range(len(chosen)):
-        item = items[chosen[position]]
+    for position in range(len(free_slots)):
+        candidate = draft.slots[free_slots[position]]
         for other in draft.settled:
-            if are_same(scorer, items[other], item):
+            if are_same(scorer, items[other], items[candidate]):
                 return int(other)
         for earlier in range(position):
-            if are_same(scorer, items[chosen[earlier]], item):
-                return int(chosen[earlier])
+            other = draft.slots[free_slots[earlier]]
+            if are_same(scorer, items[other], items[candidate]):
+                return int(min(other, candidate))
     return NONE
 
 

@@ -1,7 +1,8 @@
 """Improves a list by swapping one item at a time.
 
-The list is a set, shown in order of relevance, so R = Σ worth · discount follows from its members.
-Here a candidate is a position in a shortlist, which is in order of relevance too.
+Here a candidate is a position in a shortlist, which is in order of relevance. The list is a set,
+shown in that order too. Only the rule `apart` can force another order, whose loss of R is the
+list's *order cost*.
 """
 
 from typing import Any, NamedTuple
@@ -9,12 +10,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unalike.diversity.metric import current, swap, swapped
-from unalike.reranking.kernel.draft import NONE
+from unalike.reranking.kernel.draft import NONE, first_open
+from unalike.reranking.rules.ledger import copy_into
+from unalike.reranking.swaps.members import (
+    Changes,
+    change_of,
+    fill_changes,
+    holds,
+    relevance_of,
+    replace_in_order,
+    room_for_changes,
+)
+from unalike.reranking.swaps.referee import Referee, order_cost, record
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import counter, helper, inner_helper
 
 _TIE_BREAK = 1e-5  # Under a budget, all of R is worth this share of the diversity.
 _NOISE = 1e-10  # A gain below this share of the objective is a rounding error.
+_NEXT_TO_FREE = 1e-6  # A swap that costs nothing counts as costing this share of R.
 _MOST_EFFORT = 1500  # No further climb begins once so many swaps have been weighed.
 _MOST_SWAPS_PER_SLOT = 8  # In one climb. Real lists need about one.
 
@@ -33,228 +46,174 @@ class Search(NamedTuple):
     worth: Array  # Of each candidate that may be swapped in or out.
     discounts: Array  # Of each slot that may change.
     members: Array  # In those slots, in order.
+    order_cost: Array  # One number.
     best: Array  # The best members so far.
     closed: Array  # For each candidate: whether it is in the list, or barred from it for now.
     values: Array  # Room for what the tracker says of each swap.
-    changes: "Changes"
+    changes: Changes
     effort: Array  # A counter of the swaps that have been weighed.
 
 
-class Changes(NamedTuple):
-    """A swap changes R by one term for the member that leaves and one for the one that enters.
-
-    The members between them move by a slot, up if the newcomer goes below and else down.
-    """
-
-    leaving_for_below: Array
-    leaving_for_above: Array
-    entering_below: Array
-    entering_above: Array
-
-
 @helper
-def open_search(tracker: Any, goal: Goal, worth: Array, discounts: Array, members: Array) -> Search:
-    size = len(worth)
-    closed = np.zeros(size, np.bool_)
+def open_search(
+    tracker: Any, goal: Goal, worth: Array, discounts: Array, members: Array, relevance: float
+) -> Search:
+    """`relevance` is the list's R in the order that it has now."""
+    closed = np.zeros(len(worth), np.bool_)
     for member in members:
         closed[member] = True
-    changes = Changes(
-        np.empty(len(members)), np.empty(len(members)), np.empty(size), np.empty(size)
-    )
+    cost = np.empty(1)
+    cost[0] = relevance_of(members, worth, discounts) - relevance
     return Search(
         tracker,
         goal,
         worth,
         discounts,
         members,
-        np.empty(len(members), np.int64),
-        closed,
-        np.empty(size),
-        changes,
-        counter(),
+        order_cost=cost,
+        best=np.empty(len(members), np.int64),
+        closed=closed,
+        values=np.empty(len(worth)),
+        changes=room_for_changes(len(members), len(worth)),
+        effort=counter(),
     )
 
 
 @inner_helper
-def improve(search: Search) -> None:
-    """Climb, and then look for a better summit by undoing each swap and climbing again."""
-    members = search.members
-    _climb(search)
-    best_merit = _note_as_best(search)
-    slot = len(members) - 1
+def improve(search: Search, referee: Referee | None) -> bool:
+    """Climb, then look for a higher summit by undoing each swap. False if none beats the start."""
+    first_merit = _merit(search)
+    _climb(search, referee)
+    copy_into(search.best, search.members)
+    best_merit = _merit(search)
+    best_order_cost = search.order_cost[0]
+    slot = len(search.members) - 1
     while slot >= 0 and search.effort[0] < _MOST_EFFORT:
-        if _undo(search, slot):
+        if _climb_without(search, referee, slot):
             if _merit(search) > best_merit + _NOISE * abs(best_merit):
-                best_merit = _note_as_best(search)
-                slot = len(members)
+                copy_into(search.best, search.members)
+                best_merit = _merit(search)
+                best_order_cost = search.order_cost[0]
+                slot = len(search.members)
             else:
-                _go_to(search, search.best)
+                _return_to_best(search, referee, best_order_cost)
         slot -= 1
+    return bool(best_merit > first_merit)
 
 
 @inner_helper
-def _note_as_best(search: Search) -> float:
-    for slot in range(len(search.members)):
-        search.best[slot] = search.members[slot]
-    return _merit(search)
-
-
-@inner_helper
-def _climb(search: Search) -> None:
+def _climb(search: Search, referee: Referee | None) -> None:
     for _ in range(_MOST_SWAPS_PER_SLOT * len(search.members)):
-        slot, candidate = _best_swap(search)
+        slot, candidate, cost = _best_swap(search, referee)
         if candidate == NONE:
             break
-        _swap(search, slot, candidate)
+        _swap(search, referee, slot, candidate, cost)
 
 
 @inner_helper
-def _undo(search: Search, slot: int) -> bool:
-    """Trade a member for the most relevant that is left out, and climb: first without it."""
+def _climb_without(search: Search, referee: Referee | None, slot: int) -> bool:
+    """Trade a member for the most relevant that is left out, and climb: at first without it."""
     member = search.members[slot]
-    replacement = 0
-    while replacement < member and search.closed[replacement]:
-        replacement += 1
-    if replacement == member:
-        return False
-    _swap(search, slot, replacement)
-    search.closed[member] = True
-    _climb(search)
-    search.closed[member] = False
-    _climb(search)
-    return True
+    for candidate in range(member):
+        if search.closed[candidate]:
+            continue
+        cost = 0.0 if referee is None else order_cost(referee, search.members, slot, candidate)
+        if cost <= max(search.order_cost[0], 0):  # Then R cannot fall.
+            _swap(search, referee, slot, candidate, cost)
+            search.closed[member] = True
+            _climb(search, referee)
+            search.closed[member] = False
+            _climb(search, referee)
+            return True
+    return False
 
 
 @inner_helper
-def _go_to(search: Search, wanted: Array) -> None:
-    for candidate in wanted:
+def _return_to_best(search: Search, referee: Referee | None, cost: float) -> None:
+    for candidate in search.best:
         if not search.closed[candidate]:
             slot = 0
-            while _holds(wanted, search.members[slot]):
+            while holds(search.best, search.members[slot]):
                 slot += 1
-            _swap(search, slot, candidate)
+            _swap(search, referee, slot, candidate, cost)
+    search.order_cost[0] = cost
 
 
 @inner_helper
-def _swap(search: Search, slot: int, candidate: int) -> None:
-    members = search.members
-    swap(search.tracker, members[slot], candidate)
-    search.closed[members[slot]] = False
+def _swap(search: Search, referee: Referee | None, slot: int, candidate: int, cost: float) -> None:
+    member = search.members[slot]
+    swap(search.tracker, member, candidate)
+    if referee is not None:
+        record(referee, member, candidate)
+    search.closed[member] = False
     search.closed[candidate] = True
-    replace_in_order(members, slot, candidate)
-
-
-@inner_helper
-def replace_in_order(members: Array, slot: int, candidate: int) -> None:
-    while slot > 0 and members[slot - 1] > candidate:
-        members[slot] = members[slot - 1]
-        slot -= 1
-    while slot + 1 < len(members) and members[slot + 1] < candidate:
-        members[slot] = members[slot + 1]
-        slot += 1
-    members[slot] = candidate
-
-
-@inner_helper
-def _holds(members: Array, candidate: int) -> bool:
-    found = False
-    for slot in range(len(members)):
-        found |= members[slot] == candidate
-    return found
-
-
-@inner_helper
-def relevance_of(members: Array, worth: Array, discounts: Array) -> float:
-    total = 0.0
-    for slot in range(len(members)):
-        total += worth[members[slot]] * discounts[slot]
-    return total
+    search.order_cost[0] = cost
+    replace_in_order(search.members, slot, candidate)
 
 
 @inner_helper
 def _merit(search: Search) -> float:
     goal = search.goal
-    relevance = relevance_of(search.members, search.worth, search.discounts)
-    diversity: float = current(search.tracker)
-    return goal.diversity_weight * diversity + _relevance_weight(goal, diversity) * relevance
+    relevance = relevance_of(search.members, search.worth, search.discounts) - search.order_cost[0]
+    diversity = current(search.tracker)
+    return float(goal.diversity_weight * diversity + _relevance_weight(goal, diversity) * relevance)
 
 
 @inner_helper
 def _relevance_weight(goal: Goal, diversity: float) -> float:
     """Of two lists that are equally diverse, the more relevant is better."""
-    return goal.relevance_weight + _TIE_BREAK * abs(diversity) * (goal.relevance_weight == 0)
+    return goal.relevance_weight if goal.relevance_weight > 0 else _TIE_BREAK * abs(diversity)
 
 
 @inner_helper
-def _best_swap(search: Search) -> tuple[int, int]:
-    """The slot and the candidate that gain the most for each unit of R that they cost."""
-    goal, members, values, closed = search.goal, search.members, search.values, search.closed
-    leaving_for_below, leaving_for_above, entering_below, entering_above = search.changes
-    _fill_changes(search.changes, members, search.worth, search.discounts)
+def _best_swap(search: Search, referee: Referee | None) -> tuple[int, int, float]:
+    """The slot, candidate and order cost of the swap that gains most for each unit of R lost."""
+    goal = search.goal
+    members = search.members
+    changes = search.changes
+    fill_changes(changes, members, search.worth, search.discounts)
+    regained = search.order_cost[0]  # Each swap is first weighed as if it had no order cost.
+    relevance = relevance_of(members, search.worth, search.discounts) - regained
     diversity = current(search.tracker)
-    relevance = relevance_of(members, search.worth, search.discounts)
-    relevance_weight = _relevance_weight(goal, diversity)
+    weight = _relevance_weight(goal, diversity)
     least_change = goal.floor - relevance
-    least_gain = _NOISE * (abs(diversity) + abs(relevance_weight * relevance))
-    least_cost = 1e-6 * abs(relevance) + 1e-300
+    least_gain = _NOISE * (abs(diversity) + abs(weight * relevance))
+    least_loss = _NEXT_TO_FREE * abs(relevance) + 1e-200
 
     best_slot = best_candidate = NONE
-    best_rate = 0.0
-    first = 0
-    while first < len(closed) and closed[first]:
-        first += 1
-    stop = len(closed)
+    best_rate = best_cost = 0.0
+    first = first_open(search.closed)
+    stop = len(search.closed) if first != NONE else 0
     for slot in range(len(members) - 1, -1, -1):
+        # The higher the slot, the fewer candidates the budget can pay for.
         member = members[slot]
         while (
-            stop > member + 1 and leaving_for_below[slot] + entering_below[stop - 1] < least_change
+            stop > member + 1
+            and change_of(changes, slot, member, stop - 1) + regained < least_change
         ):
             stop -= 1
-        if stop <= first:
+        if stop <= max(first, 0):
             break
-        # No swap at this slot costs less than the one for the most relevant candidate.
-        if first > member:
-            best_change = leaving_for_below[slot] + entering_below[first]
-        else:
-            best_change = leaving_for_above[slot] + entering_above[first]
-        needed = best_rate * max(-best_change, least_cost) - relevance_weight * best_change
-        swapped(
-            search.tracker, member, first, stop, diversity + needed / goal.diversity_weight, values
-        )
+        best_change = change_of(changes, slot, member, first) + regained
+        needed_gain = best_rate * max(-best_change, least_loss) - weight * best_change
+        needed_value = diversity + needed_gain / goal.diversity_weight
+        swapped(search.tracker, member, first, stop, needed_value, search.values)
         search.effort[0] += stop - first
-        for candidate in range(np.uint64(first), np.uint64(stop)):
-            if candidate > member:
-                change = leaving_for_below[slot] + entering_below[candidate]
-            else:
-                change = leaving_for_above[slot] + entering_above[candidate]
-            gain = (
-                goal.diversity_weight * (values[candidate] - diversity) + relevance_weight * change
-            )
-            cost = max(-change, least_cost)
-            if gain > best_rate * cost + least_gain and not closed[candidate]:
-                best_slot = slot
-                best_candidate = np.int64(candidate)  # type: ignore[assignment]
-                best_rate = gain / cost
-    return best_slot, best_candidate
 
-
-@inner_helper
-def _fill_changes(changes: Changes, members: Array, worth: Array, discounts: Array) -> None:
-    last = len(members) - 1
-    moved_up = 0.0  # What R gains if the members so far, but the first, each move up a slot,
-    moved_down = 0.0  # and if they each move down.
-    slot = 0  # How many members are more relevant than the candidate.
-    for candidate in range(len(worth)):
-        if slot <= last and members[slot] == candidate:
-            held = discounts[slot] * worth[candidate]
-            changes.leaving_for_above[slot] = moved_down - held
-            moved_up += discounts[max(slot - 1, 0)] * worth[candidate] - held
-            moved_down += discounts[min(slot + 1, last)] * worth[candidate] - held
-            changes.leaving_for_below[slot] = -moved_up - held
-            slot += 1
-        changes.entering_below[candidate] = (
-            moved_up + discounts[max(slot - 1, 0)] * worth[candidate]
-        )
-        changes.entering_above[candidate] = (
-            discounts[min(slot, last)] * worth[candidate] - moved_down
-        )
+        for candidate in range(first, stop):
+            change = change_of(changes, slot, member, candidate) + regained
+            gain = goal.diversity_weight * (search.values[candidate] - diversity) + weight * change
+            if (
+                not gain > best_rate * max(-change, least_loss) + least_gain
+                or search.closed[candidate]
+            ):
+                continue
+            cost = 0.0 if referee is None else order_cost(referee, members, slot, candidate)
+            if cost < np.inf and change - cost >= least_change:
+                gain -= weight * cost
+                rate = gain / max(cost - change, least_loss)
+                if rate > best_rate and gain > least_gain:
+                    best_slot, best_candidate = slot, candidate
+                    best_rate = rate
+                    best_cost = cost
+    return best_slot, best_candidate, best_cost

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unalike.reranking.kernel.draft import Draft
+from unalike.reranking.rules.ledger import Ledger, fits
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import inner_helper, kernel
 
@@ -26,19 +27,23 @@ class Shortlist(NamedTuple):
 
 @kernel
 def shortlist_of(
-    draft: Draft, listed: Array, n_movable: int, worth: Array, gains: Array
+    draft: Draft, ledger: Ledger | None, listed: Array, n_movable: int, worth: Array, gains: Array
 ) -> Shortlist:
     """`listed` holds the movable members in order, and then the fixed items.
 
     It takes two candidates for each slot by relevance alone. After those, one is worth a look if
-    only a few that are more relevant, its rivals, would add as much diversity.
+    only a few that are more relevant, its rivals, would add as much diversity. A candidate that a
+    cap keeps out can replace only certain members, so it takes no room from those that fit.
     """
     chosen = np.empty(len(worth) + len(listed), np.int64)
     members = np.empty(len(listed), np.int64)
-    rivals = np.empty(min(max(n_movable, _FEWEST_RIVALS), _MOST_RIVALS))  # Their gains, rising.
-    for rank in range(len(rivals)):
-        rivals[rank] = -np.inf
-    head = max(2 * n_movable, _SHORTEST_HEAD)
+    n_rivals = min(max(n_movable, _FEWEST_RIVALS), _MOST_RIVALS)
+    rivals = np.empty((2, n_rivals))  # Their gains, rising: of those that fit, and of the others.
+    heads = np.empty(2, np.int64)
+    for group in range(2):
+        heads[group] = max(2 * n_movable, _SHORTEST_HEAD)
+        for rank in range(n_rivals):
+            rivals[group, rank] = -np.inf
     first = draft.top if draft.has_quota else 0
     size = 0
     n_members = 0
@@ -48,10 +53,13 @@ def shortlist_of(
             n_members += 1
         elif candidate < first or draft.taken[candidate]:
             continue
-        elif gains[candidate] > rivals[0]:
-            _replace_least(rivals, gains[candidate])
-        elif size - n_members >= head:
-            continue
+        else:
+            group = 0 if ledger is None else int(not fits(ledger, candidate))
+            if gains[candidate] > rivals[group, 0]:
+                _replace_least(rivals[group], gains[candidate])
+            elif heads[group] <= 0:
+                continue
+            heads[group] -= 1
         chosen[size] = candidate
         size += 1
 

@@ -3,8 +3,11 @@
 import numpy as np
 
 from unalike.reranking.kernel.draft import EMPTY, Draft
+from unalike.reranking.rules.ledger import Ledger, take_out
+from unalike.reranking.rules.most_relevant import fill_most_relevant
+from unalike.reranking.swaps.members import replace_in_order
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import inner_helper, kernel
+from unalike.runtime.jit import helper, inner_helper, kernel
 
 
 @kernel
@@ -17,19 +20,41 @@ def empty_slots(slots: Array) -> Array:
     return found[:count]
 
 
-@kernel
-def fill_most_relevant(draft: Draft, free_slots: Array) -> Array:
-    """Fill these slots from the top, a quota from outside the top k, and return their members."""
-    members = np.empty(len(free_slots), np.int64)
+@helper
+def fill_start(draft: Draft, ledger: Ledger | None, free_slots: Array, worth: Array) -> bool:
+    """Fill the draft with the most relevant valid list, or say that there is none."""
+    if ledger is not None:
+        return fill_most_relevant(ledger, draft, worth)
     candidate = 0
     for position in range(len(free_slots)):
         if draft.has_quota and position == draft.n_plain:
             candidate = max(candidate, draft.top)
         while draft.taken[candidate % len(draft.taken)]:  # It wraps if duplicates left too few.
             candidate += 1
-        members[position] = candidate % len(draft.taken)
-        put(draft, free_slots[position], members[position])
-    return members
+        put(draft, free_slots[position], candidate % len(draft.taken))
+    return True
+
+
+@helper
+def undo_start(draft: Draft, ledger: Ledger | None, free_slots: Array) -> None:
+    vacate(draft, free_slots)
+    if ledger is not None:
+        take_out(ledger, draft)
+
+
+@kernel
+def movable_then_fixed(draft: Draft, free_slots: Array, n_kept: int) -> Array:
+    """The list's candidates: those after the first `n_kept` in order of relevance, then the rest."""
+    listed = np.empty(len(free_slots) + len(draft.settled), np.int64)
+    n_movable = len(free_slots) - n_kept
+    for position in range(n_movable):  # An insertion sort.
+        candidate = draft.slots[free_slots[n_kept + position]]
+        replace_in_order(listed[: position + 1], position, candidate)
+    for position in range(n_kept):
+        listed[n_movable + position] = draft.slots[free_slots[position]]
+    for position in range(len(draft.settled)):
+        listed[len(free_slots) + position] = draft.settled[position]
+    return listed
 
 
 @inner_helper
@@ -41,6 +66,5 @@ def put(draft: Draft, slot: int, candidate: int) -> None:
 @inner_helper
 def vacate(draft: Draft, free_slots: Array) -> None:
     for slot in free_slots:
-        if draft.slots[slot] != EMPTY:
-            draft.taken[draft.slots[slot]] = False
-            draft.slots[slot] = EMPTY
+        draft.taken[draft.slots[slot]] = False
+        draft.slots[slot] = EMPTY
