@@ -19,7 +19,6 @@ from unalike.reranking.options import PLACEMENTS
 from unalike.reranking.rules.ledger import open_ledger
 from unalike.reranking.rules.most_relevant import fill_most_relevant
 
-GREEDY = [method for method in METHODS if method != "swap"]
 
 
 @dataclass
@@ -138,7 +137,7 @@ def cases():
     return [(case, case.valid_lists()) for case in map(random_case, range(400))]
 
 
-@pytest.mark.parametrize("method", GREEDY)
+@pytest.mark.parametrize("method", METHODS)
 def test_a_valid_list_is_returned_whenever_there_is_one(cases, method):
     assert 100 < sum(bool(valid) for _, valid in cases) < 350
     for number, (case, valid) in enumerate(cases):

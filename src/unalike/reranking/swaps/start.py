@@ -44,7 +44,7 @@ def undo_start(draft: Draft, ledger: Ledger | None, free_slots: Array) -> None:
 
 @kernel
 def movable_then_fixed(draft: Draft, free_slots: Array, n_kept: int) -> Array:
-    """The list's candidates: those after the first `n_kept` in order of relevance, then the rest."""
+    """The list's candidates: those after the first `n_kept` by relevance, then the rest."""
     listed = np.empty(len(free_slots) + len(draft.settled), np.int64)
     n_movable = len(free_slots) - n_kept
     for position in range(n_movable):  # An insertion sort.
