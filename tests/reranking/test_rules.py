@@ -20,7 +20,6 @@ from unalike.reranking.rules.ledger import open_ledger
 from unalike.reranking.rules.most_relevant import fill_most_relevant
 
 
-
 @dataclass
 class Case:
     """Items 0, 1, ... in order of relevance, with one brand, one kind and up to three tags."""

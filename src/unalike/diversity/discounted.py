@@ -42,5 +42,5 @@ class DiscountedScorer(NamedTuple):
                 sums[lower] += apart
                 weights[lower] += 1
         if len(rows) < 2:
-            return 0.0 if len(rows) else np.nan
+            return np.nan
         return float((discounts * sums / weights).sum() / discounts.sum())

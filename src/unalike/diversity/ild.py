@@ -20,7 +20,7 @@ from unalike.runtime.jit import counter
 
 
 class Ild(Metric):
-    """ILD(L) = Σ_{i≠j} d(i, j) / (N(N − 1)), and 0 for one item."""
+    """ILD(L) = Σ_{i≠j} d(i, j) / (N(N − 1)), and NaN for fewer than two items."""
 
     def __init__(self, name: str, features: Features, finds_duplicates: bool = False) -> None:
         self.name = name
@@ -47,7 +47,7 @@ class IldScorer(NamedTuple):
                 rows[size] = self.rows[item]
                 size += 1
         if size < 2:
-            return 0.0 if size else np.nan
+            return np.nan
         total: float = pair_sum(self.space, rows[:size])
         return total / (size * (size - 1) / 2)
 

@@ -3,7 +3,7 @@
 A `Metric` gives a scorer: a named tuple that kernels can use. Its methods take the list's number in
 the batch, and items as positions in the catalog.
 
-- `value(number, items)` is the list's diversity, or NaN if no item has data.
+- `value(number, items)` is the list's diversity, or NaN if too few items have data.
 - `track(number, items)` gives a tracker, for building a list out of these candidates.
 - `track_swaps(number, items, members)` gives a swap tracker, for changing the list that the
   candidates `members` make.

@@ -9,7 +9,7 @@ from unalike.reranking.rules.arrangement import arrange
 from unalike.reranking.rules.ledger import Ledger, allows_swap, copy_into, record_swap
 from unalike.reranking.swaps.members import replace_in_order
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, inner_helper, unless_none
+from unalike.runtime.jit import counter, helper, inner_helper, unless_none
 
 
 class Referee(NamedTuple):
@@ -20,6 +20,7 @@ class Referee(NamedTuple):
     discounts: Array
     trial_members: Array  # Room for a list that is being judged,
     trial_slots: Array  # and for its order.
+    n_arranged: Array  # A counter of the lists that an order was sought for.
 
 
 @helper
@@ -29,7 +30,9 @@ def _open_referee(
     trial_slots = np.empty(len(draft.slots), np.int64)
     copy_into(trial_slots, draft.slots)
     trial_members = np.empty(len(slots), np.int64)
-    return Referee(ledger, candidates, worth, slots, discounts, trial_members, trial_slots)
+    return Referee(
+        ledger, candidates, worth, slots, discounts, trial_members, trial_slots, counter()
+    )
 
 
 open_referee = unless_none(_open_referee)
@@ -44,6 +47,7 @@ def order_cost(referee: Referee, members: Array, slot: int, candidate: int) -> f
         return np.inf
     if ledger.reach == 0:
         return 0.0
+    referee.n_arranged[0] += 1
     trial = referee.trial_members
     for position in range(len(members)):
         trial[position] = referee.candidates[members[position]]

@@ -29,6 +29,7 @@ _TIE_BREAK = 1e-5  # Under a budget, all of R is worth this share of the diversi
 _NOISE = 1e-10  # A gain below this share of the objective is a rounding error.
 _NEXT_TO_FREE = 1e-6  # A swap that costs nothing counts as costing this share of R.
 _MOST_EFFORT = 1500  # No further climb begins once so many swaps have been weighed.
+_EFFORT_OF_ARRANGING = 30  # Seeking one order takes about as long as weighing so many.
 _MOST_SWAPS_PER_SLOT = 8  # In one climb. Real lists need about one.
 
 
@@ -88,7 +89,7 @@ def improve(search: Search, referee: Referee | None) -> bool:
     best_merit = _merit(search)
     best_order_cost = search.order_cost[0]
     slot = len(search.members) - 1
-    while slot >= 0 and search.effort[0] < _MOST_EFFORT:
+    while slot >= 0 and _effort(search, referee) < _MOST_EFFORT:
         if _climb_without(search, referee, slot):
             if _merit(search) > best_merit + _NOISE * abs(best_merit):
                 copy_into(search.best, search.members)
@@ -99,6 +100,12 @@ def improve(search: Search, referee: Referee | None) -> bool:
                 _return_to_best(search, referee, best_order_cost)
         slot -= 1
     return bool(best_merit > first_merit)
+
+
+@inner_helper
+def _effort(search: Search, referee: Referee | None) -> int:
+    n_arranged = 0 if referee is None else referee.n_arranged[0]
+    return int(search.effort[0] + _EFFORT_OF_ARRANGING * n_arranged)
 
 
 @inner_helper
