@@ -1,8 +1,8 @@
 from . import spark as spark
 from . import study as study
 from .analysis.external_answers import analyze_choices as analyze_choices
-from .analysis.external_answers import analyze_judgments as analyze_judgments
 from .analysis.external_answers import analyze_ratings as analyze_ratings
+from .analysis.external_judgments import analyze_judgments as analyze_judgments
 from .analysis.learning import learn as learn
 from .catalog import Catalog as Catalog
 from .diversity.custom import Distances as Distances

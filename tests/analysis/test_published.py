@@ -10,8 +10,9 @@ from scipy import stats
 
 import unalike
 from unalike.analysis import ranks
+from unalike.analysis.agreement_contrasts import compare_correlations, compare_shares
 from unalike.analysis.bootstrap import Sampled
-from unalike.analysis.contrasts import compare_correlations, compare_shares, holm
+from unalike.analysis.contrasts import holm
 
 
 @pytest.fixture

@@ -1,12 +1,9 @@
 """Comparisons of two things, corrected as a family. Not significant never means the same."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
-
-import numpy as np
-from scipy import stats
 
 from unalike.analysis.bootstrap import LEAST_PEOPLE, Estimate, Sampled
 
@@ -77,44 +74,3 @@ def as_family(contrasts: Sequence[Contrast]) -> list[Contrast]:
 def compare_means(means: Mapping[str, Sampled], margin: float) -> list[Contrast]:
     pairs = combinations(means, 2)
     return as_family([Contrast.of(a, b, means[a].minus(means[b]), margin) for a, b in pairs])
-
-
-def compare_correlations(correlations: Mapping[str, Sampled]) -> list[Contrast]:
-    return _with_papers_test(correlations, 0.1, "Fisher's z", _fishers_z)
-
-
-def compare_shares(shares: Mapping[str, Sampled]) -> list[Contrast]:
-    return _with_papers_test(shares, 0.05, "Fisher's exact", _fishers_exact)
-
-
-def _with_papers_test(
-    values: Mapping[str, Sampled],
-    margin: float,
-    name: str,
-    papers_test: Callable[[Sampled, Sampled], float | None],
-) -> list[Contrast]:
-    """The paper's tests are uncorrected, and take every pair of lists as independent."""
-    contrasts = []
-    for contrast in compare_means(values, margin):
-        p = (
-            None
-            if contrast.difference.value is None
-            else papers_test(values[contrast.a], values[contrast.b])
-        )
-        contrasts.append(replace(contrast, paper_test=name, paper_p=p))
-    return contrasts
-
-
-def _fishers_z(a: Sampled, b: Sampled) -> float | None:
-    if min(a.rows, b.rows) <= 3 or max(abs(a.value), abs(b.value)) >= 1:
-        return None
-    error = np.sqrt(1 / (a.rows - 3) + 1 / (b.rows - 3))
-    return float(2 * stats.norm.sf(abs(np.arctanh(a.value) - np.arctanh(b.value)) / error))
-
-
-def _fishers_exact(a: Sampled, b: Sampled) -> float:
-    table = []
-    for share in (a, b):
-        hits = round(share.value * share.rows)
-        table.append((hits, share.rows - hits))
-    return float(stats.fisher_exact(table).pvalue)

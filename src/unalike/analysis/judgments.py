@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from unalike.analysis.agreement_contrasts import compare_correlations, compare_shares
 from unalike.analysis.bootstrap import Bootstrap, Estimate, Sampled
-from unalike.analysis.contrasts import Contrast, compare_correlations, compare_shares, holm
+from unalike.analysis.contrasts import Contrast, holm
 from unalike.runtime.arrays import Array
 
 
@@ -92,6 +93,9 @@ def agreements(
     cases: Mapping[str, Case],
     bootstrap: Bootstrap,
     item_sets: Array | None = None,
+    *,
+    correlation_margin: float | None = None,
+    concordance_margin: float | None = None,
 ) -> Agreements:
     """Each case's agreement, and every comparison among them."""
     person = judgments.person
@@ -123,9 +127,9 @@ def agreements(
     ]
     return Agreements(
         rows=table,
-        absolute=compare_correlations(absolute),
-        relative=compare_correlations(relative),
-        concordance=compare_shares(concordance),
+        absolute=compare_correlations(absolute, correlation_margin),
+        relative=compare_correlations(relative, correlation_margin),
+        concordance=compare_shares(concordance, concordance_margin),
     )
 
 
@@ -144,7 +148,12 @@ class MetricsCompared:
 
 
 def compare_metrics(
-    judgments: Judgments, bootstrap: Bootstrap, item_sets: Array | None = None
+    judgments: Judgments,
+    bootstrap: Bootstrap,
+    item_sets: Array | None = None,
+    *,
+    correlation_margin: float | None = None,
+    concordance_margin: float | None = None,
 ) -> MetricsCompared:
     """Every metric against the judgments (the paper's Table 4), and their majority vote."""
     pairs = judgments.pairs()
@@ -159,7 +168,8 @@ def compare_metrics(
         by_count[count] = bootstrap.mean(who[agreeing == count], earned[agreeing == count])
     vote = [Vote(count, each.rows, each.estimate(0.5, (0, 1))) for count, each in by_count.items()]
     n = len(np.unique(judgments.person))
-    return MetricsCompared(n, agreements(judgments, cases, bootstrap, item_sets), vote)
+    margins = {"correlation_margin": correlation_margin, "concordance_margin": concordance_margin}
+    return MetricsCompared(n, agreements(judgments, cases, bootstrap, item_sets, **margins), vote)
 
 
 def _share(mask: Array | None) -> float | None:

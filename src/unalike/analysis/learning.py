@@ -11,7 +11,7 @@ from scipy.special import expit
 from unalike.analysis.answer_rows import Names
 from unalike.analysis.bootstrap import RESAMPLES, Bootstrap, Estimate, Sampled
 from unalike.analysis.contrasts import LEVEL, holm
-from unalike.analysis.external_answers import read_judgments
+from unalike.analysis.external_judgments import read_judgments
 from unalike.analysis.judgments import Judgments, credit
 from unalike.diversity.perception import PerceptionModel
 from unalike.errors import UnalikeError

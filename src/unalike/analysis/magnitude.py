@@ -58,12 +58,16 @@ def analyze_magnitude(
     plotted: Mapping[str, Array],
     bootstrap: Bootstrap,
     share: float = SHARE,
+    *,
+    correlation_margin: float | None = None,
+    concordance_margin: float | None = None,
 ) -> Magnitude:
     """Each array has a value for each judged list. `got_choice` holds yes, no or nothing."""
     pairs = judgments.pairs()
+    margins = {"correlation_margin": correlation_margin, "concordance_margin": concordance_margin}
 
     def compared(cases: Mapping[str, Case]) -> Agreements:
-        return agreements(judgments, cases, bootstrap, item_sets)
+        return agreements(judgments, cases, bootstrap, item_sets, **margins)
 
     def of_lists(masks: Mapping[str, Array]) -> Agreements:
         cases = {
@@ -104,7 +108,7 @@ def analyze_magnitude(
         by_cluster=of_pairs(clusters),
         within_or_between=of_pairs(distances),
         by_page=compared({"simultaneous": Case(alpha, pairs), "sequential": Case(alpha, apart)}),
-        against_metrics=compare_metrics(judgments, bootstrap, item_sets),
+        against_metrics=compare_metrics(judgments, bootstrap, item_sets, **margins),
         curves=curves,
         noticing=noticing,
     )

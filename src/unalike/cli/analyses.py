@@ -41,27 +41,6 @@ Missing = Annotated[
 Where = Annotated[
     list[str] | None, Option(metavar="COL=VALUE", help="Use only these rows. It may repeat.")
 ]
-Metrics = Annotated[
-    list[str] | None,
-    Option(
-        "--metric", metavar="COL", help="A list's value that rises with diversity. It may repeat."
-    ),
-]
-Similarities = Annotated[
-    list[str] | None,
-    Option("--similarity", metavar="COL", help="A list's value that falls with it. It may repeat."),
-]
-Page = Annotated[
-    str | None,
-    Option(metavar="COL", help="Compare only the lists that share this, within a person."),
-]
-Lists = Annotated[
-    Path | None,
-    Option(
-        metavar="FILE", help="A table of the lists' values, whose first column names each list."
-    ),
-]
-Chosen = Annotated[bool, Option("--chosen", help="The answer is 1 for the chosen list, else 0.")]
 
 
 @app.command()
@@ -140,43 +119,6 @@ def choices(
         return _report(choices_section(", ".join(choice), {"": numbers}), keywords)
 
     deliver(analyze_choices(**keywords), report)
-
-
-@app.command()
-def judgments(
-    answers: Answers,
-    answer: Answer,
-    participant: Participant = None,
-    metrics: Metrics = None,
-    similarities: Similarities = None,
-    condition: Condition = None,
-    page: Page = None,
-    lists: Lists = None,
-    chosen: Chosen = False,
-    order: Order = None,
-    missing: Missing = None,
-    where: Where = None,
-    resamples: Resamples = 2000,
-    seed: Seed = 0,
-    out: Html = None,
-    files: Files = None,
-    as_json: AsJson = False,
-) -> None:
-    """Set lists' metric values against how diverse people found them.
-
-    \b
-      unalike analyze judgments answers.tsv --participant id --answer diversity --similarity ILS
-    """
-    keywords = library_options(locals())
-    deliver = Delivery(out, files, as_json)
-    from unalike.analysis.external_answers import analyze_judgments
-
-    def report(numbers: Any) -> Any:
-        from unalike.report.agreement import metrics_section
-
-        return _report(metrics_section(", ".join(answer), {"": numbers}), keywords)
-
-    deliver(analyze_judgments(**keywords), report)
 
 
 def library_options(arguments: dict[str, Any]) -> dict[str, Any]:

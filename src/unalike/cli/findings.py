@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from unalike.cli import analyses
-from unalike.cli.options import ObserverWeights, Seed, UseRehearsal, named_numbers, numbers
+from unalike.cli.options import Seed, UseRehearsal
 from unalike.cli.reports import AsJson, Delivery, Files, Html, Resamples
 from unalike.errors import UnalikeError
 
@@ -42,149 +41,13 @@ def report(
     from unalike.report.study import study_report
     from unalike.study.results.analyses import analyze_studies
 
-    studies = _results(folders, rehearsal)
+    studies = study_results(folders, rehearsal)
     deliver(
         analyze_studies(studies, split, exclude_one_genre, resamples, seed, share), study_report
     )
 
 
-def learn(
-    folders: Annotated[
-        list[Path], Argument(metavar="DIR...", help="Studies' folders, or one table of judgments.")
-    ],
-    out: Annotated[
-        Path | None, Option("--out", "-o", metavar="FILE", help="The model to write, as .json.")
-    ] = None,
-    html: Annotated[
-        Path | None, Option("--report", metavar="FILE", help="An HTML report to write.")
-    ] = None,
-    answer: Annotated[
-        list[str] | None,
-        Option(
-            metavar="ID_OR_COL",
-            help="The rating question, or the table's column, on diversity. [default: diversity]",
-        ),
-    ] = None,
-    participant: analyses.Participant = None,
-    metrics: analyses.Metrics = None,
-    similarities: analyses.Similarities = None,
-    covariates: Annotated[
-        list[str] | None,
-        Option("--covariate", metavar="COL", help="A value to allow for. It may repeat."),
-    ] = None,
-    condition: analyses.Condition = None,
-    page: analyses.Page = None,
-    lists: analyses.Lists = None,
-    chosen: analyses.Chosen = False,
-    order: analyses.Order = None,
-    missing: analyses.Missing = None,
-    where: analyses.Where = None,
-    resamples: Resamples = 2000,
-    seed: Seed = 0,
-    rehearsal: UseRehearsal = False,
-    as_json: AsJson = False,
-) -> None:
-    """Learn what people perceive as diverse, as a model that works wherever a metric does.
-
-    The options from --participant to --where are for a table, as in `unalike analyze judgments`.
-
-    \b
-      unalike study learn my-study --out perceived.json
-      unalike diversify scores.parquet --catalog books.catalog --metric perceived.json
-    """
-    arguments = dict(locals())
-    for name in ("folders", "html", "answer", "rehearsal", "resamples", "seed"):
-        del arguments[name]
-    of_table = analyses.library_options({name: value or None for name, value in arguments.items()})
-    deliver = Delivery(html, None, as_json)
-    answer = answer or ["diversity"]
-    if out and (out.suffix.lower() != ".json" or out.resolve() in map(Path.resolve, folders)):
-        raise UnalikeError(f"--out {out}: name a new file that ends in .json.")
-    import unalike
-    from unalike.report.learning import learning_report
-    from unalike.runtime.progress import notices
-    from unalike.study.results.learning import learn_from_studies
-
-    if len(folders) == 1 and folders[0].is_file():
-        learnt = unalike.learn(
-            folders[0], answer=answer, resamples=resamples, seed=seed, **of_table
-        )
-    elif of_table:
-        raise UnalikeError(f"The option for {min(of_table)} is for a table, not a study's folder.")
-    else:
-        learnt = learn_from_studies(_results(folders, rehearsal), answer[0], resamples, seed)
-    deliver(learnt, learning_report)
-    if out and learnt.recommended is None:
-        notices.warning(f"{out} is not written, since such a model would diversify by noise.")
-    elif out:
-        learnt.model().save(out)
-        notices.info("Wrote %s.", out)
-
-
-def power(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The study's folder.")],
-    participants: Annotated[
-        list[str] | None,
-        Option(
-            "--participants", "-n", metavar="N,N", help="Numbers to recruit. [default: 50,100,200]"
-        ),
-    ] = None,
-    studies: Annotated[int, Option(metavar="N", help="Simulated studies for each number.")] = 500,
-    observer: ObserverWeights = None,
-    shift: Annotated[
-        list[str] | None,
-        Option(
-            metavar="CONDITION=SD",
-            help="Make a condition, such as a placement, look more diverse. It may repeat.",
-        ),
-    ] = None,
-    concordance: Annotated[
-        float, Option(metavar="SHARE", help="How often people agree with alpha. It sets the noise.")
-    ] = 0.62,
-    pilot: Annotated[
-        bool, Option("--pilot", help="Set the noise from this study's answers so far.")
-    ] = False,
-    noise: Annotated[float | None, Option(metavar="SD", help="Set the noise yourself.")] = None,
-    dropout: Annotated[float, Option(metavar="SHARE", help="Who leave midway.")] = 0.108,
-    failed_checks: Annotated[
-        float, Option(metavar="SHARE", help="Of the rest, who are excluded.")
-    ] = 0.096,
-    seed: Seed = 0,
-    rehearsal: UseRehearsal = False,
-    out: Html = None,
-    files: Files = None,
-    as_json: AsJson = False,
-) -> None:
-    """Find how many people to recruit, by simulating the study and its analysis.
-
-    The defaults are those of Dokoupil et al., who kept 216 of 268 people.
-    """
-    deliver = Delivery(out, files, as_json)
-    from unalike.report.power import power_report
-    from unalike.study.folder import Study
-    from unalike.study.power.power import simulate_power
-
-    sizes: list[Any] = [
-        int(n) if n % 1 == 0 else n
-        for n in numbers("--participants", participants or ["50,100,200"])
-    ]
-    result = simulate_power(
-        Study(folder),
-        sizes,
-        studies=studies,
-        observer=named_numbers("--observer", observer),
-        shifts=named_numbers("--shift", shift),
-        noise=noise,
-        concordance=concordance,
-        pilot=_results([folder], rehearsal).popitem()[1] if pilot or rehearsal else None,
-        dropout=dropout,
-        failed_checks=failed_checks,
-        seed=seed,
-    )
-    deliver(result, power_report)
-
-
-def _results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
+def study_results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
     from unalike.runtime.progress import notices
     from unalike.study.folder import Study
     from unalike.web.storage.database import open_database

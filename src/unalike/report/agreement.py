@@ -8,6 +8,7 @@ from unalike.analysis.contrasts import LEVEL, Contrast
 from unalike.analysis.judgments import Agreements, MetricsCompared
 from unalike.report import figures
 from unalike.report.document import (
+    Document,
     Figure,
     Row,
     Section,
@@ -32,6 +33,14 @@ _ORDER = (
     " Relative r correlates differences, the later list less the earlier as displayed. The paper "
     "leaves that order open, so this is our reading."
 )
+
+
+def judgments_report(
+    file: str, answer: str, compared: MetricsCompared, resamples: int, seed: int
+) -> Document:
+    method = f"Intervals are 95%, from {resamples:,} resamples of whole participants (seed {seed})."
+    sections = [metrics_section(answer, {"": compared}), Section("Method", [method])]
+    return Document(f"Analysis of {file}", sections)
 
 
 def metrics_section(name: str, groups: Mapping[str, MetricsCompared]) -> Section:

@@ -1,0 +1,139 @@
+"""Judgments of lists that were collected elsewhere, from a file or a frame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from unalike.analysis.answer_rows import (
+    Names,
+    numbered,
+    read_answers,
+)
+from unalike.analysis.bootstrap import RESAMPLES, Bootstrap
+from unalike.analysis.judgments import Judgments, MetricsCompared, compare_metrics
+from unalike.diversity.registry import METRICS
+from unalike.errors import UnalikeError, a_few
+from unalike.runtime.arrays import Array, as_list
+from unalike.tables import TableSource
+from unalike.tables.roles import spelling
+from unalike.tables.surveys import Survey
+
+
+def analyze_judgments(
+    answers: TableSource,
+    *,
+    answer: Names,
+    participant: str | None = None,
+    metrics: Names = (),
+    similarities: Names = (),
+    condition: str | None = None,
+    page: str | None = None,
+    lists: TableSource = None,
+    chosen: bool = False,
+    order: Sequence[str] = (),
+    missing: Sequence[str] = (),
+    where: Mapping[str, str] | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+) -> MetricsCompared:
+    """Set lists' metric values against how diverse people found the lists.
+
+    Args:
+        answers: A file or frame with a row for each list that a person judged, in displayed order.
+            With `lists`, it may instead have a row for each person.
+        answer: The column of judgments, or one column for each list. Higher means more diverse.
+        participant: The column that says who answered. By default each row is a person.
+        metrics: The columns of lists' values that rise with diversity. By default they are the
+            columns that are named as unalike's metrics are.
+        similarities: The columns of lists' values that fall with diversity.
+        condition: The column that names the list that was judged.
+        page: A column within whose values a person's lists are compared. By default all are.
+        lists: A table that holds the lists' values. Its first column names each list as
+            `condition`, or else the header of the list's answer, does.
+        chosen: Whether the answer only marks the chosen list with 1, and the others with 0. Those
+            others are then not compared with each other.
+        order: Text answers, from lowest to highest.
+        missing: Values that mean no answer.
+        where: Use only the rows that have these values, given by column.
+        resamples: How often the bootstrap resamples the participants.
+        seed: The seed of the bootstrap.
+
+    Returns:
+        A frozen dataclass. `metrics.rows` has each value's correlations and concordance with the
+        judgments, and the rest of `metrics` compares those. `majority_vote` has the concordance of
+        the values' vote, for all pairs of lists and then by how many values agree.
+    """
+    judgments = read_judgments(
+        answers,
+        answer=answer,
+        participant=participant,
+        metrics=metrics,
+        similarities=similarities,
+        condition=condition,
+        page=page,
+        lists=lists,
+        chosen=chosen,
+        order=order,
+        missing=missing,
+        where=where,
+    )
+    return compare_metrics(judgments, Bootstrap(judgments.person.max() + 1, resamples, seed))
+
+
+def read_judgments(
+    answers: TableSource,
+    *,
+    answer: Names,
+    participant: str | None,
+    metrics: Names,
+    similarities: Names,
+    condition: str | None,
+    page: str | None,
+    lists: TableSource,
+    chosen: bool,
+    order: Sequence[str],
+    missing: Sequence[str],
+    where: Mapping[str, str] | None,
+    covariates: Names = (),
+) -> Judgments:
+    """The table that `analyze_judgments` and `learn` describe, with similarities negated."""
+    signs = dict.fromkeys(as_list(metrics), 1) | dict.fromkeys(as_list(similarities), -1)
+    rows = read_answers(
+        answers, answer, participant, condition, order, missing, where, page, wide=lists is not None
+    )
+    if "condition" in rows.frame:
+        rows.refuse_repeats(["condition", "page"])
+    if lists is None:
+        list_values = rows.survey
+        places = rows.frame["row"].to_numpy()
+    else:
+        list_values = Survey(lists, list(signs))
+        places = _places(list_values, rows.frame["condition"])
+    headers = {spelling(header) for header in list_values.table.headers.values()}
+    signs = signs or {name: 1 for name in METRICS if name in headers}
+    if not signs:
+        raise UnalikeError(
+            "Name the columns of the lists' values with `metrics` or `similarities`."
+        )
+    signs |= dict.fromkeys(as_list(covariates), 1)
+    keywords = dict.fromkeys(as_list(similarities), "similarities")
+    keywords |= dict.fromkeys(as_list(covariates), "covariates")
+    values = {}
+    for name, sign in signs.items():
+        column = list_values.column(name, keywords.get(name, "metrics"))
+        values[name] = sign * list_values.answers(column).to_numpy()[places]
+    pages = numbered(rows.frame["page"])[1]
+    return Judgments(rows.person, pages, rows.frame["answer"].to_numpy(), values, chosen)
+
+
+def _places(lists: Survey, conditions: pl.Series) -> Array:
+    names = lists.table.ids("0").cast(pl.String)
+    if (repeated := names.is_duplicated()).any():
+        lists.table.refuse("0", repeated, "is there twice")
+    places = conditions.cast(pl.String).replace_strict(names, range(len(names)), default=None)
+    if places.has_nulls():
+        unknown = conditions.filter(places.is_null()).unique(maintain_order=True)
+        raise UnalikeError(f"The first column of {lists.table.name} lacks {a_few(unknown)}.")
+    return places.to_numpy()
