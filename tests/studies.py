@@ -10,6 +10,7 @@ from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
 from unalike.study.folder import Study
 from unalike.study.rehearsal.dry_run import dry_run
+from unalike.study.results.reading import completed
 from unalike.study.results.tables import StoredPage, tabulate
 from unalike.study.scaffold import new_study
 
@@ -94,10 +95,10 @@ def results_of(study, count, **weights):
         people.append({"participant": name, "conditions": visit.conditions, **status})
         for position, ((step, _), page) in enumerate(zip(design.pages, visit.pages, strict=True)):
             pages.append(StoredPage(name, position, step.type, page, now, now, 0))
-    return tabulate(
-        people,
-        pages,
-        {study.design_id: {"design": design.model_dump(mode="json")}},
-        True,
-        study.parse_step,
-    )
+    frozen = {
+        "design": design.model_dump(mode="json"),
+        "codebook": design.codebook(),
+        "catalog": study.catalog.fingerprint,
+    }
+    stored = tabulate(people, pages, {study.design_id: frozen}, True, study.parse_step)
+    return completed(stored, study)

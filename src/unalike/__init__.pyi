@@ -1,7 +1,7 @@
 from . import spark as spark
 from . import study as study
-from .analysis.external_answers import analyze_choices as analyze_choices
 from .analysis.external_answers import analyze_ratings as analyze_ratings
+from .analysis.external_choices import analyze_choices as analyze_choices
 from .analysis.external_judgments import analyze_judgments as analyze_judgments
 from .analysis.learning import learn as learn
 from .catalog import Catalog as Catalog

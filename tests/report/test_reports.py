@@ -100,7 +100,8 @@ def test_answers_to_other_options_are_not_pooled(studies, template):
     [(name, frozen)] = results.designs.items()
     later = json.loads(json.dumps(frozen))
     for question in (q for step in later["design"]["steps"] for q in step.get("questions", ())):
-        question.get("options", []).reverse()
+        if question["id"] in ("diversity", "grid"):
+            question["options"].reverse()
     people = results.participants.with_columns(design=pl.Series([name] * 30 + ["later"] * 15))
     analysis = analyze_studies(
         {"s": replace(results, participants=people, designs={name: frozen, "later": later})}

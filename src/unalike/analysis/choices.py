@@ -1,4 +1,7 @@
-"""How often each option was chosen (Dokoupil et al. 2024, Table 1)."""
+"""How often each option was chosen (Dokoupil et al. 2024, Table 1).
+
+Nobody rejects what they never saw, so two options are compared only where both were offered.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,14 +15,18 @@ from unalike.analysis.bootstrap import NO_ANSWERS, Bootstrap, Estimate
 from unalike.analysis.contrasts import Contrast, as_family
 from unalike.runtime.arrays import Array
 
-_MARGIN = 0.1
+_MARGIN_OF_CHANCE = 0.25
+_LEAST_EXPECTED = 5  # With fewer in a cell, χ² strays from its distribution.
+_SHUFFLES = 4999
 
 
 @dataclass(frozen=True)
 class Option:
     name: str
     count: int
-    share: Estimate
+    share: Estimate  # Among those who were offered it.
+    offered: int  # To so many people.
+    chance: float | None  # Its share if they chose at random.
 
 
 @dataclass(frozen=True)
@@ -27,56 +34,108 @@ class Choices:
     n: int
     options: list[Option]
     omnibus: ranks.Omnibus
-    pairs: list[Contrast]
+    pairs: list[Contrast]  # Those that were ever offered together.
 
 
-def compare_choices(counts: Array, names: Sequence[str], bootstrap: Bootstrap) -> Choices:
-    """`counts` has a row for each of the bootstrap's people: how often they chose each option.
+def compare_choices(
+    counts: Array,
+    names: Sequence[str],
+    bootstrap: Bootstrap,
+    person: Array | None = None,
+    margin: float | None = None,
+) -> Choices:
+    """A row of `counts` says how often each option was chosen, with NaN where it was not offered.
 
-    χ² and exact binomial tests need one choice a person. With more, people's counts are ranked.
+    Each row is one of the bootstrap's people, unless `person` says whose it is. χ² and exact
+    binomial tests need one choice a person. With more, people's counts are ranked. The margin of
+    equivalence defaults to a quarter of the share that chance gives an option.
     """
-    people = np.flatnonzero(counts.any(axis=1))
-    counts = counts[people]
-    totals = counts.sum(axis=0)
-    repeated = counts.sum() > len(people)
-    shares = [bootstrap.mean(people, column) for column in counts.T / counts.sum(axis=1)]
-    places = list(combinations(range(len(names)), 2))
-    signed_ranks = ranks.wilcoxon(counts, places) if repeated else []
+    person = np.arange(len(counts)) if person is None else person
+    answered = np.nansum(counts, axis=1) > 0
+    counts, person = counts[answered], person[answered]
+    offered = ~np.isnan(counts)
+    made = np.nansum(counts, axis=1, keepdims=True)
+    expected = np.where(offered, made / offered.sum(axis=1, keepdims=True), np.nan)
+    n_people = len(np.unique(person))
+    repeated = made.sum() > n_people
+
+    def by_person(values: Array) -> Array:
+        """Each person's sum over their rows, as a share of the choices made in those rows."""
+        known = ~np.isnan(values)
+        size = bootstrap.weights.shape[1]
+        choices = np.bincount(person[known], made[known, 0], size)
+        return np.bincount(person[known], values[known], size) / np.where(choices, choices, np.nan)
+
+    people = np.arange(bootstrap.weights.shape[1])
+    options = []
+    for name, chosen, by_chance in zip(names, counts.T, expected.T, strict=True):
+        share = bootstrap.mean(people, by_person(chosen))
+        chance = float(np.nanmean(by_person(by_chance))) if share.people else None
+        estimate = share.estimate(bounds=(0, 1))
+        options.append(Option(name, int(np.nansum(chosen)), estimate, share.people, chance))
+
+    if margin is None:
+        margin = _MARGIN_OF_CHANCE / (offered.sum(axis=1).mean() if n_people else len(names))
     pairs = []
-    for number, (a, b) in enumerate(places):
-        pair = Contrast.of(names[a], names[b], shares[a].minus(shares[b]), _MARGIN)
+    for a, b in combinations(range(len(names)), 2):
+        both = offered[:, a] & offered[:, b]
+        if n_people and not both.any():
+            continue
+        leads = by_person(counts[:, a] - counts[:, b])
+        pair = Contrast.of(names[a], names[b], bootstrap.mean(people, leads), float(margin))
         if repeated:
-            pair = replace(pair, test="Wilcoxon", **signed_ranks[number]._asdict())
+            [test] = ranks.wilcoxon(np.column_stack([leads, np.zeros_like(leads)]), [(0, 1)])
+            pair = replace(pair, test="Wilcoxon", **test._asdict())
         else:
-            either = int(totals[a] + totals[b])
-            p = float(stats.binomtest(int(totals[a]), either).pvalue) if either else None
+            first, second = int(counts[both, a].sum()), int(counts[both, b].sum())
+            either = first + second
+            p = float(stats.binomtest(first, either).pvalue) if either else None
             pair = replace(pair, test="exact binomial", n=either, p=p)
         pairs.append(pair)
-    options = [
-        Option(name, int(total), share.estimate(bounds=(0, 1)))
-        for name, total, share in zip(names, totals, shares, strict=True)
-    ]
-    omnibus = ranks.friedman(counts) if repeated else goodness_of_fit(totals)
-    return Choices(len(people), options, omnibus, as_family(pairs))
+
+    if repeated:
+        excess = np.column_stack([by_person(column) for column in (counts - expected).T])
+        omnibus = ranks.friedman(excess) if offered.all() else ranks.skillings_mack(excess)
+    else:
+        omnibus = goodness_of_fit(counts)
+    return Choices(n_people, options, omnibus, as_family(pairs))
 
 
-def goodness_of_fit(totals: Array) -> ranks.Omnibus:
+def goodness_of_fit(choices: Array) -> ranks.Omnibus:
+    """Whether people, a row each, chose at random among the options that they were offered.
+
+    It is the score test of the conditional logit. Where all were offered the same, it is Pearson's.
+    """
     name = "χ² goodness of fit"
-    n = int(totals.sum())
-    if n < 5 * len(totals) or len(totals) < 2:
-        note = f"It needs 5 choices for each option, and there are {n} in all." if n else NO_ANSWERS
+    n = len(choices)
+    offered = ~np.isnan(choices)
+    chances = offered / offered.sum(axis=1, keepdims=True)
+    expected = chances.sum(axis=0)
+    covariance = np.diag(expected) - chances.T @ chances
+    if not n:
+        return ranks.Omnibus(name, n, note=NO_ANSWERS)
+    if expected[expected > 0].min() < _LEAST_EXPECTED - 1e-9 or not covariance.any():
+        note = f"It needs {_LEAST_EXPECTED} choices for each option, and there are {n} in all."
         return ranks.Omnibus(name, n, note=note)
-    chi2, p = map(float, stats.chisquare(totals))
-    return ranks.Omnibus(name, n, chi2, len(totals) - 1, p, float(np.sqrt(chi2 / n)), "Cohen's w")
+    excess = np.nansum(choices, axis=0) - expected
+    solution, _, df, _ = np.linalg.lstsq(covariance, excess, rcond=1e-10)
+    chi2 = max(0.0, float(excess @ solution))
+    p = float(stats.chi2.sf(chi2, df))
+    return ranks.Omnibus(name, n, chi2, int(df), p, float(np.sqrt(chi2 / n)), "Cohen's w")
 
 
 def homogeneity(totals: Array) -> ranks.Omnibus:
-    """Whether groups of people, a row each, chose alike."""
-    totals = totals[totals.any(axis=1)][:, totals.any(axis=0)]
+    """Whether groups of people, a row each, chose alike. Small counts get a permutation test."""
+    totals = totals[totals.any(axis=1)][:, totals.any(axis=0)].astype(np.int64)
     name = "χ² homogeneity"
     n = int(totals.sum())
-    if min(totals.shape) < 2 or n < 5 * totals.size:
-        return ranks.Omnibus(name, n, note="It needs 5 choices for each group and option.")
-    chi2, p, df, _ = stats.chi2_contingency(totals, correction=False)
-    v = float(stats.contingency.association(totals.astype(np.int64), method="cramer"))
+    if min(totals.shape) < 2:
+        return ranks.Omnibus(name, n, note="It needs two groups, and answers that vary.")
+    chi2, p, df, expected = stats.chi2_contingency(totals, correction=False)
+    if expected.min() < _LEAST_EXPECTED:
+        name += ", by permutation"
+        tables = stats.random_table(totals.sum(axis=1), totals.sum(axis=0), seed=0).rvs(_SHUFFLES)
+        by_chance = ((tables - expected) ** 2 / expected).sum(axis=(1, 2))
+        p = (1 + np.sum(by_chance >= chi2 - 1e-9)) / (1 + _SHUFFLES)
+    v = float(stats.contingency.association(totals, method="cramer"))
     return ranks.Omnibus(name, n, float(chi2), int(df), float(p), v, "Cramér's V")

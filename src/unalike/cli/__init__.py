@@ -9,7 +9,17 @@ from typing import Annotated
 import typer
 
 from unalike import __version__
-from unalike.cli import analyses, catalogs, demo, findings, lists, offline, perception, studies
+from unalike.cli import (
+    analyses,
+    catalogs,
+    choices,
+    demo,
+    findings,
+    lists,
+    offline,
+    perception,
+    studies,
+)
 from unalike.cli.flags import with_flags
 from unalike.errors import UnalikeError
 
@@ -32,8 +42,9 @@ for command in (
     offline.prestudy,
 ):
     app.command()(command)
-for finding in (findings.report, perception.learn, perception.power):
+for finding in (findings.report, perception.learn, perception.power, findings.plan):
     studies.app.command()(finding)
+analyses.app.command()(choices.choices)
 analyses.app.command()(perception.judgments)
 app.add_typer(studies.app, name="study")
 app.add_typer(analyses.app, name="analyze")

@@ -84,43 +84,6 @@ def ratings(
     deliver(analyze_ratings(**keywords), report)
 
 
-@app.command()
-def choices(
-    answers: Answers,
-    choice: Annotated[
-        list[str],
-        Option(metavar="COL", help="What was chosen. Repeat it for a person's further choices."),
-    ],
-    participant: Participant = None,
-    options: Annotated[
-        list[str] | None,
-        Option(metavar="LABELS", help="All that were offered: joined by commas, or one each time."),
-    ] = None,
-    missing: Missing = None,
-    where: Where = None,
-    resamples: Resamples = 2000,
-    seed: Seed = 0,
-    out: Html = None,
-    files: Files = None,
-    as_json: AsJson = False,
-) -> None:
-    """Compare how often options were chosen: χ², then exact binomial tests.
-
-    \b
-      unalike analyze choices choices.csv --participant id --choice most_diverse
-    """
-    keywords = library_options(locals())
-    deliver = Delivery(out, files, as_json)
-    from unalike.analysis.external_answers import analyze_choices
-
-    def report(numbers: Any) -> Any:
-        from unalike.report.choices import choices_section
-
-        return _report(choices_section(", ".join(choice), {"": numbers}), keywords)
-
-    deliver(analyze_choices(**keywords), report)
-
-
 def library_options(arguments: dict[str, Any]) -> dict[str, Any]:
     """A command's arguments, as the library's function takes them."""
     delivery = ("out", "files", "as_json")
@@ -139,7 +102,7 @@ def library_options(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def _report(section: Any, keywords: dict[str, Any]) -> Any:
     from unalike.report.document import Document
-    from unalike.report.study import method_section
+    from unalike.report.methods import method_section
 
     method = method_section(keywords["resamples"], keywords["seed"])
     return Document(f"Analysis of {keywords['answers'].name}", [section, method])

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 
 from unalike.analysis.choices import Choices
-from unalike.analysis.contrasts import LEVEL
+from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, Contrast
 from unalike.report import figures
 from unalike.report.agreement import agreement_tables, best_said
 from unalike.report.document import (
+    Document,
     Figure,
     Section,
     by_group,
@@ -15,50 +16,68 @@ from unalike.report.document import (
     listed,
     mapped,
 )
+from unalike.report.methods import method_section
 from unalike.report.significance import (
     OMNIBUS_COLUMNS,
     contrast_table,
     contrasts_said,
     omnibus_row,
-    omnibus_said,
 )
 from unalike.study.results.step_analyses import ChoiceAnalysis
+
+
+def choices_report(file: str, name: str, choices: Choices, resamples: int, seed: int) -> Document:
+    sections = [choices_section(name, {"": choices}), method_section(resamples, seed)]
+    return Document(f"Analysis of {file}", sections)
 
 
 def choices_section(name: str, groups: Mapping[str, Choices]) -> Section:
     overall = last(groups)
     section = Section("Choices")
+    same_offers = all(option.offered == overall.n for option in overall.options)
     if overall.n:
         by_count = sorted(overall.options, key=lambda option: -option.count)
-        counts = listed(f"“{option.name}” {option.count:,}" for option in by_count)
+        counts = listed(
+            f"“{option.name}” {option.count:,}"
+            + ("" if same_offers else f" (offered to {option.offered:,})")
+            for option in by_count
+            if option.offered
+        )
         said = contrasts_said(overall.pairs, "was chosen more often than")
-        section.findings.append(f"Times chosen: {counts}. {said} {omnibus_said(overall.omnibus)}")
+        section.findings.append(f"Times chosen: {counts}. {said}")
     shares = mapped(groups, lambda group: {option.name: option.share for option in group.options})
-    parts = {"Share of choices": (shares, 1 / len(overall.options))}
+    chances = {round(each.chance, 9) for g in groups.values() for each in g.options if each.chance}
+    chance = chances.pop() if len(chances) == 1 else None
+    parts = {"Share of choices": (shares, chance)}
+    caption = "Each option's share among those who were offered it, with its 95% interval."
     section.blocks += [
         Figure(
             name,
-            "Each option's share, with its 95% interval. The dashed line is chance.",
+            f"{caption} The dashed line is chance." if chance else caption,
             partial(figures.intervals, parts=parts),
         ),
         by_group(
             f"{name} counts",
             "How often each was chosen.",
-            ["Option", "Chosen", "Share"],
+            ["Option", "Offered to", "Chosen", "Share", "By chance"],
             groups,
-            lambda group: ((option.name, option.count, option.share) for option in group.options),
+            lambda group: (
+                (each.name, each.offered, each.count, each.share, each.chance)
+                for each in group.options
+            ),
         ),
         by_group(
             f"{name} test",
-            "Whether all were chosen equally often.",
+            "The papers' test of whether all were chosen equally often.",
             OMNIBUS_COLUMNS,
             groups,
             lambda group: [omnibus_row(group.omnibus)],
             digits=3,
+            note="The findings rest on the pairs, and not on this test.",
         ),
         contrast_table(
             f"{name} pairs",
-            "Each pair of options.",
+            "Each pair of options, among those who were offered both.",
             mapped(groups, lambda group: {"": group.pairs}),
         ),
     ]
@@ -69,15 +88,9 @@ def choice_step_section(step: str, groups: Mapping[str, ChoiceAnalysis]) -> Sect
     section = choices_section(step, mapped(groups, lambda group: group.choices))
     compared = mapped(groups, lambda group: group.against_metrics.metrics)
     caption = "Whether the chosen list has the higher value (Dokoupil et al., Table 1)."
-    pairs = last(groups).relevance_pairs
-    if all(pair.p_equivalent is not None and pair.p_equivalent < LEVEL for pair in pairs):
-        relevance = f"The lists to choose from were equally relevant, within ±{pairs[0].margin:g}."
-    else:
-        relevance = (
-            "The lists were not shown to be equally relevant. "
-            f"{contrasts_said(pairs, 'was more relevant than')}"
-        )
-    section.findings += [*best_said(last(compared), "people's choices"), relevance]
+    section.findings += best_said(last(compared), "people's choices")
+    if pairs := last(groups).relevance_pairs:
+        section.findings.append(_relevance_said(pairs))
     section.blocks += [
         *agreement_tables(
             f"{step} concordance",
@@ -103,3 +116,15 @@ def choice_step_section(step: str, groups: Mapping[str, ChoiceAnalysis]) -> Sect
         ),
     ]
     return section
+
+
+def _relevance_said(pairs: list[Contrast]) -> str:
+    verdicts = {pair.verdict for pair in pairs}
+    if verdicts == {EQUIVALENT}:
+        return f"The lists to choose from were equally relevant, within ±{pairs[0].margin:.2g}."
+    lead = (
+        "differed in relevance"
+        if DIFFERENT in verdicts
+        else "were not shown to be equally relevant"
+    )
+    return f"The lists to choose from {lead}. {contrasts_said(pairs, 'was more relevant than')}"

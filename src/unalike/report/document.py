@@ -63,6 +63,7 @@ class Section:
     title: str
     blocks: list[str | Table | Figure] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
+    leading: list[str] = field(default_factory=list)  # Findings that go before all others.
 
 
 @dataclass
@@ -70,9 +71,11 @@ class Document:
     title: str
     sections: list[Section]
     banner: str = ""
+    heading: str = "Findings"
 
     def findings(self) -> list[str]:
-        return [finding for section in self.sections for finding in section.findings]
+        leading = [finding for section in self.sections for finding in section.leading]
+        return leading + [finding for section in self.sections for finding in section.findings]
 
     def numbered(self, kind: type[Result]) -> Iterator[tuple[int, str, Result]]:
         """Each table or figure, with its number and the stem of its file."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unalike.errors import a_few, counted
+from unalike.errors import UnalikeError, a_few, counted
 from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
 from unalike.study.covers import cover_files, image_sources
@@ -37,6 +37,7 @@ def check_study(study: Study) -> Findings:
     if not errors:
         errors = list(_trial_run(study, pages))
     warnings = [*_wording_warnings(study), *_design_warnings(study), *_item_warnings(study)]
+    warnings += _analysis_warnings(study)
     if not errors:
         warnings += _of_steps(study, lambda step: step.warnings(study.maker, design.between))
         warnings += _of_steps(study, lambda step: _judgment_warnings(step, pages))
@@ -139,6 +140,23 @@ def _design_warnings(study: Study) -> Iterator[str]:
         yield from (f"between.{factor}: {warning}" for warning in confounds(levels))
     if any(step.fits_window for step in design.steps) and not design.window.width:
         yield "Lists stand side by side, but any window is let in. Set `window`."
+
+
+def _analysis_warnings(study: Study) -> Iterator[str]:
+    steps = study.design.steps
+    questions = [judgment.asked() for step in steps for judgment in step.judgments()]
+    for name, score in study.scores.items():
+        try:
+            if not [asked for asked in questions if score.as_question(name, asked)]:
+                yield f"scores.{name}: no step asks all of {', '.join(score.items)}. Check the ids."
+        except UnalikeError as error:
+            yield str(error)
+    names = {step.id for step in steps}
+    for line in study.design.codebook():
+        names |= {line["question"], f"{line['step']}.{line['question']}"}
+    for name in () if isinstance(study.same_questions, bool) else study.same_questions:
+        if name not in names:
+            yield f"same_questions: no step or question has the id {name!r}."
 
 
 def _item_warnings(study: Study) -> Iterator[str]:

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any, Literal
 
 from filelock import FileLock
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from unalike.catalog import Catalog
 from unalike.diversity.perception import PerceptionModel
@@ -18,7 +18,8 @@ from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.files import PathLike, staged
 from unalike.study.design.design import Design, digest, models_in
 from unalike.study.design.recruitment import Recruitment
-from unalike.study.settings import Settings, explain, of_type, read_toml
+from unalike.study.design.scores import Score
+from unalike.study.settings import Name, Settings, explain, of_type, read_toml
 from unalike.study.steps import STEPS
 from unalike.study.steps.base import Step
 from unalike.study.visit.lists import ListMaker
@@ -37,6 +38,8 @@ class _Setup(Settings):
     images: Literal["all", "some", "none"] = "all"
     step_files: tuple[str, ...] = ()
     recruitment: Recruitment = Recruitment()
+    scores: dict[Name, Score] = Field(default_factory=dict)
+    same_questions: bool | tuple[str, ...] = False
 
 
 class Study:
@@ -82,6 +85,15 @@ class Study:
     @property
     def recruitment(self) -> Recruitment:
         return self._setup.recruitment
+
+    @property
+    def scores(self) -> dict[str, Score]:
+        return self._setup.scores
+
+    @property
+    def same_questions(self) -> bool | tuple[str, ...]:
+        """The steps and questions whose wording is declared to mean the same in every design."""
+        return self._setup.same_questions
 
     @cached_property
     def design(self) -> Design:

@@ -1,7 +1,7 @@
 """The questions on one page."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from unalike.study.bots.bot import Bot, Fields
@@ -73,5 +73,14 @@ def variables_of(questions: Sequence[Question]) -> list[Variable]:
 
 def asked_in(questions: Sequence[Question]) -> list[Asked]:
     """The questions to analyse, which attention checks are not."""
-    parts = [part for question in questions for part in question.parts()]
-    return [part.asked() for part in parts if part.pass_if is None]
+    return [
+        replace(part.asked(), heading="" if part is question else question.text)
+        for question in questions
+        for part in question.parts()
+        if part.pass_if is None
+    ]
+
+
+def ids_of(questions: Sequence[Question]) -> str:
+    """For a methods paragraph."""
+    return ", ".join(asked.id for asked in asked_in(questions)) or "attention checks only"

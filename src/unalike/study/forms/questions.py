@@ -22,6 +22,7 @@ from unalike.study.settings import Count, Name, Settings, check_distinct, of_typ
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Variable
 
 DONT_UNDERSTAND = "dont_understand"
+ATTENTION_CHECK = "Attention check"
 _LETTERS_IN_A_ROW = 80
 
 
@@ -36,6 +37,7 @@ class Asked:
             with no order, or "text".
         options: The labels of the values 1, 2 and so on, where there is a list of them.
         bounds: The least and the greatest answer, where it is a whole number between them.
+        heading: What stands above it, such as a grid's own text.
     """
 
     id: str
@@ -43,6 +45,7 @@ class Asked:
     kind: str = "number"
     options: Sequence[str] = ()
     bounds: tuple[float, float] | None = None
+    heading: str = ""
 
     def __post_init__(self) -> None:
         check_choice("kind of question", self.kind, KINDS)
@@ -51,6 +54,13 @@ class Asked:
     def is_on_scale(self) -> bool:
         """Whether its answers are ordered numbers."""
         return self.kind in ("likert", "grid", "number")
+
+    @property
+    def ends(self) -> tuple[float, float] | None:
+        """The least and the greatest answer on its scale, where they are known."""
+        if not self.is_on_scale:
+            return None
+        return (1, len(self.options)) if self.options else self.bounds
 
 
 def _named_scale(options: Any, info: ValidationInfo) -> Any:
@@ -98,7 +108,7 @@ class Question(Statement):
 
     def variable(self) -> Variable:
         passing = ", ".join(f"{value:g}" for value in self.pass_if or ())
-        check = f". Attention check, passed by {passing}" if passing else ""
+        check = f". {ATTENTION_CHECK}, passed by {passing}" if passing else ""
         return Variable(self.id, self.text, self._values() + check)
 
     def bot(self, bot: Bot, leaning: float | None) -> Any:

@@ -1,6 +1,6 @@
 """All the numbers of a study's report, for each group of its participants."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +13,12 @@ from unalike.analysis.noticing import SHARE
 from unalike.analysis.ranks import Omnibus
 from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.progress import task
+from unalike.study.results.between_groups import COMPARISONS
 from unalike.study.results.cohort import LEFT_OUT, STUDY, Cohort
 from unalike.study.results.columns import COLUMNS
+from unalike.study.results.coverage import Check, attention_checks, export_only
+from unalike.study.results.margins import Margins
+from unalike.study.results.protocol import Protocol
 from unalike.study.results.step_analyses import ANALYSES, StepData
 from unalike.study.results.tables import Results
 from unalike.study.steps.base import named_judgments
@@ -36,7 +40,7 @@ class Flow:
 class StepAnalysis:
     type: str  # The step's, as study.toml names it.
     kind: str  # That of the judgment, which decides the shape of the results.
-    groups: dict[str, Any]  # The result for each group that has the step.
+    groups: dict[str, Any]  # For each group that has the step. Overall needs alike questions.
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class GroupDifference:
     measure: str
     test: Omnibus
     p_adjusted: float | None
+    summary: str  # What `by_group` holds, such as the mean.
+    by_group: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,14 @@ class StudyAnalysis:
     seed: int
     split: str | None
     designs: list[str]
-    not_pooled: list[str]  # Questions whose options differ between the designs.
+    protocols: dict[str, Protocol]  # By design.
+    exclude_one_genre: bool
+    margins: Margins  # Those that were given.
+    not_pooled: list[str]  # Questions whose wording or options differ between the designs.
+    reworded: list[str]  # The ids of those that could be declared the same.
+    declared_same: list[str]
+    checks: list[Check]
+    export_only: dict[str, list[str]]  # By step, the recorded questions that are not analysed.
     flow: dict[str, Flow]
     steps: dict[str, StepAnalysis]
     group_differences: list[GroupDifference]
@@ -68,30 +81,31 @@ def analyze_studies(
     resamples: int = RESAMPLES,
     seed: int = 0,
     share: float = SHARE,
+    margins: Mapping[str, float] | None = None,
 ) -> StudyAnalysis:
     """Each study, design and group is analysed apart, and then all of them as `Overall`.
 
     `split` is a question's id or a factor; by default, the factors that vary between people.
+    `margins` sets any of the fields of `Margins`.
     """
     if not 0.5 < share < 1:
         raise UnalikeError(
             f"`share` must lie above 0.5, which is chance, and below 1, not at {share}."
         )
+    chosen_margins = Margins.of(margins or {})
     whole = Cohort.of(studies, exclude_one_genre)
     groups = _groups(whole, split) | {OVERALL: whole}
     _check_types_agree(groups)
     steps: dict[str, StepAnalysis] = {}
-    data_apart = defaultdict(list)  # For each of `steps`, from the groups other than the whole.
     with task("Analysing", len(groups)) as advance:
         for label, cohort in groups.items():
             bootstrap = Bootstrap(len(cohort.people), resamples, seed)
             for step in cohort.steps.values() if len(cohort.people) else ():
-                data = StepData(cohort, step.id, bootstrap, share)
+                data = StepData(cohort, step.id, bootstrap, share, chosen_margins)
                 for name, judgment in named_judgments(step):
                     analysis = steps.setdefault(name, StepAnalysis(step.type, judgment.kind, {}))
-                    analysis.groups[label] = ANALYSES[judgment.kind].of_group(judgment, data)
-                    if label != OVERALL:
-                        data_apart[name].append(data)
+                    if cohort.can_pool(step.id, judgment):
+                        analysis.groups[label] = ANALYSES[judgment.kind](judgment, data)
             advance(1)
     titles = dict.fromkeys(design["title"] for design in whole.designs.values())
     return StudyAnalysis(
@@ -102,19 +116,30 @@ def analyze_studies(
         split=split,
         designs=list(whole.designs),
         not_pooled=[f"{question} ({step})" for step, question in whole.unlike],
+        reworded=[question for (_, question), why in whole.unlike.items() if why == "wording"],
+        declared_same=[f"{question} ({step})" for step, question in whole.declared_same],
+        protocols={
+            design: Protocol.of(whole.designs[design], asked)
+            for (_, design), asked in whole.asked.items()
+        },
+        exclude_one_genre=exclude_one_genre,
+        margins=chosen_margins,
+        checks=attention_checks(whole),
+        export_only=export_only(whole),
         flow={label: _flow(cohort) for label, cohort in groups.items()},
         steps=steps,
-        group_differences=_differences(whole, data_apart, steps),
+        group_differences=_differences(groups, steps, split),
     )
 
 
 def _check_types_agree(groups: Mapping[str, Cohort]) -> None:
     """Steps are pooled by their ids."""
-    types: dict[str, list[str]] = {}
+    types: dict[tuple[str, str], str] = {}
     for cohort in groups.values():
         for step in cohort.steps.values() if len(cohort.people) else ():
-            nature = [step.type, *(judgment.kind for judgment in step.judgments())]
-            if types.setdefault(step.id, nature) != nature:
+            natures = {("step", step.id): step.type}
+            natures |= {("judgment", name): each.kind for name, each in named_judgments(step)}
+            if any(types.setdefault(key, nature) != nature for key, nature in natures.items()):
                 raise UnalikeError(
                     f"The step {step.id!r} is of two types. Report the studies apart."
                 )
@@ -123,7 +148,7 @@ def _check_types_agree(groups: Mapping[str, Cohort]) -> None:
 def _groups(whole: Cohort, split: str | None) -> dict[str, Cohort]:
     everyone = whole.everyone
     parts = [everyone[STUDY]] if everyone[STUDY].n_unique() > 1 else []
-    if everyone["design"].n_unique() > everyone[STUDY].n_unique():
+    if everyone.n_unique([STUDY, "design"]) > everyone[STUDY].n_unique():
         parts.append("design " + everyone["design"])
     between = [factor for design in whole.designs.values() for factor in design["between"]]
     for name in dict.fromkeys([split] if split else between):
@@ -175,20 +200,23 @@ def _flow(cohort: Cohort) -> Flow:
 
 
 def _differences(
-    whole: Cohort, data_apart: Mapping[str, list[StepData]], steps: Mapping[str, StepAnalysis]
+    groups: Mapping[str, Cohort], steps: Mapping[str, StepAnalysis], split: str | None
 ) -> list[GroupDifference]:
-    """Whether the groups differ, by one value for each person."""
-    judgments = dict(named for step in whole.steps.values() for named in named_judgments(step))
-    tests: dict[tuple[str, str], Omnibus] = {}
-    for name, analysis in steps.items():
-        compare = ANALYSES[analysis.kind].between_groups
-        groups = data_apart.get(name, [])
-        if compare is None or len(groups) < 2 or name not in judgments:
-            continue
-        for measure, test in compare(judgments[name], groups, analysis.groups[OVERALL]).items():
-            tests[name, measure] = test
-    adjusted = holm([test.p for test in tests.values()])
+    whole = groups[OVERALL]
+    tests = []
+    for step in whole.steps.values():
+        for name, judgment in named_judgments(step):
+            analysed = steps[name].groups if name in steps else {}
+            apart = {label: groups[label] for label in analysed if label != OVERALL}
+            if judgment.kind not in COMPARISONS or len(apart) < 2 or OVERALL not in analysed:
+                continue
+            # Groups that are made by an answer differ in it by definition.
+            scores = whole.scores(step.id, judgment)
+            circular = {split, *(key for key, score in scores.items() if split in score.items)}
+            compared = COMPARISONS[judgment.kind](judgment, step.id, apart, whole)
+            tests += [(name, each) for each in compared if each.measure not in circular]
+    adjusted = holm([each.test.p for _, each in tests])
     return [
-        GroupDifference(name, measure, test, p)
-        for ((name, measure), test), p in zip(tests.items(), adjusted, strict=True)
+        GroupDifference(name, each.measure, each.test, p, each.summary, each.by_group)
+        for (name, each), p in zip(tests, adjusted, strict=True)
     ]

@@ -1,6 +1,5 @@
 """Some of the participants of one or more studies, with their lists and answers."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,8 +12,17 @@ from unalike.analysis.answer_rows import numbered
 from unalike.analysis.judgments import Judgments
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
+from unalike.study.design.scores import Score
 from unalike.study.forms.questions import Asked
 from unalike.study.results.columns import COLUMNS
+from unalike.study.results.questions import (
+    AskedDesign,
+    Version,
+    is_reworded,
+    original,
+    versions_of,
+    why_unlike,
+)
 from unalike.study.results.tables import Results
 from unalike.study.steps.base import Step
 from unalike.study.steps.judgments import Judgment
@@ -36,7 +44,8 @@ class Cohort:
     lists: pl.DataFrame
     answers: pl.DataFrame
     designs: dict[str, dict[str, Any]]
-    steps_by_design: dict[str, list[Step]]
+    asked: dict[tuple[str, str], AskedDesign]  # By study and design.
+    codebook: list[dict[str, str]]
 
     @classmethod
     def of(cls, studies: Mapping[str, Results], exclude_one_genre: bool = False) -> Self:
@@ -57,12 +66,16 @@ class Cohort:
             pl.when(pl.col("participant").is_in(narrow)).then(pl.lit("one_genre")),
         )
         designs = {}
-        steps = {}
-        for results in studies.values():
+        asked = {}
+        codebook = []
+        for name, results in studies.items():
             for design_id, frozen in results.designs.items():
                 designs[design_id] = frozen["design"]
-                steps[design_id] = results.steps_of(design_id)
-        return cls(everyone.with_columns(reason.alias(LEFT_OUT)), lists, answers, designs, steps)
+                codebook += frozen["codebook"]
+                steps = results.steps_of(design_id)
+                asked[name, design_id] = AskedDesign(steps, results.scores, results.same_questions)
+        everyone = everyone.with_columns(reason.alias(LEFT_OUT))
+        return cls(everyone, lists, answers, designs, asked, codebook)
 
     def where(self, mask: pl.Series) -> Self:
         return replace(self, everyone=self.everyone.filter(mask.fill_null(False)))
@@ -89,7 +102,7 @@ class Cohort:
     @cached_property
     def steps(self) -> dict[str, Step]:
         """Each step, as it is in the latest design that has it."""
-        return {step.id: step for step in self._steps_taken_by(self.everyone)}
+        return {step.id: step for design in self.taken_by(self.everyone) for step in design.steps}
 
     def declared(self) -> Iterator[tuple[str, Judgment]]:
         """Each judgment that a step declares, after the step's id."""
@@ -98,37 +111,49 @@ class Cohort:
                 yield step.id, judgment
 
     def questions(self, step: str, judgment: Judgment) -> dict[str, Asked]:
-        """As last worded, less any whose answers cannot be pooled."""
+        """Its questions and scores, less any whose answers cannot be pooled."""
+        return {version.asked.id: version.asked for version in self._poolable(step, judgment)}
+
+    def scores(self, step: str, judgment: Judgment) -> dict[str, Score]:
+        return {each.asked.id: each.score for each in self._poolable(step, judgment) if each.score}
+
+    def can_pool(self, step: str, judgment: Judgment) -> bool:
+        """Not if the question that its lists are judged by has changed, or every question has."""
+        main = set(judgment.question_ids()) - {question.id for question in judgment.asked()}
+        changed = {question for at, question in self.unlike if at == step}
+        return not main & changed and not changed >= set(judgment.question_ids() or [""])
+
+    @cached_property
+    def unlike(self) -> dict[tuple[str, str], str]:
+        """Each step and question that differed among these people, in "wording" or in "scale"."""
         return {
-            question: versions[-1]
-            for (step_id, name, question), versions in self._versions.items()
-            if (step_id, name) == (step, judgment.name) and (step, question) not in self.unlike
+            (step, question): reason
+            for (step, _, question), versions in self._versions.items()
+            if (reason := why_unlike(versions))
         }
 
     @cached_property
-    def unlike(self) -> list[tuple[str, str]]:
-        """Each step and question that had other options for some of these people."""
+    def declared_same(self) -> list[tuple[str, str]]:
+        """Each step and question that is pooled though its wording differs."""
         return [
             (step, question)
             for (step, _, question), versions in self._versions.items()
-            if len({tuple(version.options) for version in versions}) > 1
+            if (step, question) not in self.unlike and is_reworded(versions)
         ]
 
-    @cached_property
-    def _versions(self) -> dict[tuple[str, str, str], list[Asked]]:
-        """A question as each design asked it, by the names of step, judgment and question."""
-        versions = defaultdict(list)
-        for step in self._steps_taken_by(self.people):
-            for judgment in step.judgments():
-                for question in judgment.asked():
-                    versions[step.id, judgment.name, question.id].append(question)
-        return versions
+    def _poolable(self, step: str, judgment: Judgment) -> Iterator[Version]:
+        for (step_id, name, question), versions in self._versions.items():
+            is_own = (step_id, name) == (step, judgment.name)
+            if is_own and (step, question) not in self.unlike and original(versions).is_listed:
+                yield original(versions)
 
-    def _steps_taken_by(self, people: pl.DataFrame) -> Iterator[Step]:
-        used = set(people["design"])
-        for design_id, steps in self.steps_by_design.items():
-            if design_id in used:
-                yield from steps
+    @cached_property
+    def _versions(self) -> dict[tuple[str, str, str], list[Version]]:
+        return versions_of(self.taken_by(self.people))
+
+    def taken_by(self, people: pl.DataFrame) -> list[AskedDesign]:
+        used = set(people.select(STUDY, "design").unique().rows())
+        return [design for key, design in self.asked.items() if key in used]
 
     def judged(self, step: str, question: str, is_choice: bool = False) -> pl.DataFrame:
         """The judged lists in displayed order, each with its answer in the column `ANSWER`.

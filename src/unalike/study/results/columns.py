@@ -69,7 +69,7 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
         "question": (pl.String, "The question's id; see its own line in this codebook"),
         "value": (pl.Float64, "The answer as a number"),
         "text": (pl.String, "The answer's label, or free text"),
-        "missing": (pl.String, "Why there is no value: skipped or dont_understand"),
+        "missing": (pl.String, "Why there is no value: skipped, dont_understand, too_few_items"),
         "passed": (pl.Boolean, "For an attention check, whether it was passed"),
         "seconds": (
             pl.Float64,

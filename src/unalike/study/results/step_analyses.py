@@ -1,26 +1,25 @@
 """The analysis that each kind of judgment calls for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from unalike.analysis.bootstrap import Bootstrap, Estimate
-from unalike.analysis.choices import Choices, compare_choices, homogeneity
-from unalike.analysis.contrasts import Contrast, compare_means
+from unalike.analysis.choices import Choices, compare_choices
+from unalike.analysis.contrasts import Contrast, as_family
 from unalike.analysis.hypotheses import Hypothesis, judge_hypotheses
-from unalike.analysis.judgments import MetricsCompared, compare_metrics, credit
+from unalike.analysis.judgments import MetricsCompared, compare_metrics
 from unalike.analysis.magnitude import Magnitude, analyze_magnitude
-from unalike.analysis.ranks import Omnibus, kruskal_wallis
 from unalike.analysis.ratings import Ratings, compare_ratings
 from unalike.runtime.arrays import Array
 from unalike.study.results.cohort import ANSWER, PERSON, Cohort, item_sets
+from unalike.study.results.margins import Margins, small_difference
+from unalike.study.results.tallies import Tally, tally
 from unalike.study.steps.judgments import Chosen, Judgment, Picked, Positioned, Rated, Tallied
-
-_PICKS_MARGIN = 0.25
-_RELEVANCE_MARGIN = 0.01
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class RatingAnalysis:
     questions: dict[str, Ratings]
     hypotheses: list[Hypothesis]
     averaged: bool  # Whether a person rated several lists of one condition.
+    tallies: list[Tally]  # For the questions that are on no scale.
 
 
 @dataclass(frozen=True)
@@ -53,16 +53,6 @@ class RoundsAnalysis:
     questionnaire: RatingAnalysis
 
 
-@dataclass(frozen=True)
-class Tally:
-    question: str
-    wording: str
-    answered: int
-    missing: int
-    median: float | None
-    counts: dict[str, int]
-
-
 class StepData(NamedTuple):
     """One group's answers to one step, and the settings of their analysis."""
 
@@ -70,40 +60,51 @@ class StepData(NamedTuple):
     step: str
     bootstrap: Bootstrap
     share: float  # Of people, who must notice a change of alpha.
+    margins: Margins
 
     def answers(self, **matching: object) -> pl.DataFrame:
         return self.cohort.rows_of(self.cohort.answers, step=self.step, **matching)
 
 
 def analyze_choice(judgment: Chosen, data: StepData) -> ChoiceAnalysis:
-    cohort, step, bootstrap, _ = data
+    cohort, step, bootstrap, _, margins = data
     lists = cohort.judged(step, judgment.question, is_choice=True)
     names = cohort.conditions(step)
-    counts = np.nan_to_num(cohort.by_condition(lists, pl.sum(ANSWER), names))
-    relevances = cohort.by_condition(lists, pl.mean("relevance"), names)
-    people = np.arange(len(counts))
-    relevance = {name: bootstrap.mean(people, relevances[:, n]) for n, name in enumerate(names)}
+    counts, person = _by_page(lists, pl.sum(ANSWER), names)
+    relevances, _ = _by_page(lists, pl.mean("relevance"), names)
+    columns = dict(zip(names, relevances.T, strict=True))
+    margin = margins.relevance or small_difference(lists, "relevance")
+    leads = {
+        (a, b): bootstrap.mean(person, columns[a] - columns[b]) for a, b in combinations(names, 2)
+    }
+    pairs = [Contrast.of(a, b, lead, margin) for (a, b), lead in leads.items() if lead.people]
     return ChoiceAnalysis(
-        compare_choices(counts, names, bootstrap),
-        compare_metrics(cohort.judgments(lists, is_choice=True), bootstrap, item_sets(lists)),
-        {name: mean.estimate(bounds=(0, 1)) for name, mean in relevance.items()},
-        compare_means(relevance, _RELEVANCE_MARGIN),
+        compare_choices(counts, names, bootstrap, person, margins.choices),
+        compare_metrics(
+            cohort.judgments(lists, is_choice=True),
+            bootstrap,
+            item_sets(lists),
+            correlation_margin=margins.correlation,
+            concordance_margin=margins.concordance,
+        ),
+        {name: bootstrap.mean(person, columns[name]).estimate(bounds=(0, 1)) for name in names},
+        as_family(pairs),
     )
 
 
-def choices_between_groups(
-    judgment: Chosen, groups: Sequence[StepData], overall: ChoiceAnalysis
-) -> dict[str, Omnibus]:
-    options = [option.name for option in overall.choices.options]
-    totals = []
-    for group in groups:
-        chosen = group.answers(question=judgment.question)["condition"].to_list()
-        totals.append([chosen.count(option) for option in options])
-    return {"choices": homogeneity(np.array(totals))}
+def _by_page(lists: pl.DataFrame, summary: pl.Expr, names: list[str]) -> tuple[Array, Array]:
+    """Pages × conditions, with NaN where a page lacks one, and the person of each page."""
+    lists = lists.drop_nulls("condition")
+    cells = lists.group_by(PERSON, "page", "condition").agg(summary.alias("summary"))
+    pages, row = np.unique(cells.select(PERSON, "page").to_numpy(), axis=0, return_inverse=True)
+    places = cells["condition"].replace_strict(names, range(len(names)), return_dtype=pl.Int64)
+    matrix = np.full((len(pages), len(names)), np.nan)
+    matrix[row, places.to_numpy()] = cells["summary"].to_numpy()
+    return matrix, pages[:, 0]
 
 
 def analyze_positions(judgment: Positioned, data: StepData) -> Magnitude:
-    cohort, step, bootstrap, share = data
+    cohort, step, bootstrap, share, margins = data
     lists = cohort.judged(step, judgment.question)
     got_choice = np.full(len(lists), "")
     if (factor := f"{step}.got_choice") in cohort.people:
@@ -118,72 +119,45 @@ def analyze_positions(judgment: Positioned, data: StepData) -> Magnitude:
         {name: lists[name].to_numpy() for name in plotted},
         bootstrap,
         share,
+        correlation_margin=margins.correlation,
+        concordance_margin=margins.concordance,
     )
 
 
-def positions_between_groups(
-    judgment: Positioned, groups: Sequence[StepData], overall: Magnitude
-) -> dict[str, Omnibus]:
-    concordances = [_concordance_by_person(judgment, group) for group in groups]
-    return {"concordance with alpha": kruskal_wallis(concordances)}
-
-
-def _concordance_by_person(judgment: Positioned, data: StepData) -> Array:
-    lists = data.cohort.judged(data.step, judgment.question)
-    judged = data.cohort.judgments(lists)
-    pairs = judged.pairs()
-    earned = credit(pairs.difference(lists["alpha"].to_numpy()), pairs.difference(judged.answer))
-    rows = pl.DataFrame({"person": judged.person[pairs.first], "earned": earned})
-    return rows.group_by("person").mean()["earned"].to_numpy()
-
-
 def analyze_ratings(judgment: Judgment, data: StepData) -> RatingAnalysis:
-    cohort, step, bootstrap, _ = data
+    cohort, step, bootstrap, _, margins = data
     names = cohort.conditions(step)
     answers = data.answers().drop_nulls("condition")
-    on_scales = [asked for asked in cohort.questions(step, judgment).values() if asked.is_on_scale]
+    every = cohort.questions(step, judgment).values()
+    on_scales = [asked for asked in every if asked.is_on_scale]
+    scores = cohort.scores(step, judgment)
     questions = {}
     for asked in on_scales:
         means = cohort.by_condition(answers.filter(question=asked.id), pl.mean("value"), names)
         scale = {float(n): label or str(n) for n, label in enumerate(asked.options, start=1)}
-        questions[asked.id] = compare_ratings(means, names, bootstrap, scale)
+        margin = margins.ratings
+        if margin is None and asked.id in scores and asked.bounds:  # That of its items.
+            margin = (asked.bounds[1] - asked.bounds[0]) / 8
+        questions[asked.id] = compare_ratings(means, names, bootstrap, scale, margin)
     rated = answers.filter(pl.col("question").is_in(list(questions)))
     averaged = rated.select("participant", "condition", "question").is_duplicated().any()
     wording = {asked.id: asked.wording for asked in on_scales}
-    return RatingAnalysis(wording, questions, judge_hypotheses(questions), averaged)
-
-
-def ratings_between_groups(
-    judgment: Judgment, groups: Sequence[StepData], overall: RatingAnalysis
-) -> dict[str, Omnibus]:
-    return {
-        question: kruskal_wallis([_mean_by_person(question, group) for group in groups])
-        for question in overall.questions
-    }
-
-
-def _mean_by_person(question: str, data: StepData) -> Array:
-    means = data.answers(question=question).group_by(PERSON).agg(pl.mean("value"))
-    return means["value"].drop_nulls().to_numpy()
+    tallies = tally([asked for asked in every if not asked.is_on_scale], answers, names)
+    return RatingAnalysis(wording, questions, judge_hypotheses(questions), averaged, tallies)
 
 
 def analyze_picks(judgment: Picked, data: StepData) -> RoundsAnalysis:
-    cohort, step, bootstrap, _ = data
+    cohort, step, bootstrap, _, margins = data
     names = cohort.conditions(step)
     ticks = data.answers(question=judgment.question)
     rounds = ticks.group_by(PERSON, "condition", "page").agg(pl.sum("value"))
     means = cohort.by_condition(rounds, pl.mean("value"), names)
+    margin = margins.picks or small_difference(rounds, "value")
     return RoundsAnalysis(
-        compare_ratings(means, names, bootstrap, {}, _PICKS_MARGIN),
+        compare_ratings(means, names, bootstrap, {}, margin),
         [_slider_use(condition, starts, data) for condition, starts in judgment.sliders.items()],
         analyze_ratings(judgment, data),
     )
-
-
-def picks_between_groups(
-    judgment: Picked, groups: Sequence[StepData], overall: RoundsAnalysis
-) -> dict[str, Omnibus]:
-    return ratings_between_groups(judgment, groups, overall.questionnaire)
 
 
 def _slider_use(condition: str, starts: Mapping[str, float], data: StepData) -> SliderUse:
@@ -201,33 +175,15 @@ def _slider_use(condition: str, starts: Mapping[str, float], data: StepData) -> 
     return SliderUse(condition, mean(moved), weights)
 
 
-def tally(judgment: Tallied, data: StepData) -> list[Tally]:
-    answers = data.answers()
-    tallies = []
-    for asked in data.cohort.questions(data.step, judgment).values():
-        rows = answers.filter(question=asked.id)
-        values = rows["value"].drop_nulls().to_numpy()
-        missing = rows["missing"].count()
-        answered = rows["participant"].n_unique() - missing
-        median = float(np.median(values)) if asked.is_on_scale and len(values) else None
-        counts = {
-            f"{number}. {label}".strip(". "): int(np.sum(values == number))
-            for number, label in enumerate(asked.options, start=1)
-        }
-        tallies.append(Tally(asked.id, asked.wording, answered, missing, median, counts))
-    return tallies
+def analyze_tallies(judgment: Tallied, data: StepData) -> list[Tally]:
+    questions = list(data.cohort.questions(data.step, judgment).values())
+    return tally(questions, data.answers(), data.cohort.conditions(data.step))
 
 
-class Analysis(NamedTuple):
-    of_group: Callable[[Any, StepData], Any]
-    # Tests by one value for each person. It also gets the result for all the groups together.
-    between_groups: Callable[[Any, Sequence[StepData], Any], dict[str, Omnibus]] | None = None
-
-
-ANALYSES = {
-    Chosen.kind: Analysis(analyze_choice, choices_between_groups),
-    Positioned.kind: Analysis(analyze_positions, positions_between_groups),
-    Rated.kind: Analysis(analyze_ratings, ratings_between_groups),
-    Picked.kind: Analysis(analyze_picks, picks_between_groups),
-    Tallied.kind: Analysis(tally),
+ANALYSES: dict[str, Callable[[Any, StepData], Any]] = {
+    Chosen.kind: analyze_choice,
+    Positioned.kind: analyze_positions,
+    Rated.kind: analyze_ratings,
+    Picked.kind: analyze_picks,
+    Tallied.kind: analyze_tallies,
 }

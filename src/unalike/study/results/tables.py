@@ -2,8 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import polars as pl
 
 from unalike.errors import UnalikeError
 from unalike.runtime.progress import notices
+from unalike.study.design.scores import Score
 from unalike.study.results.columns import COLUMNS
 from unalike.study.steps.base import Step
 from unalike.study.visit.records import Page
@@ -39,6 +40,8 @@ class Results:
     designs: dict[str, dict[str, Any]]  # For each: its `design`, `codebook` and `catalog`.
     simulated: bool
     parse_step: Callable[[dict[str, Any]], Step]  # With the study's step types.
+    scores: Mapping[str, Score] = field(default_factory=dict)
+    same_questions: bool | Sequence[str] = False
 
     def steps_of(self, design_id: str) -> list[Step]:
         """A design's steps. One whose type has since gone or changed is left out, with a notice."""
@@ -112,7 +115,7 @@ def tabulate(
         }
         for table, table_rows in rows.items():
             parts[table].append(_frame(table, table_rows, metrics if table == "lists" else None))
-    frames = {
+    frames: dict[str, Any] = {
         name: pl.concat(batches, how="diagonal", rechunk=True) for name, batches in parts.items()
     }
     return Results(**frames, designs=designs, simulated=simulated, parse_step=parse_step)

@@ -104,6 +104,10 @@ class Step(Settings):
         """
         return []
 
+    def task(self) -> str:
+        """Return what people are asked to do, for the methods paragraph: "rate two lists"."""
+        return f"complete the step “{self.id}”" if self.variables() else ""
+
     def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
         """Yield what would fail mid-study, with this list maker and these `between` factors."""
         yield from ()

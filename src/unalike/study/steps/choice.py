@@ -39,6 +39,12 @@ class Choice(ListingStep):
     def judgments(self) -> list[Judgment]:
         return [Chosen(CHOSEN)]
 
+    def task(self) -> str:
+        return (
+            f"choose one of {len(self.conditions)} lists, shown side by side in random order, "
+            f"{self.conditions_said()}"
+        )
+
     def variables(self) -> list[Variable]:
         return [
             Variable(

@@ -34,6 +34,9 @@ class Consent(Step):
     def bot(self, seen: Seen, bot: Bot) -> Fields:
         return {"consent": "agreed"}
 
+    def task(self) -> str:
+        return "give informed consent"
+
     def variables(self) -> list[Variable]:
         sides = (Variable(side, "Measured by the browser", "CSS pixels") for side in _WINDOW)
         return [

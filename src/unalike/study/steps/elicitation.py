@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from unalike.errors import counted
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Count
@@ -87,6 +88,9 @@ class Elicitation(Step):
         query = maker.catalog.titles.label(maker.positions(items)[0])[:6]
         items = list(dict.fromkeys(items + seen.act("search", {"query": query})[:2]))
         return {LIKED: bot.favourites(items, self.min_picks + int(bot.random.integers(5)))}
+
+    def task(self) -> str:
+        return f"pick at least {counted(self.min_picks, 'item')} that they like"
 
     def variables(self) -> list[Variable]:
         return [

@@ -20,7 +20,7 @@ class Judgment:
         return self.kind
 
     def asked(self) -> Sequence[Asked]:
-        """Its questions that have a wording. Designs are pooled only where their options agree."""
+        """Its questions that have a wording. Designs are pooled only where these agree."""
         return ()
 
     def question_ids(self) -> list[str]:
@@ -143,7 +143,8 @@ class Picked(Judgment):
         return self.questions
 
     def question_ids(self) -> list[str]:
-        return [self.question, *super().question_ids()]
+        weights = dict.fromkeys(name for starts in self.sliders.values() for name in starts)
+        return [self.question, *super().question_ids(), *(f"weight_{name}" for name in weights)]
 
     def warnings(self, page: Page) -> Iterator[str]:
         yield from _unattached(self.question, page)
@@ -151,7 +152,9 @@ class Picked(Judgment):
 
 @dataclass(frozen=True)
 class Tallied(Judgment):
-    """A person answers questions that are about no list. The report counts the answers.
+    """A person answers questions, and the report counts the answers.
+
+    Answers about a list are counted by its condition. The others are compared between groups.
 
     Args:
         questions: The questions, of any kind.

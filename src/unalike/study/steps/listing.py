@@ -9,7 +9,7 @@ from pydantic import Field
 from unalike.errors import UnalikeError
 from unalike.study.settings import Name
 from unalike.study.steps.base import Step
-from unalike.study.visit.list_spec import Between, ListSpec
+from unalike.study.visit.list_spec import Between, ListSpec, levels_said
 from unalike.study.visit.lists import ListMaker, Profile
 from unalike.study.visit.records import LIKED, Page, ShownList
 from unalike.study.visit.visit import Visit
@@ -35,6 +35,15 @@ class ListingStep(Step):
 
     def condition_names(self, earlier: Sequence[Step]) -> list[str]:
         return list(self.conditions)
+
+    def conditions_said(self, lead: str = "one for each of ") -> str:
+        """For `task`."""
+        said = f"{lead}the conditions {levels_said(self.conditions)}"
+        if shared := self.lists.said():
+            said += f", all with {shared}"
+        if self.between:
+            said += f", and with their own level of {' and '.join(self.between)}"
+        return said
 
     def make_list(
         self,

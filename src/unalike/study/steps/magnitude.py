@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from unalike.errors import counted
 from unalike.reranking.methods.ecdf import ALPHAS
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.ui_text import Words
@@ -96,6 +97,14 @@ class Magnitude(ListingStep):
 
     def judgments(self) -> list[Judgment]:
         return [Positioned(POSITION)]
+
+    def task(self) -> str:
+        alphas = ", ".join(f"{alpha:g}" for alpha in self.alphas)
+        return (
+            f"place {self.lists_per_round} lists on a continuous scale in each of "
+            f"{counted(self.rounds, 'round')}, with alphas drawn without replacement from "
+            f"{{{alphas}}} and each person assigned to one of {self.conditions_said('')}"
+        )
 
     def variables(self) -> list[Variable]:
         return [Variable(POSITION, self.title, f"0 = {self.least}, to 1 = {self.most}")]

@@ -10,10 +10,11 @@ from unalike.reranking.api.place import place
 from unalike.reranking.options import PLACEMENTS
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.question_form import read_ticks
-from unalike.study.forms.questions import Single
+from unalike.study.forms.questions import Asked, Single
 from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Settings, check_distinct, read_toml
 from unalike.study.steps.base import Step
+from unalike.study.steps.judgments import Judgment, Tallied
 from unalike.study.visit.assignment import balanced_orders, crossed, labelled_orders
 from unalike.study.visit.list_spec import Between
 from unalike.study.visit.lists import ListMaker
@@ -165,6 +166,22 @@ class Placement(Step):
             return {LIKED: bot.favourites(seen.lists[0], int(bot.random.integers(9)))}
         ranks = (rank for rank in range(len(seen.lists[0])) if bot.random.random() < 0.6)
         return {f"{REACTION}{rank}": self._reaction().bot(bot, None) for rank in ranks}
+
+    def judgments(self) -> list[Judgment]:
+        return [
+            Tallied([Asked(REACTION, "Reactions to the lists' items", "single", self.reactions)])
+        ]
+
+    def task(self) -> str:
+        genres = ", ".join(scenario.genre for scenario in self.scenarios)
+        placements = ", ".join(f"“{name}”" for name in self.placements)
+        pairing = "one fixed to each genre, so that the two are confounded"
+        if self.rotate:
+            pairing = "rotated over the genres in Williams squares, as is the genres' order"
+        return (
+            f"tick items that they like and read a fixed list for each genre ({genres}), with the "
+            f"placements of diverse items {placements} {pairing}"
+        )
 
     def variables(self) -> list[Variable]:
         liked = Variable(LIKED, self.title, "A row for each item: 1 = ticked; 0 = not")

@@ -8,6 +8,7 @@ from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.question_form import (
     QuestionForm,
     asked_in,
+    ids_of,
     read_question_forms,
     variables_of,
 )
@@ -33,6 +34,9 @@ class Questionnaire(Step):
 
     def judgments(self) -> list[Judgment]:
         return [Tallied(asked_in(self.questions))]
+
+    def task(self) -> str:
+        return f"answer the questionnaire “{self.id}” ({ids_of(self.questions)})"
 
     def variables(self) -> list[Variable]:
         return variables_of(self.questions)

@@ -10,6 +10,7 @@ from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.question_form import (
     QuestionForm,
     asked_in,
+    ids_of,
     read_question_forms,
     variables_of,
 )
@@ -17,7 +18,7 @@ from unalike.study.forms.questions import Questions
 from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Name
 from unalike.study.steps.base import Step
-from unalike.study.steps.judgments import Judgment, Rated
+from unalike.study.steps.judgments import Judgment, Rated, Tallied
 from unalike.study.steps.listing import ListingStep
 from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.records import Answer, Form, Page, Variable
@@ -90,7 +91,18 @@ class Rating(ListingStep):
         return fields | closing.bot(bot)
 
     def judgments(self) -> list[Judgment]:
-        return [Rated(asked_in(self.questions))]
+        rated = Rated(asked_in(self.questions))
+        closing = asked_in(self.closing_questions)
+        return [rated, Tallied(closing)] if closing else [rated]
+
+    def task(self) -> str:
+        lists = f"lists in random order, {self.conditions_said()},"
+        if self.of:
+            lists = f"the lists of the step “{self.of}”"
+        closing = f", and answer closing questions ({ids_of(self.closing_questions)})"
+        return (
+            f"rate {lists} on {ids_of(self.questions)}{closing if self.closing_questions else ''}"
+        )
 
     def variables(self) -> list[Variable]:
         return variables_of([*self.questions, *self.closing_questions])

@@ -5,10 +5,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from unalike.errors import counted
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.question_form import (
     QuestionForm,
     asked_in,
+    ids_of,
     read_question_forms,
     read_ticks,
     variables_of,
@@ -55,6 +57,15 @@ class Algorithm(ListSpec):
         if self.weights and (self.alpha is not None or self.novelty is not None):
             raise ValueError("`weights` sets alpha and novelty. Drop them, or drop `weights`.")
         return self
+
+    def said(self) -> str:
+        weights = ":".join(f"{weight:g}" for _, weight in self.weights or ())
+        parts = [
+            super().said(),
+            weights and f"{':'.join(OBJECTIVES)} = {weights}",
+            "adjustable by sliders" if self.sliders else "",
+        ]
+        return ", ".join(filter(None, parts))
 
 
 class Rounds(ListingStep):
@@ -163,6 +174,13 @@ class Rounds(ListingStep):
             if algorithm.weights and algorithm.sliders
         }
         return [Picked(PICKED, asked_in(self.questions), sliders)]
+
+    def task(self) -> str:
+        questions = f", and answer questions after each block ({ids_of(self.questions)})"
+        return (
+            f"pick items in blocks of {counted(self.rounds, 'round')}, in counterbalanced order, "
+            f"{self.conditions_said()}{questions if self.questions else ''}"
+        )
 
     def variables(self) -> list[Variable]:
         sliders = [

@@ -79,6 +79,13 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
         values = {name: getattr(self, name) for name in ListSpec.model_fields}
         return {name: value for name, value in values.items() if value is not None}
 
+    def said(self) -> str:
+        """The options that are set, for a methods paragraph."""
+        return ", ".join(
+            f"{name} = {value.name if isinstance(value, PerceptionModel) else value}"
+            for name, value in self.chosen().items()
+        )
+
     def library_options(self) -> dict[str, Any]:
         return {name: value for name, value in self.chosen().items() if name in OPTIONS}
 
@@ -113,3 +120,9 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
 
 
 Between = Mapping[str, Mapping[str, ListSpec]]  # The levels of each between-participants factor.
+
+
+def levels_said(levels: Mapping[str, ListSpec]) -> str:
+    """Such as: “short” (k = 6), “long” (k = 8)."""
+    said = {name: spec.said() for name, spec in levels.items()}
+    return ", ".join(f"“{name}” ({text})" if text else f"“{name}”" for name, text in said.items())

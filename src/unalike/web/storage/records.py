@@ -7,6 +7,7 @@ from django.db import connection
 
 from unalike.errors import UnalikeError
 from unalike.study.folder import Study
+from unalike.study.results.reading import completed
 from unalike.study.results.tables import Results, StoredPage, tabulate
 from unalike.web.models import (
     FINISHED,
@@ -63,7 +64,7 @@ def read_results(study: Study, rehearsal: bool = False, with_items: bool = True)
                     row.active_seconds,
                 )
 
-    return tabulate(
+    stored = tabulate(
         [_row(person, rehearsal) for person in people.values()],
         pages(),
         designs,
@@ -71,6 +72,7 @@ def read_results(study: Study, rehearsal: bool = False, with_items: bool = True)
         study.parse_step,
         with_items,
     )
+    return completed(stored, study)
 
 
 def _row(person: Participant, simulated: bool) -> dict[str, Any]:

@@ -1,0 +1,129 @@
+"""How a study is run and analysed, written from its design, before or after the data."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+
+from unalike.errors import counted
+from unalike.report.document import Section, listed
+from unalike.study.results.margins import Margins
+from unalike.study.results.protocol import Protocol
+from unalike.study.steps.judgments import Chosen, Picked, Positioned, Rated, Tallied
+
+# {was} and {were} take the tense.
+_MODELS = (
+    "Each outcome {was} fitted by one linear mixed model, with the condition, any factors between "
+    "people and their interactions as fixed effects, any genre as a covariate, and random "
+    "intercepts for people and for item sets that people share (REML, Type III tests, "
+    "Satterthwaite's degrees of freedom). Where only the condition varies and the lists are "
+    "personal, the claims rest on rank tests instead: Friedman's, then Wilcoxon's for each pair."
+)
+_TESTS = {
+    Tallied.kind: "Answers to questionnaires and single items ({steps}) {were} counted.",
+    Chosen.kind: (
+        "Choices ({steps}) {were} compared in pairs, among the people who were offered both "
+        "options, by exact binomial tests, or by Wilcoxon's test where a person chose several "
+        "times. Each metric's concordance with the choices {was} tested by bootstrap."
+    ),
+    Positioned.kind: (
+        "Positions ({steps}) {were} set against alpha and against each metric, by correlations "
+        "and by concordance over pairs of lists, with a tie counting as half."
+    ),
+    Rated.kind: "The ratings ({steps}) {were} compared between conditions.",
+    Picked.kind: (
+        "The picks in a round and the answers about a block ({steps}) {were} compared between "
+        "conditions."
+    ),
+}
+_MARGINS = {
+    "ratings": ("an eighth of the scale", {Rated.kind, Picked.kind}),
+    "picks": ("0.2 standard deviations within conditions", {Picked.kind}),
+    "choices": ("a quarter of the share that chance gives an option", {Chosen.kind}),
+    "relevance": ("0.2 standard deviations within conditions", {Chosen.kind}),
+    "correlation": ("a tenth of the strongest", {Positioned.kind}),
+    "concordance": ("a tenth of the best lead over chance", {Chosen.kind, Positioned.kind}),
+}
+PAST = {"was": "was", "were": "were"}
+FUTURE = {"was": "will be", "were": "will be"}
+Tense = Mapping[str, str]
+
+
+def procedure_said(protocol: Protocol, tense: Tense) -> str:
+    said = [
+        f"Participants {tense['were']} assigned to a level of “{factor}”, so as to keep the cells "
+        f"level, with ties broken at random: {levels}."
+        for factor, levels in protocol.between.items()
+    ]
+    tasks = "; ".join(f"({number}) {task}" for number, task in enumerate(protocol.tasks, start=1))
+    said.append(f"In a web browser, each participant {tense['was']} asked to {tasks}.")
+    return " ".join(said)
+
+
+def exclusions_said(protocol: Protocol, tense: Tense) -> str:
+    said = f"Only complete responses {tense['were']} analysed"
+    if not protocol.can_exclude:
+        return f"{said}, and nobody {tense['was']} excluded for inattention."
+    return (
+        f"{said}, and a person {tense['was']} excluded after "
+        f"{counted(protocol.exclude_after_failed_checks, 'failure')} in the "
+        f"{counted(protocol.checks, 'attention check')}."
+    )
+
+
+def tests_said(protocol: Protocol, margins: Margins, is_grouped: bool, tense: Tense) -> str:
+    said = [
+        f"The score “{name}” {tense['was']} computed as t{wording[1:]}, where more than half of "
+        "these had an answer, and its reliability as Cronbach's alpha."
+        for name, wording in protocol.scores.items()
+    ]
+    said += _tests_by_kind(protocol, tense)
+    kinds = set(protocol.judgments.values())
+    if kinds & {Rated.kind, Picked.kind}:
+        said.append(_MODELS.format(**tense))
+    if is_grouped:
+        said.append(
+            f"Choices, concordance and questionnaire answers {tense['were']} compared between "
+            "groups of people by Kruskal–Wallis tests where they are ordered, and else by χ² tests."
+        )
+    said.append(
+        f"Tests {tense['were']} two-sided at the .05 level, with Holm's correction within each "
+        "family of comparisons."
+    )
+    given = {name: f"±{value:g}" for name, value in asdict(margins).items() if value}
+    sizes = [
+        f"{name}, {given.get(name, default)}"
+        for name, (default, used_by) in _MARGINS.items()
+        if kinds & used_by
+    ]
+    if sizes:
+        said.append(
+            f"Equivalence {tense['was']} tested by two one-sided tests, with these margins: "
+            f"{'; '.join(sizes)}."
+        )
+    return " ".join(said)
+
+
+def _tests_by_kind(protocol: Protocol, tense: Tense) -> Iterator[str]:
+    for kind, text in _TESTS.items():
+        if steps := [f"“{name}”" for name, each in protocol.judgments.items() if each == kind]:
+            yield text.format(steps=listed(steps), **tense)
+
+
+def method_section(resamples: int, seed: int) -> Section:
+    """What holds for every analysis."""
+    return Section(
+        "Method",
+        [
+            f"Intervals are 95%. Other than a mixed model's, they come from {resamples:,} "
+            f"resamples of whole participants (seed {seed}), since one person's answers are not "
+            "independent. They and the bootstrap tests use the resamples' standard deviation with "
+            "Student's t.",
+            "Two things are different if Holm's corrected p is below .05. Failing that, they are "
+            "equivalent if two one-sided tests, corrected alike, put the difference within the "
+            "stated margin. Otherwise the data is inconclusive, which does not mean that they are "
+            "the same. Each family of comparisons is corrected by itself.",
+            "Rank tests use mid-ranks and a correction for ties, drop zero differences, and print "
+            "Z as negative, as SPSS does. The papers' own procedures stand beside ours, and no "
+            "finding rests on them. Their Fisher's z and Fisher's exact test treat all pairs of "
+            "lists as independent, and so can find differences that are not there.",
+        ],
+    )

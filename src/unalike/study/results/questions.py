@@ -1,0 +1,93 @@
+"""The questions of several designs, and which of them can be pooled."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from unalike.study.design.scores import Score
+from unalike.study.forms.questions import Asked
+from unalike.study.steps.base import Step
+from unalike.study.steps.judgments import Judgment
+
+
+class Version(NamedTuple):
+    """A question, as one design asked it."""
+
+    asked: Asked
+    words: tuple[str, ...]  # All that people read of it.
+    is_translation: bool  # Its study declares that it means what the others' wording means.
+    score: Score | None = None
+    is_listed: bool = True  # Among its judgment's `asked`, or a score of those.
+
+
+@dataclass(frozen=True)
+class AskedDesign:
+    """A design's steps, with what its study says about their questions."""
+
+    steps: list[Step]
+    scores: Mapping[str, Score] = field(default_factory=dict)
+    same_questions: bool | Sequence[str] = False
+
+    def versions(self, step: Step, judgment: Judgment) -> Iterator[Version]:
+        asked = {question.id: question for question in judgment.asked()}
+        for variable in step.variables():  # A choice, say, has only its line in the codebook.
+            if variable.question in judgment.question_ids() and variable.question not in asked:
+                words: tuple[str, ...] = (variable.wording, variable.values)
+                unlisted = Asked(variable.question, variable.wording, "text")
+                yield Version(unlisted, words, self._is_same(step, variable.question), None, False)
+        for question in asked.values():
+            yield Version(question, _words_of(question), self._is_same(step, question.id))
+        for name, score in self.scores.items():
+            if as_question := score.as_question(name, judgment.asked()):
+                words = tuple(word for item in score.items for word in _words_of(asked[item]))
+                is_same = all(self._is_same(step, item) for item in score.items)
+                yield Version(as_question, words, is_same, score)
+
+    def _is_same(self, step: Step, question: str) -> bool:
+        if isinstance(self.same_questions, bool):
+            return self.same_questions
+        return not {step.id, question, f"{step.id}.{question}"}.isdisjoint(self.same_questions)
+
+
+def versions_of(
+    designs: Sequence[AskedDesign],
+) -> dict[tuple[str, str, str], list[Version]]:
+    """By the names of step, judgment and question."""
+    versions = defaultdict(list)
+    for design in designs:
+        for step in design.steps:
+            for judgment in step.judgments():
+                for version in design.versions(step, judgment):
+                    versions[step.id, judgment.name, version.asked.id].append(version)
+    return versions
+
+
+def why_unlike(versions: Sequence[Version]) -> str | None:
+    """What keeps their answers from being pooled, if anything does."""
+    if len({_shape(version) for version in versions}) > 1:
+        return "scale"
+    if is_reworded([version for version in versions if not version.is_translation]):
+        return "wording"
+    return None
+
+
+def is_reworded(versions: Sequence[Version]) -> bool:
+    """Spaces and line breaks aside."""
+    return len({tuple(" ".join(text.split()) for text in each.words) for each in versions}) > 1
+
+
+def original(versions: Sequence[Version]) -> Version:
+    """The latest that is no translation, or else the latest."""
+    return next((each for each in reversed(versions) if not each.is_translation), versions[-1])
+
+
+def _words_of(question: Asked) -> tuple[str, ...]:
+    return question.heading, question.wording, *question.options
+
+
+def _shape(version: Version) -> tuple[object, ...]:
+    """What not even a translation may change."""
+    asked, score = version.asked, version.score
+    keying = score and (frozenset(score.items), frozenset(score.reversed))
+    return asked.kind, len(asked.options), asked.bounds, keying
