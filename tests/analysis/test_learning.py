@@ -14,6 +14,7 @@ from unalike.analysis.bootstrap import Bootstrap
 from unalike.analysis.judgments import Judgments
 from unalike.analysis.learning import learn_from
 from unalike.analysis.noticing import analyze_noticing
+from unalike.analysis.pairs import Resampler
 from unalike.report.learning import learning_report
 from unalike.report.output import as_html
 from unalike.study.bots.observer import Observer, perceived
@@ -121,7 +122,7 @@ def test_the_intervals_cover_the_true_weight():
         judgments = Judgments(
             person, 0 * person, 0.7 * values + random.gumbel(size=len(person)), {"x": values}
         )
-        learnt = learn_from([judgments], (), resamples=200)
+        learnt = learn_from([judgments], None, Bootstrap(80, 200))
         covered.append(
             learnt.intervals["x"].low < 0.7 * learnt.deviations["x"] < learnt.intervals["x"].high
         )
@@ -235,7 +236,13 @@ def test_the_noticed_alpha_is_recovered_or_said_to_be_out_of_reach(top, expected
         person, np.tile([0, 0, 1, 1], 2000), looks + random.gumbel(size=len(alpha))
     )
     result = analyze_noticing(
-        judgments, alpha >= 0, alpha, 1 - alpha / 10, 0.7, Bootstrap(2000, 300)
+        judgments,
+        alpha >= 0,
+        alpha,
+        1 - alpha / 10,
+        0.7,
+        Resampler(person, None, Bootstrap(2000, 300)),
+        is_followed=True,
     )
     chances = [chance.value for _, chance in result.curve]
     assert (

@@ -11,7 +11,7 @@ from unalike.analysis.contrasts import compare_means, holm
 from unalike.analysis.hypotheses import judge_hypotheses
 from unalike.analysis.judgments import Judgments, compare_metrics, credit
 from unalike.analysis.magnitude import analyze_magnitude
-from unalike.analysis.noticing import analyze_noticing
+from unalike.analysis.noticing import NOT_FOLLOWED
 from unalike.analysis.ratings import compare_ratings, omnibus_for
 from unalike.reranking.methods.ecdf import ALPHAS
 
@@ -160,11 +160,17 @@ def test_four_people_settle_nothing():
     assert pair.verdict == "inconclusive"
 
 
-def test_nothing_is_noticed_in_random_answers():
+def test_an_alpha_is_noticed_only_where_the_table_says_that_alpha_was_followed():
     random, person, found = np.random.default_rng(7), PERSON[:120], []
-    for _ in range(150):
+    for slope in np.linspace(0, 1.2, 25):
         alpha = random.permuted(np.tile(ALPHAS, (20, 1)), axis=1)[:, :6].ravel()
-        judgments = Judgments(person, PAGE[:120], random.random(120))
-        result = analyze_noticing(judgments, alpha >= 0, alpha, alpha, 0.7, Bootstrap(20, 200))
-        found.append([result.alpha.value is not None, result.curve[-1][1].low > 0.5])
-    assert np.mean(found, axis=0).max() <= 0.07
+        judgments = Judgments(person, PAGE[:120], random.normal(slope * alpha, 0.7))
+        labels = np.full(120, "m"), np.full(120, ""), np.arange(120)
+        result = analyze_magnitude(
+            judgments, alpha, *labels, {"relevance": alpha}, Bootstrap(20, 200)
+        )
+        [row] = result.by_condition.rows
+        found.append(row.p_adjusted < 0.05 and row.concordance.value > 0.5)
+        assert bool(result.noticing["m"].curve) == found[-1]
+        assert (result.noticing["m"].alpha.note == NOT_FOLLOWED) != found[-1]
+    assert 0 < sum(found) < len(found)

@@ -46,7 +46,9 @@ def _with_papers_test(
             if contrast.difference.value is None
             else papers_test(values[contrast.a], values[contrast.b])
         )
-        contrasts.append(replace(contrast, paper_test=name, paper_p=p))
+        contrasts.append(
+            replace(contrast, test="resampling people and lists", paper_test=name, paper_p=p)
+        )
     return contrasts
 
 

@@ -11,11 +11,12 @@ from unalike.analysis.answer_rows import (
     numbered,
     read_answers,
 )
-from unalike.analysis.bootstrap import RESAMPLES, Bootstrap
+from unalike.analysis.bootstrap import LEAST_LISTS, RESAMPLES, Bootstrap
 from unalike.analysis.judgments import Judgments, MetricsCompared, compare_metrics
 from unalike.diversity.registry import METRICS
-from unalike.errors import UnalikeError, a_few
+from unalike.errors import UnalikeError, a_few, counted
 from unalike.runtime.arrays import Array, as_list
+from unalike.runtime.progress import notices
 from unalike.tables import TableSource
 from unalike.tables.roles import spelling
 from unalike.tables.surveys import Survey
@@ -30,11 +31,14 @@ def analyze_judgments(
     similarities: Names = (),
     condition: str | None = None,
     page: str | None = None,
+    item_set: str | None = None,
     lists: TableSource = None,
     chosen: bool = False,
     order: Sequence[str] = (),
     missing: Sequence[str] = (),
     where: Mapping[str, str] | None = None,
+    correlation_margin: float | None = None,
+    concordance_margin: float | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> MetricsCompared:
@@ -50,6 +54,8 @@ def analyze_judgments(
         similarities: The columns of lists' values that fall with diversity.
         condition: The column that names the list that was judged.
         page: A column within whose values a person's lists are compared. By default all are.
+        item_set: A column, beside the lists' values, that is equal for lists with the same items.
+            By default, rows with the same values are one list.
         lists: A table that holds the lists' values. Its first column names each list as
             `condition`, or else the header of the list's answer, does.
         chosen: Whether the answer only marks the chosen list with 1, and the others with 0. Those
@@ -57,15 +63,20 @@ def analyze_judgments(
         order: Text answers, from lowest to highest.
         missing: Values that mean no answer.
         where: Use only the rows that have these values, given by column.
+        correlation_margin: The largest difference between two correlations that counts as none.
+            By default it is a tenth of the strongest.
+        concordance_margin: The same for concordances. By default it is a tenth of the largest
+            distance from 0.5.
         resamples: How often the bootstrap resamples the participants.
         seed: The seed of the bootstrap.
 
     Returns:
         A frozen dataclass. `metrics.rows` has each value's correlations and concordance with the
         judgments, and the rest of `metrics` compares those. `majority_vote` has the concordance of
-        the values' vote, for all pairs of lists and then by how many values agree.
+        the values' vote, for all pairs of lists and then by how many values agree. `lists` counts
+        the distinct lists, and `ceiling` is people's agreement with the others' majority.
     """
-    judgments = read_judgments(
+    judgments, item_sets = read_judgments(
         answers,
         answer=answer,
         participant=participant,
@@ -73,13 +84,20 @@ def analyze_judgments(
         similarities=similarities,
         condition=condition,
         page=page,
+        item_set=item_set,
         lists=lists,
         chosen=chosen,
         order=order,
         missing=missing,
         where=where,
     )
-    return compare_metrics(judgments, Bootstrap(judgments.person.max() + 1, resamples, seed))
+    return compare_metrics(
+        judgments,
+        Bootstrap(judgments.person.max() + 1, resamples, seed),
+        item_sets,
+        correlation_margin=correlation_margin,
+        concordance_margin=concordance_margin,
+    )
 
 
 def read_judgments(
@@ -91,14 +109,18 @@ def read_judgments(
     similarities: Names,
     condition: str | None,
     page: str | None,
+    item_set: str | None,
     lists: TableSource,
     chosen: bool,
     order: Sequence[str],
     missing: Sequence[str],
     where: Mapping[str, str] | None,
     covariates: Names = (),
-) -> Judgments:
-    """The table that `analyze_judgments` and `learn` describe, with similarities negated."""
+) -> tuple[Judgments, Array]:
+    """The table that `analyze_judgments` and `learn` describe, and each row's item set.
+
+    Similarities are negated.
+    """
     signs = dict.fromkeys(as_list(metrics), 1) | dict.fromkeys(as_list(similarities), -1)
     rows = read_answers(
         answers, answer, participant, condition, order, missing, where, page, wide=lists is not None
@@ -125,7 +147,25 @@ def read_judgments(
         column = list_values.column(name, keywords.get(name, "metrics"))
         values[name] = sign * list_values.answers(column).to_numpy()[places]
     pages = numbered(rows.frame["page"])[1]
-    return Judgments(rows.person, pages, rows.frame["answer"].to_numpy(), values, chosen)
+    judgments = Judgments(rows.person, pages, rows.frame["answer"].to_numpy(), values, chosen)
+    if item_set:
+        labels = list_values.table.ids(list_values.column(item_set, "item_set"))
+        return judgments, numbered(labels)[1][places]
+    measured = [column for name, column in values.items() if name not in as_list(covariates)]
+    return judgments, _same_values(measured)
+
+
+def _same_values(columns: list[Array]) -> Array:
+    """The same number for rows that are equal, but for the rounding of sums in another order."""
+    rounded = pl.DataFrame(columns, orient="col").select(pl.all().cast(float).round_sig_figs(6))
+    numbers = rounded.select(pl.struct(pl.all()).rank("dense")).to_series()
+    if (count := numbers.n_unique()) < LEAST_LISTS:
+        notices.info(
+            "Rows with the same values are taken for one list, which makes %s. If lists with "
+            "other items share their values, name a column that tells them apart with `item_set`.",
+            counted(count, "list"),
+        )
+    return numbers.to_numpy()
 
 
 def _places(lists: Survey, conditions: pl.Series) -> Array:

@@ -2,30 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from unalike.analysis.agreement_contrasts import compare_correlations, compare_shares
 from unalike.analysis.bootstrap import Bootstrap, Estimate, Sampled
-from unalike.analysis.contrasts import Contrast, holm
+from unalike.analysis.contrasts import LEVEL, Contrast, holm
+from unalike.analysis.pairs import ListCount, Pairs, Resampler
+from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
-
-
-class Pairs(NamedTuple):
-    """Rows of two lists that one person judged, the one displayed earlier first."""
-
-    first: Array
-    second: Array
-
-    def where(self, mask: Array) -> "Pairs":
-        return Pairs(self.first[mask], self.second[mask])
-
-    def difference(self, values: Array) -> Array:
-        """Second less first, and exactly 0 within float noise."""
-        gaps = values[self.second] - values[self.first]
-        return np.where(np.abs(gaps) <= 1e-9 * np.abs(values[self.first]), 0, gaps)
 
 
 @dataclass(frozen=True)
@@ -50,6 +37,14 @@ class Judgments:
 
 
 @dataclass(frozen=True)
+class Ceiling:
+    """How often a judgment agrees with the majority of the others who judged the same two lists."""
+
+    value: float | None
+    pairs: int  # Those that somebody else judged too.
+
+
+@dataclass(frozen=True)
 class Agreement:
     name: str
     pairs: int
@@ -60,6 +55,15 @@ class Agreement:
     strict: float | None  # The paper's share, in which a tie counts nothing.
     ties: float | None
     same_items: float | None
+    untied: int  # The pairs with no tie on either side.
+    lists: ListCount
+    ceiling: Ceiling
+
+    @property
+    def beats_chance(self) -> bool:
+        """The one test behind every claim that people follow this value."""
+        is_above = (self.concordance.value or 0) > 0.5
+        return is_above and self.p_adjusted is not None and self.p_adjusted < LEVEL
 
 
 @dataclass(frozen=True)
@@ -88,30 +92,52 @@ def credit(predicted: Array, judged: Array) -> Array:
     return shares
 
 
+def ceiling(pairs: Pairs, judged: Array, resampler: Resampler) -> Ceiling:
+    """`judged` is each pair's difference in answers. A tie counts half, as for a metric."""
+    first, second = resampler.item_set[pairs.first], resampler.item_set[pairs.second]
+    vote = np.sign(judged) * np.sign(second - first)
+    key = np.minimum(first, second) * len(resampler.person) + np.maximum(first, second)
+    match = np.unique(key, return_inverse=True)[1]
+    own = np.unique(resampler.person[pairs.first] * len(key) + match, return_inverse=True)[1]
+    repeated = np.bincount(match)[match] > np.bincount(own)[own]
+    majority = np.bincount(match, vote)[match] - np.bincount(own, vote)[own]
+    earned = credit(majority, vote)[repeated]
+    return Ceiling(float(earned.mean()) if len(earned) else None, len(earned))
+
+
 def agreements(
     judgments: Judgments,
     cases: Mapping[str, Case],
-    bootstrap: Bootstrap,
-    item_sets: Array | None = None,
-    *,
+    resampler: Resampler,
     correlation_margin: float | None = None,
     concordance_margin: float | None = None,
 ) -> Agreements:
     """Each case's agreement, and every comparison among them."""
-    person = judgments.person
+    for name, margin in [("correlation", correlation_margin), ("concordance", concordance_margin)]:
+        if margin is not None and not 0 < margin < 1:
+            raise UnalikeError(f"`{name}_margin` must lie between 0 and 1, not at {margin}.")
     answer = judgments.answer
-    absolute, relative, concordance, shares = {}, {}, {}, {}
+    absolute, relative, concordance = {}, {}, {}
+    details: dict[str, dict[str, Any]] = {}
     for name, (values, pairs, rows) in cases.items():
         pairs = pairs.where(~np.isnan(pairs.difference(values)))
         gaps = pairs.difference(values)
         judged = pairs.difference(answer)
-        who = person[pairs.first]
         earned = credit(gaps, judged)
-        absolute[name] = bootstrap.correlation(person[rows], values[rows], answer[rows])
-        relative[name] = bootstrap.correlation(who, gaps, judged)
-        concordance[name] = bootstrap.mean(who, earned)
-        same = None if item_sets is None else item_sets[pairs.first] == item_sets[pairs.second]
-        shares[name] = [_share(earned == 1), _share(earned == 0.5), _share(same)]
+        alone = np.arange(len(answer))[rows]
+        absolute[name] = resampler.correlation(Pairs(alone, alone), values[rows], answer[rows])
+        relative[name] = resampler.correlation(pairs, gaps, judged)
+        concordance[name] = resampler.concordance(pairs, earned)
+        details[name] = {
+            "strict": _share(earned == 1),
+            "ties": _share(earned == 0.5),
+            "same_items": _share(
+                resampler.item_set[pairs.first] == resampler.item_set[pairs.second]
+            ),
+            "untied": int(np.sum(earned != 0.5)),
+            "lists": resampler.count_lists(pairs),
+            "ceiling": ceiling(pairs, judged, resampler),
+        }
     estimates = {name: each.estimate(0.5, (0, 1)) for name, each in concordance.items()}
     table = [
         Agreement(
@@ -121,7 +147,7 @@ def agreements(
             relative[name].estimate_r(),
             estimates[name],
             p,
-            *shares[name],
+            **details[name],
         )
         for name, p in zip(cases, holm([each.p for each in estimates.values()]), strict=True)
     ]
@@ -145,6 +171,8 @@ class MetricsCompared:
     n: int
     metrics: Agreements
     majority_vote: list[Vote]
+    lists: ListCount
+    ceiling: Ceiling
 
 
 def compare_metrics(
@@ -159,18 +187,24 @@ def compare_metrics(
     pairs = judgments.pairs()
     metrics = judgments.metrics
     cases = {name: Case(values, pairs, slice(None)) for name, values in metrics.items()}
-    votes = np.sign(np.nan_to_num([pairs.difference(values) for values in metrics.values()]))
+    gaps = [pairs.difference(values) for values in metrics.values()]
+    votes = np.sign(np.nan_to_num(gaps)).reshape(len(gaps), len(pairs.first))
     earned = credit(votes.sum(axis=0), pairs.difference(judgments.answer))
     agreeing = np.maximum((votes > 0).sum(axis=0), (votes < 0).sum(axis=0))
-    who = judgments.person[pairs.first]
-    by_count: dict[int | None, Sampled] = {None: bootstrap.mean(who, earned)}
+    resampler = Resampler(judgments.person, item_sets, bootstrap)
+    by_count: dict[int | None, Sampled] = {None: resampler.concordance(pairs, earned)}
     for count in np.unique(agreeing).tolist():
-        by_count[count] = bootstrap.mean(who[agreeing == count], earned[agreeing == count])
+        these = agreeing == count
+        by_count[count] = resampler.concordance(pairs.where(these), earned[these])
     vote = [Vote(count, each.rows, each.estimate(0.5, (0, 1))) for count, each in by_count.items()]
-    n = len(np.unique(judgments.person))
-    margins = {"correlation_margin": correlation_margin, "concordance_margin": concordance_margin}
-    return MetricsCompared(n, agreements(judgments, cases, bootstrap, item_sets, **margins), vote)
+    return MetricsCompared(
+        n=len(np.unique(judgments.person)),
+        metrics=agreements(judgments, cases, resampler, correlation_margin, concordance_margin),
+        majority_vote=vote,
+        lists=resampler.count_lists(pairs),
+        ceiling=ceiling(pairs, pairs.difference(judgments.answer), resampler),
+    )
 
 
-def _share(mask: Array | None) -> float | None:
-    return None if mask is None or len(mask) == 0 else float(mask.mean())
+def _share(mask: Array) -> float | None:
+    return float(mask.mean()) if len(mask) else None

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
+from unalike.analysis import logistic
 from unalike.analysis.answer_rows import Names
-from unalike.analysis.bootstrap import RESAMPLES, Bootstrap, Estimate, Sampled
+from unalike.analysis.bootstrap import RESAMPLES, Bootstrap, Estimate
 from unalike.analysis.contrasts import LEVEL, holm
 from unalike.analysis.external_judgments import read_judgments
-from unalike.analysis.judgments import Judgments, credit
+from unalike.analysis.judgments import Ceiling, Judgments, ceiling, credit
+from unalike.analysis.pairs import ListCount, Pairs, Resampler
 from unalike.diversity.perception import PerceptionModel
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array, as_list
@@ -21,31 +23,56 @@ from unalike.tables import TableSource
 MODEL = "the model"
 WITH_COVARIATES = "the model with its covariates"
 VOTE = "the majority vote"
-_L2 = 0.25
-_FOLDS = 10
+LISTS_TO_LEARN = 20
 _LEAST_PEOPLE = 10
+_LEAST_LEAD = 0.01  # A single metric is simpler, and works with more methods.
+_PERSON_FOLDS = 5
+_LIST_FOLDS = 8
+
+
+class TooLittleToLearnError(UnalikeError):
+    """There are too few people for a fit, or no metric varies."""
 
 
 @dataclass(frozen=True)
 class Learnt:
     n: int
     pairs: int
+    lists: ListCount
     weights: dict[str, float]  # In log-odds for one standard deviation of difference.
-    accuracy: float  # On people whom the fit did not see. A tie counts half.
-    intervals: dict[str, Estimate]  # Of the weights, and the covariates'.
+    accuracy: float  # On people and lists that the fit did not see. A tie counts half.
+    ceiling: Ceiling
+    intervals: dict[str, Estimate]  # Of a fit with no bounds, and with the covariates.
+    p_adjusted: dict[str, float | None]  # Of the metrics' weights there, by Holm.
     accuracies: dict[str, Estimate]  # The model's, beside each metric's and the majority vote's.
     best_metric: str
     lead: Estimate  # The model's accuracy less that metric's.
-    recommended: str | None  # "model", a metric's name, or None where nothing beats chance.
+    recommended: str | None  # "model", a metric's name, or None.
     deviations: dict[str, float] = field(repr=False)
     simulated: bool = False
     pool_size: int | None = None
 
+    def why_no_model(self) -> str | None:
+        if self.lists.effective < LISTS_TO_LEARN:
+            return f"it takes {LISTS_TO_LEARN} distinct lists, judged about equally often"
+        if self.recommended is None or not any(self.weights.values()):
+            return "it would diversify by noise"
+        return None
+
     def model(self) -> PerceptionModel:
         """The weights as a model, which works wherever a metric does and can be saved."""
+        if reason := self.why_no_model():
+            raise UnalikeError(f"These answers give no model, since {reason}.")
         evidence = {name: getattr(self, name) for name in ("n", "pairs", "accuracy", "recommended")}
+        evidence |= {"lists": self.lists.distinct, "ceiling": self.ceiling.value}
         model = PerceptionModel(self.weights, self.deviations, evidence=evidence)
         return replace(model, simulated=self.simulated, pool_size=self.pool_size)
+
+
+class _Comparisons(NamedTuple):
+    pairs: Pairs
+    judged: Array  # The sign of each pair's difference in answers.
+    gaps: dict[str, Array]  # Each value's difference, 0 if unknown.
 
 
 def learn(
@@ -58,6 +85,7 @@ def learn(
     covariates: Names = (),
     condition: str | None = None,
     page: str | None = None,
+    item_set: str | None = None,
     lists: TableSource = None,
     chosen: bool = False,
     order: Sequence[str] = (),
@@ -69,6 +97,7 @@ def learn(
     """Learn which mix of metrics predicts the lists that people find more diverse.
 
     It takes the tables that `analyze_judgments` takes, and needs 10 people who told lists apart.
+    With under 20 distinct lists it recommends nothing.
 
     Args:
         answers: A file or frame with a row for each list that a person judged, in displayed order.
@@ -81,6 +110,8 @@ def learn(
         covariates: Columns that the fit allows for, but that are no part of the model.
         condition: The column that names the list that was judged.
         page: A column within whose values a person's lists are compared. By default all are.
+        item_set: A column, beside the lists' values, that is equal for lists with the same items.
+            By default, rows with the same values are one list.
         lists: A table that holds the lists' values. Its first column names each list.
         chosen: Whether the answer only marks the chosen list with 1, and the others with 0.
         order: Text answers, from lowest to highest.
@@ -91,10 +122,12 @@ def learn(
 
     Returns:
         A frozen dataclass. `weights` has each metric's weight, and `accuracy` the share of
-        judgments predicted for people whom the fit did not see. `recommended` is "model", the name
-        of a metric that is as good, or None. `model()` gives the `PerceptionModel`.
+        judgments predicted for people and lists that the fit did not see. `lists` counts the
+        distinct lists, and `ceiling` is people's agreement with the others' majority.
+        `recommended` is "model", the name of a metric that is as good, or None. Unless it is None,
+        `model()` gives the `PerceptionModel`.
     """
-    judgments = read_judgments(
+    judgments, item_sets = read_judgments(
         answers,
         answer=answer,
         participant=participant,
@@ -103,42 +136,54 @@ def learn(
         covariates=covariates,
         condition=condition,
         page=page,
+        item_set=item_set,
         lists=lists,
         chosen=chosen,
         order=order,
         missing=missing,
         where=where,
     )
-    return learn_from([judgments], as_list(covariates), resamples=resamples, seed=seed)
+    bootstrap = Bootstrap(judgments.person.max() + 1, resamples, seed)
+    return learn_from([judgments], item_sets, bootstrap, as_list(covariates), seed=seed)
 
 
 def learn_from(
     parts: Sequence[Judgments],
-    covariates: Collection[str],
+    item_sets: Array | None,
+    bootstrap: Bootstrap,
+    covariates: Collection[str] = (),
     voters: Collection[str] = (),
-    resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> Learnt:
-    """The parts number their people alike. `voters` are covariates that join the majority vote."""
-    person, judged, gaps = _pairs(parts)
+    """The parts number their people alike, and `item_sets` is for all their rows in turn.
+
+    `voters` are covariates that join the majority vote.
+    """
+    resampler = Resampler(np.concatenate([part.person for part in parts]), item_sets, bootstrap)
+    pairs, judged, gaps = _comparisons(parts)
+    person = resampler.person[pairs.first]
     names = [name for name, differences in gaps.items() if differences.any()]
     metrics = [name for name in names if name not in covariates]
     deciding = len(np.unique(person[judged != 0]))
     if deciding < _LEAST_PEOPLE or not metrics:
-        raise UnalikeError(
+        raise TooLittleToLearnError(
             f"Learning needs {_LEAST_PEOPLE} people who told two lists apart, and a metric that "
             f"varies. There are {deciding} and {len(metrics)}."
         )
-    people, person = np.unique(person, return_inverse=True)
-    bootstrap = Bootstrap(len(people), resamples, seed)
     # Which list comes first is arbitrary, so the differences are taken to have a mean of 0.
     deviations = {name: float(np.sqrt(np.mean(gaps[name] ** 2))) for name in names}
     features = np.column_stack([gaps[name] / deviations[name] for name in names])
-    fitted = _fit_with_intervals(features, judged, person, bootstrap)
-    intervals = dict(zip(names, fitted, strict=True))
+    toward = features * judged[:, np.newaxis]
 
-    fold = np.random.default_rng(seed).permutation(len(people))[person] % _FOLDS
-    unseen = _cross_validated_terms(features, judged, fold)
+    intervals = dict(zip(names, _unbounded_weights(toward, pairs, resampler), strict=True))
+    p_adjusted = _adjusted(intervals, metrics)
+    negative = {name for name in _significant(p_adjusted) if (intervals[name].value or 0) < 0}
+    bounded = np.array([name in metrics and name not in negative for name in names])
+    [fitted] = logistic.fit(toward, np.ones((1, len(toward))), bounded)
+    weights = dict(zip(names, fitted.tolist(), strict=True))
+
+    used, fit_of_pair = _folds(pairs, resampler, seed)
+    unseen = features * logistic.fit(toward, used, bounded, fitted)[fit_of_pair]
     predictions = {MODEL: unseen[:, np.isin(names, metrics)].sum(axis=1)}
     if len(names) > len(metrics):
         predictions[WITH_COVARIATES] = unseen.sum(axis=1)
@@ -146,80 +191,101 @@ def learn_from(
     predictions[VOTE] = np.sign(voting).sum(axis=0)
     predictions |= {name: gaps[name] for name in metrics}
     scores = {
-        name: bootstrap.mean(person, credit(predicted, judged))
+        name: resampler.concordance(pairs, credit(predicted, judged))
         for name, predicted in predictions.items()
     }
     accuracies = {name: score.estimate(0.5, (0, 1)) for name, score in scores.items()}
-
+    leads = {name: scores[MODEL].minus(scores[name]).estimate(0) for name in metrics}
     best = max(metrics, key=lambda name: scores[name].value)
-    lead = scores[MODEL].minus(scores[best]).estimate(0)
-    # The model is not tested against chance unless some metric bears on the answers: on noise,
-    # cross-validated accuracy varies more than resampling its predictions shows.
-    adjusted = dict(zip(metrics, holm([accuracies[name].p for name in metrics]), strict=True))
-    telling = {name for name, p in adjusted.items() if p is not None and p < LEVEL}
-    recommended = best if best in telling and scores[best].value > 0.5 else None
-    if telling and (lead.low or 0) > 0 and (accuracies[MODEL].low or 0) > 0.5:
-        recommended = "model"
+    lists = resampler.count_lists(pairs)
+    has_enough_lists = lists.effective >= LISTS_TO_LEARN
     return Learnt(
-        n=len(people),
+        n=len(np.unique(person)),
         pairs=len(judged),
-        weights={name: intervals[name].value or 0.0 for name in metrics},
+        lists=lists,
+        weights={name: weights[name] for name in metrics},
         accuracy=scores[MODEL].value,
+        ceiling=ceiling(pairs, judged, resampler),
         intervals=intervals,
+        p_adjusted=p_adjusted,
         accuracies=accuracies,
         best_metric=best,
-        lead=lead,
-        recommended=recommended,
+        lead=leads[best],
+        recommended=_recommended(accuracies, leads, best) if has_enough_lists else None,
         deviations={name: deviations[name] for name in metrics},
     )
 
 
-def _pairs(parts: Sequence[Judgments]) -> tuple[Array, Array, dict[str, Array]]:
-    """Each pair's person, the sign of their judgment, and each value's difference, 0 if unknown."""
-    people = [np.zeros(0, np.intp)]
-    judged = [np.zeros(0)]
-    gaps = {name: [np.zeros(0)] for part in parts for name in part.metrics}
+def _recommended(
+    accuracies: Mapping[str, Estimate], leads: Mapping[str, Estimate], best: str
+) -> str | None:
+    """`leads` has the model's over each metric."""
+    telling = _significant(_adjusted(accuracies, list(leads)))
+    beats_all = all(map(_is_above, leads.values())) and (leads[best].value or 0) >= _LEAST_LEAD
+    # The model is not tested against chance unless some metric bears on the answers: on noise,
+    # cross-validated accuracy varies more than resampling its predictions shows.
+    if telling and _is_above(accuracies[MODEL], 0.5) and beats_all:
+        return "model"
+    return best if best in telling and _is_above(accuracies[best], 0.5) else None
+
+
+def _is_above(estimate: Estimate, chance: float = 0) -> bool:
+    return estimate.p is not None and estimate.p < LEVEL and (estimate.value or 0) > chance
+
+
+def _adjusted(estimates: Mapping[str, Estimate], names: list[str]) -> dict[str, float | None]:
+    return dict(zip(names, holm([estimates[name].p for name in names]), strict=True))
+
+
+def _significant(p_values: Mapping[str, float | None]) -> set[str]:
+    return {name for name, p in p_values.items() if p is not None and p < LEVEL}
+
+
+def _comparisons(parts: Sequence[Judgments]) -> _Comparisons:
+    rows = []
+    judged = []
+    gaps: dict[str, list[Array]] = {name: [] for part in parts for name in part.metrics}
+    start = 0
     for part in parts:
         pairs = part.pairs()
-        people.append(part.person[pairs.first].astype(np.intp))
+        rows.append(start + np.array(pairs, np.intp))
+        start += len(part.answer)
         judged.append(np.sign(pairs.difference(part.answer)))
         for name, pieces in gaps.items():
             values = part.metrics.get(name, np.zeros(len(part.answer)))
             pieces.append(np.nan_to_num(pairs.difference(values)))
     joined_gaps = {name: np.concatenate(pieces) for name, pieces in gaps.items()}
-    return np.concatenate(people), np.concatenate(judged), joined_gaps
+    return _Comparisons(Pairs(*np.hstack(rows)), np.concatenate(judged), joined_gaps)
 
 
-def _cross_validated_terms(features: Array, judged: Array, fold: Array) -> Array:
-    """Each feature times its weight, as fitted without the pair's fold."""
-    terms = np.empty_like(features)
-    for number in range(_FOLDS):
-        held_out = fold == number
-        weights = _fit(features[~held_out], judged[~held_out])
-        terms[held_out] = features[held_out] * weights
-    return terms
-
-
-def _fit(features: Array, judged: Array) -> Array:
-    from sklearn.linear_model import LogisticRegression
-
-    # Each pair also stands the other way round, so that there are always two classes.
-    toward = (features * judged[:, np.newaxis])[judged != 0]
-    model = LogisticRegression(C=0.5 / _L2, fit_intercept=False, solver="newton-cholesky", tol=1e-8)
-    model.fit(np.vstack([toward, -toward]), np.repeat([1, 0], len(toward)))
-    weights: Array = model.coef_[0]
-    return weights
-
-
-def _fit_with_intervals(
-    features: Array, judged: Array, person: Array, bootstrap: Bootstrap
-) -> list[Estimate]:
+def _unbounded_weights(toward: Array, pairs: Pairs, resampler: Resampler) -> list[Estimate]:
     """Each resample's fit is one Newton step from that of all the data."""
-    weights = _fit(features, judged)
-    toward = features * judged[:, np.newaxis]
-    wrong = expit(-toward @ weights)
-    curvature = (toward.T * wrong * (1 - wrong)) @ toward + _L2 * np.eye(len(weights))
-    slopes = np.column_stack([np.bincount(person, column * wrong) for column in toward.T])
-    steps = np.linalg.solve(curvature, ((bootstrap.weights - 1) @ slopes).T)
-    resampled = weights[:, np.newaxis] + steps
-    return [Sampled(draws, len(slopes), len(judged)).estimate(chance=0) for draws in resampled]
+    size = toward.shape[1]
+    [weights] = logistic.fit(toward, np.ones((1, len(toward))), np.zeros(size, bool))
+    influences = logistic.influences(toward, weights)
+    # A fit bends toward its lists, which leaves their residuals too small by about this factor.
+    lists = resampler.count_lists(pairs).effective
+    leverage = lists / max(1, lists - size)
+    jumps = leverage * len(toward) * (influences - influences.mean(axis=0))
+    return [resampler.mean(pairs, column).estimate(chance=0) for column in (weights + jumps).T]
+
+
+def _folds(pairs: Pairs, resampler: Resampler, seed: int) -> tuple[Array, Array]:
+    """The pairs that each fit uses, and for each pair a fit without its person or either list."""
+    random = np.random.default_rng(seed)
+
+    def dealt(units: Array, folds: int) -> Array:
+        distinct, unit = np.unique(units, return_inverse=True)
+        return random.permutation(len(distinct))[unit] % folds
+
+    person_fold = dealt(resampler.person[pairs.first], _PERSON_FOLDS)
+    list_fold = np.full(
+        len(resampler.person), -1
+    )  # A list that nobody shares goes with its person.
+    list_fold[resampler.is_shared] = dealt(resampler.item_set[resampler.is_shared], _LIST_FOLDS)
+    keys = np.column_stack([person_fold, np.sort(list_fold[np.array(pairs).T], axis=1)])
+    fits, fit_of_pair = np.unique(keys, axis=0, return_inverse=True)
+    used = fits[:, :1] != fits[:, 0]
+    for held_out in (fits[:, 1:2], fits[:, 2:3]):
+        used &= (held_out < 0) | ((held_out != fits[:, 1]) & (held_out != fits[:, 2]))
+    return used[:, fit_of_pair], fit_of_pair

@@ -15,6 +15,7 @@ from unalike.analysis.judgments import (
     compare_metrics,
 )
 from unalike.analysis.noticing import SHARE, Noticing, analyze_noticing
+from unalike.analysis.pairs import Resampler
 from unalike.runtime.arrays import Array
 
 # The paper's clusters are {0, .01, .1}, {.25, .5, .75} and {.9, .99, 1}.
@@ -64,10 +65,11 @@ def analyze_magnitude(
 ) -> Magnitude:
     """Each array has a value for each judged list. `got_choice` holds yes, no or nothing."""
     pairs = judgments.pairs()
+    resampler = Resampler(judgments.person, item_sets, bootstrap)
     margins = {"correlation_margin": correlation_margin, "concordance_margin": concordance_margin}
 
     def compared(cases: Mapping[str, Case]) -> Agreements:
-        return agreements(judgments, cases, bootstrap, item_sets, **margins)
+        return agreements(judgments, cases, resampler, **margins)
 
     def of_lists(masks: Mapping[str, Array]) -> Agreements:
         cases = {
@@ -92,18 +94,25 @@ def analyze_magnitude(
                 for key, values in plotted.items()
             }
             curves.append(Point(name, level, {key: mean.estimate() for key, mean in means.items()}))
+    by_condition = of_lists(conditions)
     noticing = {}
     if "relevance" in plotted:
-        for name, in_condition in conditions.items():
-            noticing[name] = analyze_noticing(
-                judgments, in_condition, alpha, plotted["relevance"], share, bootstrap
+        for row in by_condition.rows:
+            noticing[row.name] = analyze_noticing(
+                judgments,
+                conditions[row.name],
+                alpha,
+                plotted["relevance"],
+                share,
+                resampler,
+                is_followed=row.beats_chance,
             )
     choices = {"got their choice": got_choice == "yes", "got another": got_choice == "no"}
     clusters = {name: (low == a) & (high == b) for name, (a, b) in _CLUSTERS.items()}
     distances = {"within a cluster": low == high, "between clusters": low != high}
     return Magnitude(
         overall=compared({"all": Case(alpha, pairs, slice(None))}),
-        by_condition=of_lists(conditions),
+        by_condition=by_condition,
         by_choice=of_lists(choices),
         by_cluster=of_pairs(clusters),
         within_or_between=of_pairs(distances),

@@ -13,10 +13,15 @@ import numpy as np
 from scipy.special import expit, logit
 
 from unalike.analysis.bootstrap import LEAST_PEOPLE, TOO_FEW, Bootstrap, Estimate
-from unalike.analysis.judgments import Judgments, Pairs, credit
+from unalike.analysis.judgments import Judgments, credit
+from unalike.analysis.pairs import Pairs, Resampler
 from unalike.runtime.arrays import Array
 
 SHARE = 0.7
+NOT_FOLLOWED = (
+    "Nothing is estimated for a condition whose concordance with alpha was not shown to beat "
+    "chance, by its Holm p."
+)
 _STEEPNESS, _MIDDLE = np.array(list(product([0.5, 0.7, 1, 2], np.linspace(-4, 4, 17)))).T
 _RIDGE = 0.05  # It keeps the height finite where people never err.
 
@@ -36,9 +41,14 @@ def analyze_noticing(
     alpha: Array,
     relevance: Array,
     share: float,
-    bootstrap: Bootstrap,
+    resampler: Resampler,
+    *,
+    is_followed: bool,
 ) -> Noticing:
-    """For the lists that `rows` marks."""
+    """For the lists that `rows` marks.
+
+    `is_followed` is whether their concordance with alpha beat chance. It is not tested again here.
+    """
     pairs = Pairs(*np.hstack([judgments.pairs(), judgments.pairs(together=False)]))
     pairs = pairs.where(rows[pairs.first] & rows[pairs.second] & (pairs.difference(alpha) != 0))
     levels = np.unique(alpha[np.concatenate(pairs)])
@@ -52,13 +62,18 @@ def analyze_noticing(
         return not_found(TOO_FEW)
     if levels[0] != 0:
         return not_found("It needs lists at alpha 0 to compare with.")
+    if not is_followed:
+        return not_found(NOT_FOLLOWED)
 
     earned = credit(pairs.difference(alpha), pairs.difference(judgments.answer))
     cells, cell = np.unique(np.sort(alpha[np.array(pairs)], axis=0), axis=1, return_inverse=True)
-    counts = np.zeros((2, bootstrap.weights.shape[1], cells.shape[1]))
+    weights = resampler.bootstrap.weights
+    counts = np.zeros((2, weights.shape[1], cells.shape[1]))
     np.add.at(counts[0], (person, cell), earned)
     np.add.at(counts[1], (person, cell), 1)
-    wins, totals = bootstrap.weights @ counts
+    wins, totals = weights @ counts
+    surplus = earned - (wins[0] / totals[0])[cell]
+    wins = (wins + _from_shared_lists(pairs, cell, surplus, resampler)).clip(0, totals)
     shape, height = _fit(_shapes(cells[1]) - _shapes(cells[0]), wins, totals)
 
     chances = expit(np.maximum(height, 0)[:, np.newaxis] * _shapes(levels)[shape])
@@ -68,14 +83,24 @@ def analyze_noticing(
     reached = chances[:, -1] >= share
     if not reached[0]:
         return not_found(f"No alpha that was shown reaches {share:.0%}.")
-    if (bootstrap.mean(person, earned).estimate().low or earned.mean()) <= 0.5:
-        return not_found("People were not shown to follow alpha at all.")
 
     needed = logit(share) / np.maximum(height, logit(share))
     crossings = np.where(reached, expit(_MIDDLE[shape] + logit(needed) / _STEEPNESS[shape]), np.inf)
     means = [relevance[rows & (alpha == level)].mean() for level in levels]
     relevance_cost = float(means[0] - np.interp(crossings[0], levels, means))
     return Noticing(share, curve, _with_interval(crossings), relevance_cost)
+
+
+def _from_shared_lists(pairs: Pairs, cell: Array, surplus: Array, resampler: Resampler) -> Array:
+    """How each cell's wins change when the lists that several people judged are resampled too."""
+    rows = np.concatenate(pairs)
+    shared = resampler.is_shared[rows]
+    lists, place = np.unique(resampler.item_set[rows[shared]], return_inverse=True)
+    by_list = np.zeros((len(lists), cell.max() + 1))
+    np.add.at(by_list, (place, np.tile(cell, 2)[shared]), np.tile(surplus, 2)[shared])
+    resamples = len(resampler.bootstrap.weights) - 1
+    changes: Array = (Bootstrap(len(lists), resamples, seed=1).weights - 1) @ by_list
+    return changes
 
 
 def _with_interval(crossings: Array) -> Estimate:

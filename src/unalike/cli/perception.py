@@ -34,6 +34,13 @@ Page = Annotated[
     str | None,
     Option(metavar="COL", help="Compare only the lists that share this, within a person."),
 ]
+ItemSet = Annotated[
+    str | None,
+    Option(
+        metavar="COL",
+        help="What is equal for lists with the same items. [default: all their values]",
+    ),
+]
 Lists = Annotated[
     Path | None,
     Option(
@@ -51,11 +58,27 @@ def judgments(
     similarities: Similarities = None,
     condition: Condition = None,
     page: Page = None,
+    item_set: ItemSet = None,
     lists: Lists = None,
     chosen: Chosen = False,
     order: Order = None,
     missing: Missing = None,
     where: Where = None,
+    correlation_margin: Annotated[
+        float | None,
+        Option(
+            metavar="R",
+            help="The largest difference in r that counts as none. "
+            "[default: a tenth of the strongest]",
+        ),
+    ] = None,
+    concordance_margin: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE",
+            help="The same for concordance. [default: a tenth of the largest distance from 0.5]",
+        ),
+    ] = None,
     resamples: Resamples = 2000,
     seed: Seed = 0,
     out: Html = None,
@@ -105,6 +128,7 @@ def learn(
     ] = None,
     condition: Condition = None,
     page: Page = None,
+    item_set: ItemSet = None,
     lists: Lists = None,
     chosen: Chosen = False,
     order: Order = None,
@@ -145,8 +169,8 @@ def learn(
     else:
         learnt = learn_from_studies(study_results(folders, rehearsal), answer[0], resamples, seed)
     deliver(learnt, learning_report)
-    if out and learnt.recommended is None:
-        notices.warning(f"{out} is not written, since such a model would diversify by noise.")
+    if out and (reason := learnt.why_no_model()):
+        notices.warning(f"{out} is not written, since {reason}.")
     elif out:
         learnt.model().save(out)
         notices.info("Wrote %s.", out)

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 
-from unalike.analysis.bootstrap import Estimate
-from unalike.analysis.contrasts import LEVEL, Contrast
-from unalike.analysis.judgments import Agreements, MetricsCompared
+from unalike.analysis.bootstrap import TOO_FEW_LISTS, Estimate
+from unalike.analysis.contrasts import Contrast
+from unalike.analysis.judgments import Agreements, Ceiling, MetricsCompared
+from unalike.analysis.learning import LISTS_TO_LEARN
+from unalike.analysis.pairs import ListCount
+from unalike.errors import counted
 from unalike.report import figures
 from unalike.report.document import (
     Document,
@@ -24,10 +27,15 @@ from unalike.report.significance import contrast_table
 
 _HEADERS = {"absolute": "Absolute r", "relative": "Relative r", "concordance": "Concordance"}
 MEASURES = tuple(_HEADERS)
+CEILING = (
+    "The ceiling is how often people agree with the majority of the others who judged the same two "
+    "lists. It is too low where few did, and absent where no pair was judged twice."
+)
 _READING = (
     "Concordance is the share of pairs that people ordered as the value does, a tie on either side "
-    "counting half; Holm p tests it against 0.5. Strict is the paper's rule, where a tie "
-    "counts nothing."
+    "counting half. Holm p tests it against 0.5, and decides every claim; intervals are not "
+    "corrected for their number. Strict is the paper's rule, where a tie counts nothing. Lists are "
+    f"distinct sets of items. {CEILING}"
 )
 _ORDER = (
     " Relative r correlates differences, the later list less the earlier as displayed. The paper "
@@ -38,7 +46,13 @@ _ORDER = (
 def judgments_report(
     file: str, answer: str, compared: MetricsCompared, resamples: int, seed: int
 ) -> Document:
-    method = f"Intervals are 95%, from {resamples:,} resamples of whole participants (seed {seed})."
+    method = (
+        f"Intervals are 95%, from {resamples:,} resamples of whole participants (seed {seed}), and "
+        "from leaving out in turn each list that several people judged. With few people, a "
+        "concordance must also pass an exact sign-flip test. Two values differ if Holm's corrected "
+        "p is below .05, and are equivalent if two one-sided tests put the difference within the "
+        "stated margin. The paper's tests, which stand beside ours, take all pairs as independent."
+    )
     sections = [metrics_section(answer, {"": compared}), Section("Method", [method])]
     return Document(f"Analysis of {file}", sections)
 
@@ -87,14 +101,38 @@ def metrics_section(name: str, groups: Mapping[str, MetricsCompared]) -> Section
     return section
 
 
+def lists_said(lists: ListCount) -> str:
+    said = counted(lists.distinct, "distinct list")
+    if lists.effective < 0.5 * lists.distinct or lists.effective < LISTS_TO_LEARN <= lists.distinct:
+        said += f" (as good as {lists.effective:,} that were judged equally often)"
+    return said
+
+
+def ceiling_said(ceiling: Ceiling, pairs: int) -> str:
+    if ceiling.value is None:
+        return "No pair of lists was judged by two people, so the ceiling is unknown."
+    said = f"the ceiling, people's agreement with the others' majority, is {ceiling.value:.0%}."
+    if ceiling.pairs == pairs:
+        return said.capitalize()
+    return f"On the {ceiling.pairs:,} of {pairs:,} pairs that somebody else judged too, {said}"
+
+
 def best_said(compared: Agreements, what: str) -> list[str]:
     if (best := compared.best()) is None:
         return [f"No value can be set against {what}: nobody judged two lists that have one."]
-    if best.p_adjusted is None or best.p_adjusted >= LEVEL or (best.concordance.value or 0) < 0.5:
+    highest = f"The highest is “{best.name}”, at {percent(best.concordance)}"
+    ceiling = ceiling_said(best.ceiling, best.pairs)
+    if best.concordance.note == TOO_FEW_LISTS:
         return [
-            f"No value was shown to predict {what} better than chance, once the tests are "
-            f"corrected for their number. The highest is “{best.name}”, at "
-            f"{percent(best.concordance)}."
+            f"People judged only {lists_said(best.lists)}: too few to show that any value predicts "
+            f"{what} on other lists. {highest}, on these lists alone. {ceiling}"
+        ]
+    if not best.beats_chance:
+        shown = [f"“{row.name}”" for row in compared.rows if row.beats_chance]
+        which = f"Only {listed(shown)} could be" if shown else "No value was"
+        return [
+            f"{which} shown to predict {what} better than chance, once the tests are corrected for "
+            f"their number. {highest}, on {lists_said(best.lists)}. {ceiling}"
         ]
     rivals = [
         f"“{pair.b if pair.a == best.name else pair.a}”"
@@ -102,7 +140,10 @@ def best_said(compared: Agreements, what: str) -> list[str]:
         if best.name in (pair.a, pair.b) and pair.higher != best.name
     ]
     caveat = f" It was not shown to beat {listed(rivals)}." if rivals else ""
-    return [f"“{best.name}” predicts {what} best, at {percent(best.concordance)}.{caveat}"]
+    return [
+        f"“{best.name}” predicts {what} best, at {percent(best.concordance)} on "
+        f"{lists_said(best.lists)}.{caveat} {ceiling}"
+    ]
 
 
 def estimates_of(
@@ -118,12 +159,14 @@ def agreement_tables(
     groups: Mapping[str, list[Agreements]],
     measures: tuple[str, ...],
 ) -> list[Table]:
-    with_same_items = any(row.same_items is not None for part in last(groups) for row in part.rows)
+    with_same_items = any(row.same_items for part in last(groups) for row in part.rows)
 
     def rows(parts: list[Agreements]) -> Iterable[Row]:
         for row in (row for part in parts for row in part.rows):
             estimates = [getattr(row, measure) for measure in measures]
-            cells = [row.name, row.pairs, *estimates, as_p(row.p_adjusted), row.strict, row.ties]
+            counts = [row.lists.distinct, row.pairs, row.untied]
+            shares = [row.ceiling.value, row.strict, row.ties]
+            cells = [row.name, *counts, *estimates, as_p(row.p_adjusted), *shares]
             yield [*cells, row.same_items] if with_same_items else cells
 
     def families(parts: list[Agreements]) -> dict[str, list[Contrast]]:
@@ -133,7 +176,8 @@ def agreement_tables(
         }
 
     measure_headers = [_HEADERS[measure] for measure in measures]
-    columns = [header, "Pairs", *measure_headers, "Holm p", "Strict", "Ties"]
+    columns = [header, "Lists", "Pairs", "Untied", *measure_headers]
+    columns += ["Holm p", "Ceiling", "Strict", "Ties"]
     if with_same_items:
         columns.append("Same items")
     note = _READING + _ORDER if "relative" in measures else _READING

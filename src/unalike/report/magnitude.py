@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from unalike.analysis.bootstrap import Estimate
-from unalike.analysis.judgments import Agreements
+from unalike.analysis.judgments import Agreement, Agreements
 from unalike.analysis.magnitude import Magnitude
 from unalike.errors import counted
 from unalike.report import figures
@@ -12,6 +12,7 @@ from unalike.report.agreement import (
     MEASURES,
     agreement_tables,
     estimates_of,
+    lists_said,
 )
 from unalike.report.document import (
     Figure,
@@ -19,6 +20,7 @@ from unalike.report.document import (
     Table,
     last,
     mapped,
+    p_said,
     percent,
     written,
 )
@@ -34,9 +36,10 @@ def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
     if every.concordance.value is not None:
         section.findings.append(
             f"People put the list with the higher alpha higher in {percent(every.concordance)} of "
-            f"{counted(every.pairs, 'pair')}, where chance is 50%. Positions correlate with alpha "
-            f"at r = {written(every.absolute.value)}, and their differences at r = "
-            f"{written(every.relative.value)}."
+            f"{counted(every.pairs, 'pair')} of {lists_said(every.lists)}. "
+            f"{_against_chance(every)} "
+            f"Positions correlate with alpha at r = {written(every.absolute.value)}, and their "
+            f"differences at r = {written(every.relative.value)}."
         )
     for factor, part in {
         "the metric": overall.by_condition,
@@ -74,7 +77,7 @@ def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
         *tables(
             "judgments",
             "Judgments against alpha (Dokoupil et al., Table 2).",
-            "Lists",
+            "Among",
             lambda group: [group.overall, group.by_condition, group.by_choice],
             MEASURES,
         ),
@@ -94,6 +97,13 @@ def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
         ),
     ]
     return section
+
+
+def _against_chance(row: Agreement) -> str:
+    if row.p_adjusted is None:
+        return f"That cannot be tested against chance. {row.concordance.note}"
+    verdict = "is" if row.beats_chance else "was not shown to be"
+    return f"That {verdict} above the 50% of chance ({p_said(row.p_adjusted)})."
 
 
 def alpha_figure(step: str, label: str, magnitude: Magnitude) -> Figure:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 
-from unalike.analysis.noticing import Noticing
+from unalike.analysis.noticing import NOT_FOLLOWED, Noticing
 from unalike.report import figures
 from unalike.report.document import (
     Figure,
@@ -20,6 +20,7 @@ def noticing_section(step: str, groups: Mapping[str, Mapping[str, Noticing]]) ->
     overall = last(groups)
     section = Section("How much is noticed")
     never = []
+    unfollowed = []
     for name, noticing in overall.items():
         if noticing.alpha.value is not None:
             end = "perhaps never" if noticing.alpha.high is None else f"{noticing.alpha.high:.2g}"
@@ -32,10 +33,17 @@ def noticing_section(step: str, groups: Mapping[str, Mapping[str, Noticing]]) ->
             )
         elif noticing.curve:
             never.append(f"“{name}” (the curve ends at {noticing.curve[-1][1].value:.0%})")
+        elif noticing.alpha.note == NOT_FOLLOWED:
+            unfollowed.append(f"“{name}”")
     share = next((noticing.share for noticing in overall.values()), 0)
     if never:
         section.findings.append(
             f"No alpha was shown to be noticed by {share:.0%} of people for {listed(never)}."
+        )
+    if unfollowed:
+        section.findings.append(
+            "Taking each condition by itself, people were not shown to follow alpha under "
+            f"{listed(unfollowed)}, so no noticed alpha is given there."
         )
     if series := {name: noticing.curve for name, noticing in overall.items() if noticing.curve}:
         parts = {"The chance of looking more diverse than the plain list": series}

@@ -1,8 +1,12 @@
 """The report on a study's power."""
 
+from collections.abc import Mapping
 from functools import partial
 
+from unalike.analysis.bootstrap import Estimate
+from unalike.analysis.learning import LISTS_TO_LEARN
 from unalike.report import figures
+from unalike.report.agreement import lists_said
 from unalike.report.document import (
     SIMULATED,
     Document,
@@ -15,28 +19,16 @@ from unalike.report.document import (
 from unalike.study.power.power import Power
 
 _ENOUGH_POWER = 0.8
+_LEARNING = "study learn"
 
 
 def power_report(power: Power) -> Document:
-    findings = []
-    for step, tests in power.power.items():
-        enough: dict[int | None, list[str]] = {}
-        for test, shares in tests.items():
-            reaching = (
-                n
-                for n, share in zip(power.participants, shares, strict=True)
-                if (share.value or 0) >= _ENOUGH_POWER
-            )
-            enough.setdefault(next(reaching, None), []).append(f"“{test}”")
-        said = [
-            f"{n:,} recruits give 80% power for {listed(enough[n])}"
-            for n in power.participants
-            if n in enough
-        ]
-        if None in enough:
-            most = power.participants[-1]
-            said.append(f"even {most:,} do not give 80% power for {listed(enough[None])}")
-        findings.append(f"In the step “{step}”, {'; '.join(said)}.")
+    findings = [
+        f"In the step “{step}”, {_enough_said(power.participants, tests)}."
+        for step, tests in power.power.items()
+    ]
+    findings.append(_learning_said(power))
+    every = power.power | {_LEARNING: _learning_tests(power)}
     weights = listed(f"{name} ({weight:g})" for name, weight in power.observer.items())
     shifts = "".join(
         f" “{name}” is shifted by {shift:+g} standard deviations."
@@ -52,16 +44,14 @@ def power_report(power: Power) -> Document:
             test: list(zip(power.participants, shares, strict=True))
             for test, shares in tests.items()
         }
-        for step, tests in power.power.items()
+        for step, tests in every.items()
     }
     rows: list[Row] = [
-        (step, test, *shares)
-        for step, tests in power.power.items()
-        for test, shares in tests.items()
+        (step, test, *shares) for step, tests in every.items() for test, shares in tests.items()
     ]
     caption = (
         f"The share of {power.studies:,} simulated studies in which each test is significant, "
-        "pairs after Holm's correction."
+        f"pairs after Holm's correction. Learning is tried on {power.learning[0].studies:,}."
     )
     blocks: list[str | Table | Figure] = [
         Figure(
@@ -72,3 +62,39 @@ def power_report(power: Power) -> Document:
         Table("power", caption, ["Step", "Test", *(f"{n:,}" for n in power.participants)], rows),
     ]
     return Document(f"Power: {power.title}", [Section("Power", blocks, findings)], SIMULATED)
+
+
+def _enough_said(participants: list[int], tests: Mapping[str, list[Estimate]]) -> str:
+    enough: dict[int | None, list[str]] = {}
+    for test, shares in tests.items():
+        reaching = (
+            n
+            for n, share in zip(participants, shares, strict=True)
+            if (share.value or 0) >= _ENOUGH_POWER
+        )
+        enough.setdefault(next(reaching, None), []).append(f"“{test}”")
+    said = [
+        f"{n:,} recruits give 80% power for {listed(enough[n])}"
+        for n in participants
+        if n in enough
+    ]
+    if None in enough:
+        said.append(f"even {participants[-1]:,} do not give 80% power for {listed(enough[None])}")
+    return "; ".join(said)
+
+
+def _learning_tests(power: Power) -> dict[str, list[Estimate]]:
+    return {
+        "a metric or the model is recommended": [each.recommends for each in power.learning],
+        "the model beats every metric": [each.recommends_model for each in power.learning],
+    }
+
+
+def _learning_said(power: Power) -> str:
+    lists = power.learning[-1].lists
+    if 0 < lists.effective < LISTS_TO_LEARN:
+        return (
+            f"“{_LEARNING}” will recommend nothing: {power.participants[-1]:,} recruits judge "
+            f"{lists_said(lists)}, and it takes {LISTS_TO_LEARN}."
+        )
+    return f"For “{_LEARNING}”, {_enough_said(power.participants, _learning_tests(power))}."

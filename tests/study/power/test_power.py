@@ -41,6 +41,12 @@ def test_power_is_that_of_the_noncentral_chi_square(study):
     assert result["magnitude"]["people follow alpha"][0].value == pytest.approx(0.05, abs=0.03)
 
 
+def test_learning_is_sized_too(study):
+    few, many = simulate_power(study, [5, 150], studies=20, observer={"genres": 1}).learning
+    assert (few.recommends.value, many.recommends.value) == (0, 1)
+    assert many.recommends_model.value <= 0.1  # No mixture beats the observer's one metric.
+
+
 def test_the_command_line(command, sample, tmp_path):
     from_template(tmp_path / "s", "placement", sample)
     result = command(
@@ -59,4 +65,7 @@ def test_the_command_line(command, sample, tmp_path):
     )
     few, many = json.loads(result.stdout)["power"]["rating"]["bottom against middle"]
     assert (few["value"], many["value"] > 0.8) == (0, True)
+    learning = json.loads(result.stdout)["learning"][1]
+    assert (learning["lists"]["distinct"], learning["recommends"]["value"]) == (8, 0)
+    assert "will recommend nothing" in (tmp_path / "p.html").read_text("utf-8")
     assert "Simulated" in (tmp_path / "p.html").read_text("utf-8")

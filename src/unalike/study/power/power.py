@@ -1,5 +1,6 @@
 """How many people a study needs, by simulating its own design and analysis."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +10,13 @@ import numpy as np
 from scipy.stats import binomtest
 
 from unalike.analysis.bootstrap import Bootstrap, Estimate
+from unalike.analysis.pairs import ListCount
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
+from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.study.bots.observer import Observer, perceived
 from unalike.study.folder import Study
+from unalike.study.power.learning import Lesson, lesson_of
 from unalike.study.power.noise import noise_for, noise_of_pilot
 from unalike.study.power.rejections import rejections
 from unalike.study.power.simulated_lists import SimulatedLists, simulate_lists
@@ -23,6 +27,18 @@ DROPOUT = 29 / 268
 FAILED_CHECKS = 23 / 239
 CONCORDANCE = 0.62
 _MOST_PEOPLE = 20_000
+_RESAMPLES = 500  # Their error averages out over the studies.
+_MOST_LEARNT = 100  # Learning takes longer than all the report's tests together.
+
+
+@dataclass(frozen=True)
+class LearningPower:
+    """What `study learn` does with one number of recruits."""
+
+    studies: int
+    lists: ListCount  # In the median study.
+    recommends: Estimate  # The share of studies in which it recommends a metric or the model.
+    recommends_model: Estimate
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,7 @@ class Power:
     kept: float  # The share of those recruited who are analysed.
     participants: list[int]
     power: dict[str, dict[str, list[Estimate]]]  # By step and test, for each number recruited.
+    learning: list[LearningPower]  # For each number recruited.
     simulated: bool = True
 
 
@@ -82,19 +99,28 @@ def simulate_power(
     random = np.random.default_rng(seed)
     bootstrap_of = lru_cache(1)(Bootstrap)  # Sorting the studies by size lets one serve many.
     power: dict[str, dict[str, list[Estimate]]] = {}
+    learning = []
+    stride = math.ceil(studies / _MOST_LEARNT)
     with task("Simulating studies", studies * len(sizes)) as advance:
         for recruited in sizes:
             found = Counter[tuple[str, str]]()
-            for size in np.sort(random.binomial(recruited, kept, studies)).tolist():
-                outcomes = _one_study(simulated, size, noise, shifts, random, bootstrap_of(size))
-                for step, test, rejected in outcomes:
-                    found[step, test] += rejected
+            lessons = []
+            for number, size in enumerate(np.sort(random.binomial(recruited, kept, studies))):
+                bootstrap = bootstrap_of(int(size), _RESAMPLES)
+                steps = list(_one_study(simulated, size, noise, shifts, random))
+                for lists, looks in steps:
+                    for test, rejected in rejections(lists, looks, bootstrap):
+                        found[lists.name, test] += rejected
+                if number % stride == 0:
+                    lessons.append(lesson_of(steps, bootstrap))
                 advance(1)
             for (step, test), count in found.items():
                 tests = power.setdefault(step, {})
                 tests.setdefault(test, []).append(_share(count, studies))
+            learning.append(_learning_power(lessons))
+    title = study.design.title
     return Power(
-        study.design.title, studies, judge.weights, shifts, noise, noise_from, kept, sizes, power
+        title, studies, judge.weights, shifts, noise, noise_from, kept, sizes, power, learning
     )
 
 
@@ -104,16 +130,24 @@ def _one_study(
     noise: float,
     shifts: Mapping[str, float],
     random: np.random.Generator,
-    bootstrap: Bootstrap,
-) -> Iterator[tuple[str, str, bool]]:
-    """Each step and test, and whether a study of `size` people rejects it."""
+) -> Iterator[tuple[SimulatedLists, Array]]:
+    """For each step, the lists of `size` people, and how diverse each looks."""
     people = random.integers(len(simulated[0].signal), size=size)
     for everybodys in simulated:
         lists = everybodys.of_people(people)
         shift = np.array([shifts.get(name, 0) for name in lists.conditions])
-        looks = perceived(lists.signal, noise, random) + shift[lists.condition]
-        for test, rejected in rejections(lists, looks, bootstrap):
-            yield lists.name, test, rejected
+        yield lists, perceived(lists.signal, noise, random) + shift[lists.condition]
+
+
+def _learning_power(lessons: Sequence[Lesson]) -> LearningPower:
+    counts = sorted((lesson.lists for lesson in lessons), key=lambda count: count.effective)
+    advice = [lesson.recommended for lesson in lessons]
+    return LearningPower(
+        studies=len(lessons),
+        lists=counts[len(counts) // 2],
+        recommends=_share(len(advice) - advice.count(None), len(advice)),
+        recommends_model=_share(advice.count("model"), len(advice)),
+    )
 
 
 def _share(count: int, total: int) -> Estimate:

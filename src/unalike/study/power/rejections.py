@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.special import ndtr
 
+from unalike.analysis.agreement_contrasts import default_margin
 from unalike.analysis.bootstrap import Bootstrap
 from unalike.analysis.choices import compare_choices
 from unalike.analysis.contrasts import LEVEL, Contrast, compare_means
 from unalike.analysis.judgments import credit
+from unalike.analysis.pairs import Resampler
 from unalike.analysis.ratings import compare_ratings
 from unalike.runtime.arrays import Array
 from unalike.study.forms.question_form import DIVERSITY
@@ -24,14 +26,27 @@ def rejections(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rej
     return _TESTS[lists.judgment.kind](lists, looks, bootstrap)
 
 
+def answers_to(lists: SimulatedLists, looks: Array) -> Array:
+    """What each person says of each list. In a choice, that is 1 for the chosen one."""
+    if lists.judgment.is_choice:
+        on_one_page = lists.page[:, :, np.newaxis] == lists.page[:, np.newaxis]
+        best = np.where(on_one_page, looks[:, np.newaxis], -np.inf).max(axis=2)
+        return np.asarray(looks == best, float)
+    for asked in lists.judgment.asked():
+        if asked.id == DIVERSITY:
+            return _on_scale_of(asked, looks)
+    return looks
+
+
 def _choice_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
-    counts = np.zeros((len(looks), len(lists.conditions)))
-    for page in np.unique(lists.page):
-        on_page = lists.page == page
-        people = np.flatnonzero(on_page.any(axis=1))
-        chosen = np.where(on_page, looks, -np.inf).argmax(axis=1)[people]
-        counts[people, lists.condition[people, chosen]] += 1
-    result = compare_choices(counts, lists.conditions, bootstrap)
+    person = np.indices(looks.shape)[0].ravel()
+    pages = lists.page.max(initial=0) + 1
+    screens, row = np.unique(person * pages + lists.page.ravel(), return_inverse=True)
+    cells = (row, lists.condition.ravel())
+    counts = np.full((len(screens), len(lists.conditions)), np.nan)  # NaN where not offered.
+    counts[cells] = 0
+    np.add.at(counts, cells, answers_to(lists, looks).ravel())
+    result = compare_choices(counts, lists.conditions, bootstrap, screens // pages)
     yield "any condition differs", _rejects(result.omnibus.p)
     yield from _pair_tests(result.pairs)
 
@@ -40,19 +55,19 @@ def _position_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -
     judged = lists.judgments(looks)
     pairs = judged.pairs()
     earned = credit(pairs.difference(lists.alpha.ravel()), pairs.difference(judged.answer))
-    person = judged.person[pairs.first]
+    resampler = Resampler(judged.person, lists.item_sets(), bootstrap)
+    overall = resampler.concordance(pairs, earned).estimate(0.5)
+    yield "people follow alpha", _rejects(overall.p)
     condition = lists.condition.ravel()[pairs.first]
-    yield "people follow alpha", _rejects(bootstrap.mean(person, earned).estimate(0.5).p)
     means = {
-        name: bootstrap.mean(person[condition == place], earned[condition == place])
+        name: resampler.concordance(pairs.where(condition == place), earned[condition == place])
         for place, name in enumerate(lists.conditions)
     }
-    yield from _pair_tests(compare_means(means, 0.05))
+    yield from _pair_tests(compare_means(means, default_margin(means, 0.5)))
 
 
 def _rating_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
-    [asked] = [question for question in lists.judgment.asked() if question.id == DIVERSITY]
-    ratings = _on_scale_of(asked, looks)
+    ratings = answers_to(lists, looks)
     belongs = lists.condition[..., np.newaxis] == np.arange(len(lists.conditions))
     counts = belongs.sum(axis=1)
     totals = (belongs * ratings[..., np.newaxis]).sum(axis=1)

@@ -1,6 +1,7 @@
 """Simulated people's lists, made once, for any number of simulated studies to draw on."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,9 +13,11 @@ from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
-from unalike.study.design.design import Design
+from unalike.study.design.design import Design, models_in
 from unalike.study.forms.question_form import DIVERSITY
 from unalike.study.rehearsal.dry_run import dry_run
+from unalike.study.results.cohort import IRRELEVANCE
+from unalike.study.results.learning import PLACED
 from unalike.study.steps.base import Step, named_judgments
 from unalike.study.steps.judgments import Judgment
 from unalike.study.visit.assignment import Cell
@@ -36,6 +39,9 @@ class SimulatedLists:
     page: Array
     alpha: Array
     signal: Array
+    item_set: Array  # The same number, in every step, for the same items.
+    is_personal: Array  # Whether no other simulated person got those items.
+    features: dict[str, Array]  # What `learn` works from.
 
     def of_people(self, people: Array) -> Self:
         return replace(
@@ -44,11 +50,22 @@ class SimulatedLists:
             page=self.page[people],
             alpha=self.alpha[people],
             signal=self.signal[people],
+            item_set=self.item_set[people],
+            is_personal=self.is_personal[people],
+            features={name: values[people] for name, values in self.features.items()},
         )
 
     def judgments(self, answers: Array) -> Judgments:
         person = np.indices(answers.shape)[0]
-        return Judgments(person.ravel(), self.page.ravel(), answers.ravel())
+        features = {name: values.ravel() for name, values in self.features.items()}
+        is_choice = self.judgment.is_choice
+        return Judgments(person.ravel(), self.page.ravel(), answers.ravel(), features, is_choice)
+
+    def item_sets(self) -> Array:
+        """A person who is drawn twice stands for two, who do not share their personal lists."""
+        owner = 1 + np.indices(self.item_set.shape)[0]
+        labels: Array = self.item_set + (owner * self.is_personal << 32)
+        return labels.ravel()
 
 
 def simulate_lists(design: Design, observer: Observer, seed: int) -> list[SimulatedLists]:
@@ -67,7 +84,19 @@ def simulate_lists(design: Design, observer: Observer, seed: int) -> list[Simula
     needed = design.steps[: design.steps.index(last_step) + 1]
     shortened = Design.model_construct(None, **dict(design) | {"steps": needed})
     visits = _simulate_visits(shortened, observer, seed)
-    return [_tabulate(step, name, judgment, visits, observer) for step, name, judgment in judged]
+    sets = _ItemSets(visits)
+    models = {model["name"] for model in models_in(design.model_dump(mode="json"))}
+    return [_tabulate(*each, visits, observer, sets, models) for each in judged]
+
+
+class _ItemSets:
+    def __init__(self, visits: Sequence[Visit]) -> None:
+        self.viewers = Counter(
+            items
+            for visit in visits
+            for items in {frozenset(shown.items) for page in visit.pages for shown in page.lists}
+        )
+        self.numbers = {items: number for number, items in enumerate(self.viewers)}
 
 
 def _simulate_visits(design: Design, observer: Observer, seed: int) -> list[Visit]:
@@ -84,7 +113,13 @@ def _simulate_visits(design: Design, observer: Observer, seed: int) -> list[Visi
 
 
 def _tabulate(
-    step: Step, name: str, judgment: Judgment, visits: Sequence[Visit], observer: Observer
+    step: Step,
+    name: str,
+    judgment: Judgment,
+    visits: Sequence[Visit],
+    observer: Observer,
+    sets: _ItemSets,
+    models: Collection[str],
 ) -> SimulatedLists:
     pages = []
     lists: list[ShownList] = []
@@ -104,6 +139,7 @@ def _tabulate(
     conditions, places = np.unique([str(shown.condition) for shown in lists], return_inverse=True)
     alphas = [shown.options.get("alpha") for shown in lists]
     values = [[shown.metrics[metric] for metric in observer.weights] for shown in lists]
+    items = [frozenset(shown.items) for shown in lists]
     shape = (len(visits), -1)
     return SimulatedLists(
         name,
@@ -113,7 +149,20 @@ def _tabulate(
         page=np.reshape(pages, shape),
         alpha=np.array(alphas, float).reshape(shape),
         signal=observer.signal(np.array(values, float)).reshape(shape),
+        item_set=np.reshape([sets.numbers[each] for each in items], shape),
+        is_personal=np.reshape([sets.viewers[each] == 1 for each in items], shape),
+        features={name: values.reshape(shape) for name, values in _features(lists, models).items()},
     )
+
+
+def _features(lists: Sequence[ShownList], models: Collection[str]) -> dict[str, Array]:
+    metrics = [name for name in lists[0].metrics if name not in models]
+    features = {name: np.array([shown.metrics[name] for shown in lists], float) for name in metrics}
+    features[IRRELEVANCE] = 1 - np.array([shown.relevance for shown in lists], float)
+    for label, placement in PLACED.items():
+        placed = [shown.options.get("placement") == placement for shown in lists]
+        features[label] = np.array(placed, float)
+    return features
 
 
 def _judged_lists(page: Page, judgment: Judgment) -> list[ShownList]:

@@ -5,16 +5,20 @@ from dataclasses import replace
 
 import polars as pl
 
-from unalike.analysis.bootstrap import RESAMPLES
+from unalike.analysis.bootstrap import RESAMPLES, Bootstrap
 from unalike.analysis.judgments import Judgments
 from unalike.analysis.learning import Learnt, learn_from
 from unalike.errors import UnalikeError, check_choice
 from unalike.reranking.options import PLACEMENTS
+from unalike.runtime.progress import notices
 from unalike.study.design.design import models_in
 from unalike.study.forms.question_form import DIVERSITY
-from unalike.study.results.cohort import IRRELEVANCE, Cohort
+from unalike.study.results.cohort import IRRELEVANCE, Cohort, item_sets
 from unalike.study.results.tables import Results
 from unalike.study.steps.judgments import Rated
+
+PLACED = {f"placement {name}": name for name in PLACEMENTS[1:]}
+COVARIATES = [IRRELEVANCE, *PLACED]
 
 
 def learn_from_studies(
@@ -26,25 +30,33 @@ def learn_from_studies(
     """`answer` is the id of the question in which people rate a list's diversity."""
     cohort = Cohort.of(studies)
     _check_rating_question(cohort, answer)
-    placements = {f"placement {name}": name for name in PLACEMENTS[1:]}
     models = _models_used(cohort)
     parts: list[Judgments] = []
+    shown = []
     for step, judgment in cohort.declared():
         question = judgment.diversity_question(answer)
-        if question is None or (step, question) in cohort.unlike:
+        if question is None:
+            continue
+        if (step, question) in cohort.unlike:
+            notices.warning(
+                f"{question!r} in {step!r} is left out: the designs ask it differently."
+            )
             continue
         lists = cohort.judged(step, question, judgment.is_choice)
         judged = cohort.judgments(lists, judgment.is_choice)
         features = {name: values for name, values in judged.metrics.items() if name not in models}
-        for label, placement in placements.items():
+        for label, placement in PLACED.items():
             features[label] = lists["placement"].eq_missing(placement).cast(float).to_numpy()
         parts.append(replace(judged, metrics=features))
+        shown.append(lists.select("items"))
     if not parts:
         raise UnalikeError(
             "Learning needs people who judged the diversity of lists, as in a choice, magnitude "
             "or rating step. There are none."
         )
-    learnt = learn_from(parts, [IRRELEVANCE, *placements], [IRRELEVANCE], resamples, seed)
+    bootstrap = Bootstrap(len(cohort.people), resamples, seed)
+    sets = item_sets(pl.concat(shown))
+    learnt = learn_from(parts, sets, bootstrap, COVARIATES, [IRRELEVANCE], seed)
     simulated = any(results.simulated for results in studies.values())
     pool_size = cohort.lists.select(pl.median("pool_size").cast(int)).item()
     return replace(learnt, simulated=simulated, pool_size=pool_size)

@@ -1,0 +1,96 @@
+"""Pairs of judged lists, and statistics on them that generalise over people and over lists.
+
+The pairs of one person are not independent, and nor are the answers about one list. So a variance
+has two parts: the bootstrap's over people, and a jackknife's over lists that several people judged.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from unalike.analysis.bootstrap import Bootstrap, LeftOut, Sampled, moments, pearson
+from unalike.runtime.arrays import Array
+
+
+class Pairs(NamedTuple):
+    """Rows of two lists that one person judged, the one displayed earlier first."""
+
+    first: Array
+    second: Array
+
+    def where(self, mask: Array) -> "Pairs":
+        return Pairs(self.first[mask], self.second[mask])
+
+    def difference(self, values: Array) -> Array:
+        """Second less first, and exactly 0 within float noise."""
+        gaps = values[self.second] - values[self.first]
+        return np.where(np.abs(gaps) <= 1e-9 * np.abs(values[self.first]), 0, gaps)
+
+
+@dataclass(frozen=True)
+class ListCount:
+    distinct: int
+    effective: int  # Kish's, which is lower where a few lists take most of the answers.
+
+
+class Resampler:
+    """`person` and `item_sets` number each row's from 0. By default every list is distinct."""
+
+    def __init__(self, person: Array, item_sets: Array | None, bootstrap: Bootstrap) -> None:
+        self.person = person.astype(np.intp)
+        self.bootstrap = bootstrap
+        labels = np.arange(len(person)) if item_sets is None else item_sets
+        self.item_set = np.unique(labels, return_inverse=True)[1]
+        viewings, self._viewing = np.unique(
+            self.item_set * len(bootstrap.weights[0]) + self.person, return_inverse=True
+        )
+        viewers = np.bincount(viewings // len(bootstrap.weights[0]))
+        self.is_shared = viewers[self.item_set] > 1  # Whether somebody else judged a row's list.
+
+    def mean(self, pairs: Pairs, values: Array) -> Sampled:
+        sampled = self.bootstrap.mean(self.person[pairs.first], values)
+        return sampled._replace(lists=self._left_out(pairs, itemgetter(0), [values]))
+
+    def concordance(self, pairs: Pairs, earned: Array) -> Sampled:
+        """The mean of the pairs' `credit`, which comes in halves and so has an exact test."""
+        who = self.person[pairs.first]
+        size = len(self.bootstrap.weights[0])
+        totals = np.array([np.bincount(who, minlength=size), np.bincount(who, earned, size)])
+        return self.mean(pairs, earned)._replace(totals=totals)
+
+    def correlation(self, pairs: Pairs, first: Array, second: Array) -> Sampled:
+        """Pearson's r. For one over rows, pair each row with itself."""
+        known = ~np.isnan(first + second)
+        pairs, first, second = pairs.where(known), first[known], second[known]
+        sampled = self.bootstrap.correlation(self.person[pairs.first], first, second)
+        return sampled._replace(lists=self._left_out(pairs, pearson, moments(first, second)))
+
+    def count_lists(self, pairs: Pairs) -> ListCount:
+        uses = _sums(self.item_set, pairs, np.ones(len(pairs.first)))
+        effective = uses.sum() ** 2 / max(1, (uses**2).sum())
+        return ListCount(int(np.count_nonzero(uses)), round(effective))
+
+    def _left_out(
+        self, pairs: Pairs, statistic: Callable[[Array], Array], columns: list[Array]
+    ) -> LeftOut | None:
+        """`statistic` takes the columns' means. Lists that nobody shares go with their people."""
+        if not self.is_shared.any():
+            return None
+
+        def without_each(unit: Array) -> Array:
+            terms = [np.ones(len(pairs.first)), *columns]
+            rest = np.array([term.sum() - _sums(unit, pairs, term) for term in terms])
+            return statistic(rest[1:] / np.where(rest[0] > 0, rest[0], np.nan))
+
+        effective = self.count_lists(pairs).effective
+        return LeftOut(without_each(self.item_set), without_each(self._viewing), effective)
+
+
+def _sums(unit: Array, pairs: Pairs, values: Array) -> Array:
+    """For each unit, over the pairs in which it has a row."""
+    first, second = unit[pairs.first], unit[pairs.second]
+    size = unit.max(initial=0) + 1
+    return np.bincount(first, values, size) + np.bincount(second, values * (first != second), size)
