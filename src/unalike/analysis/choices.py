@@ -115,7 +115,7 @@ def goodness_of_fit(choices: Array) -> ranks.Omnibus:
     if not n:
         return ranks.Omnibus(name, n, note=NO_ANSWERS)
     if expected[expected > 0].min() < _LEAST_EXPECTED - 1e-9 or not covariance.any():
-        note = f"It needs {_LEAST_EXPECTED} choices for each option, and there are {n} in all."
+        note = f"It needs enough people for chance to give each option {_LEAST_EXPECTED} choices."
         return ranks.Omnibus(name, n, note=note)
     excess = np.nansum(choices, axis=0) - expected
     solution, _, df, _ = np.linalg.lstsq(covariance, excess, rcond=1e-10)
