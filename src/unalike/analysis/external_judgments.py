@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from unalike.analysis.answer_rows import (
+    AnswerRows,
     Names,
     numbered,
     read_answers,
@@ -150,9 +151,33 @@ def read_judgments(
     judgments = Judgments(rows.person, pages, rows.frame["answer"].to_numpy(), values, chosen)
     if item_set:
         labels = list_values.table.ids(list_values.column(item_set, "item_set"))
-        return judgments, numbered(labels)[1][places]
-    measured = [column for name, column in values.items() if name not in as_list(covariates)]
-    return judgments, _same_values(measured)
+        sets = numbered(labels)[1][places]
+    else:
+        measured = [column for name, column in values.items() if name not in as_list(covariates)]
+        sets = _same_values(measured)
+    if "condition" not in rows.frame:
+        _refuse_second_answers(rows, sets)
+    return judgments, sets
+
+
+def _refuse_second_answers(rows: AnswerRows, sets: Array) -> None:
+    """A design may show one item set twice, so a repeat counts only if most people have none."""
+    frame = rows.frame.with_columns(list=sets)
+    frame = frame.with_columns(
+        times=pl.len().over("participant", "page", "list"), answers=pl.len().over("participant")
+    )
+    usual_answers = frame.unique("participant")["answers"].quantile(0.5, "lower")
+    times = pl.col("times")
+    usual_times = times.filter(pl.col("participant").is_first_distinct()).quantile(0.5, "lower")
+    is_repeat = (times > usual_times.over("list")) | (times.min().over("participant") > 1)
+    repeats = frame.filter(is_repeat, pl.col("answers") > usual_answers)
+    if len(repeats):
+        people = repeats["participant"].unique(maintain_order=True)
+        raise UnalikeError(
+            f"{rows.survey.table.where(repeats['row'][0])}: {counted(len(people), 'participant')} "
+            f"answered about one list more than once: {a_few(people, 10)}. Keep one answer each. "
+            "If those lists differ, name a column that tells them apart with `condition`."
+        )
 
 
 def _same_values(columns: list[Array]) -> Array:
