@@ -58,6 +58,7 @@ class Sampled(NamedTuple):
     rows: int
     lists: LeftOut | None = None  # Where several people judged one list.
     totals: Array | None = None  # For a mean of halves: each person's count, then their sum.
+    jackknife: Array | None = None  # Without each person, where the bootstrap runs too narrow.
 
     @property
     def value(self) -> float:
@@ -66,7 +67,7 @@ class Sampled(NamedTuple):
     def minus(self, other: "Sampled") -> "Sampled":
         people = min(self.people, other.people)
         rows = min(self.rows, other.rows)
-        lists = totals = None
+        lists = totals = jackknife = None
         if self.lists and other.lists:
             lists = LeftOut(
                 self.lists.lists - other.lists.lists,
@@ -77,7 +78,9 @@ class Sampled(NamedTuple):
             (counts, sums), (other_counts, other_sums) = self.totals, other.totals
             if np.array_equal(counts, other_counts):
                 totals = np.array([counts, sums - other_sums])
-        return Sampled(self.draws - other.draws, people, rows, lists, totals)
+        if self.jackknife is not None and other.jackknife is not None:
+            jackknife = self.jackknife - other.jackknife
+        return Sampled(self.draws - other.draws, people, rows, lists, totals, jackknife)
 
     def estimate(
         self, chance: float | None = None, bounds: tuple[float, float] = (-np.inf, np.inf)
@@ -105,7 +108,9 @@ class Sampled(NamedTuple):
         lists = self.lists and LeftOut(
             _fishers_z(self.lists.lists), _fishers_z(self.lists.viewings), self.lists.effective
         )
-        z = self._replace(draws=_fishers_z(self.draws), lists=lists).estimate(chance=0)
+        jackknife = None if self.jackknife is None else _fishers_z(self.jackknife)
+        transformed = self._replace(draws=_fishers_z(self.draws), lists=lists, jackknife=jackknife)
+        z = transformed.estimate(chance=0)
         low, high = (None if end is None else float(np.tanh(end)) for end in (z.low, z.high))
         return Estimate(None if z.value is None else self.value, low, high, z.p, z.note)
 
@@ -122,6 +127,8 @@ class Sampled(NamedTuple):
         if self.people < LEAST_PEOPLE or not np.isfinite(self.value) or len(resampled) < 2:
             return None
         variance = resampled.var() * self.people / (self.people - 1)
+        if self.jackknife is not None:
+            variance = max(variance, np.nansum((self.jackknife - self.value) ** 2))
         if self.lists:
             variance += self.lists.variance(self.value)
             if self.lists.effective < LEAST_LISTS or np.isnan(variance):

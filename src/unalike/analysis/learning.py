@@ -54,9 +54,9 @@ class Learnt:
 
     def why_no_model(self) -> str | None:
         if self.lists.effective < LISTS_TO_LEARN:
-            return f"it takes {LISTS_TO_LEARN} distinct lists, judged about equally often"
+            return f"learning needs {LISTS_TO_LEARN} distinct lists, judged about equally often"
         if self.recommended is None or not any(self.weights.values()):
-            return "it would diversify by noise"
+            return "such a model would diversify by noise"
         return None
 
     def model(self) -> PerceptionModel:
@@ -263,9 +263,10 @@ def _unbounded_weights(toward: Array, pairs: Pairs, resampler: Resampler) -> lis
     size = toward.shape[1]
     [weights] = logistic.fit(toward, np.ones((1, len(toward))), np.zeros(size, bool))
     influences = logistic.influences(toward, weights)
-    # A fit bends toward its lists, which leaves their residuals too small by about this factor.
-    lists = resampler.count_lists(pairs).effective
-    leverage = lists / max(1, lists - size)
+    # A fit bends toward its people and lists, which leaves residuals too small by about so much.
+    people = len(np.unique(resampler.person[pairs.first]))
+    units = min(people, resampler.count_lists(pairs).effective)
+    leverage = units / max(1, units - size)
     jumps = leverage * len(toward) * (influences - influences.mean(axis=0))
     return [resampler.mean(pairs, column).estimate(chance=0) for column in (weights + jumps).T]
 

@@ -66,7 +66,11 @@ class Resampler:
         known = ~np.isnan(first + second)
         pairs, first, second = pairs.where(known), first[known], second[known]
         sampled = self.bootstrap.correlation(self.person[pairs.first], first, second)
-        return sampled._replace(lists=self._left_out(pairs, pearson, moments(first, second)))
+        columns = moments(first, second)
+        return sampled._replace(
+            lists=self._left_out(pairs, pearson, columns),
+            jackknife=pearson(_means_without_each(self.person, pairs, columns)),
+        )
 
     def count_lists(self, pairs: Pairs) -> ListCount:
         uses = _sums(self.item_set, pairs, np.ones(len(pairs.first)))
@@ -79,14 +83,18 @@ class Resampler:
         """`statistic` takes the columns' means. Lists that nobody shares go with their people."""
         if not self.is_shared.any():
             return None
+        return LeftOut(
+            statistic(_means_without_each(self.item_set, pairs, columns)),
+            statistic(_means_without_each(self._viewing, pairs, columns)),
+            self.count_lists(pairs).effective,
+        )
 
-        def without_each(unit: Array) -> Array:
-            terms = [np.ones(len(pairs.first)), *columns]
-            rest = np.array([term.sum() - _sums(unit, pairs, term) for term in terms])
-            return statistic(rest[1:] / np.where(rest[0] > 0, rest[0], np.nan))
 
-        effective = self.count_lists(pairs).effective
-        return LeftOut(without_each(self.item_set), without_each(self._viewing), effective)
+def _means_without_each(unit: Array, pairs: Pairs, columns: list[Array]) -> Array:
+    terms = [np.ones(len(pairs.first)), *columns]
+    rest = np.array([term.sum() - _sums(unit, pairs, term) for term in terms])
+    means: Array = rest[1:] / np.where(rest[0] > 0, rest[0], np.nan)
+    return means
 
 
 def _sums(unit: Array, pairs: Pairs, values: Array) -> Array:

@@ -21,21 +21,23 @@ from unalike.report.document import (
     last,
     listed,
     mapped,
+    p_said,
     percent,
 )
 from unalike.report.significance import contrast_table
 
 _HEADERS = {"absolute": "Absolute r", "relative": "Relative r", "concordance": "Concordance"}
 MEASURES = tuple(_HEADERS)
-CEILING = (
+_CEILING = (
     "The ceiling is how often people agree with the majority of the others who judged the same two "
-    "lists. It is too low where few did, and absent where no pair was judged twice."
+    "lists. It is too low where few did."
 )
+_NO_CEILING = "No pair of lists was judged by two people, so the ceiling is unknown."
 _READING = (
     "Concordance is the share of pairs that people ordered as the value does, a tie on either side "
     "counting half. Holm p tests it against 0.5, and decides every claim; intervals are not "
     "corrected for their number. Strict is the paper's rule, where a tie counts nothing. Lists are "
-    f"distinct sets of items. {CEILING}"
+    "distinct sets of items."
 )
 _ORDER = (
     " Relative r correlates differences, the later list less the earlier as displayed. The paper "
@@ -110,17 +112,23 @@ def lists_said(lists: ListCount) -> str:
 
 def ceiling_said(ceiling: Ceiling, pairs: int) -> str:
     if ceiling.value is None:
-        return "No pair of lists was judged by two people, so the ceiling is unknown."
+        return _NO_CEILING
     said = f"the ceiling, people's agreement with the others' majority, is {ceiling.value:.0%}."
     if ceiling.pairs == pairs:
         return said.capitalize()
     return f"On the {ceiling.pairs:,} of {pairs:,} pairs that somebody else judged too, {said}"
 
 
+def ceiling_note(is_known: bool) -> str:
+    return _CEILING if is_known else _NO_CEILING
+
+
 def best_said(compared: Agreements, what: str) -> list[str]:
     if (best := compared.best()) is None:
         return [f"No value can be set against {what}: nobody judged two lists that have one."]
-    highest = f"The highest is “{best.name}”, at {percent(best.concordance)}"
+    highest = f"The highest is “{best.name}”, at {best.concordance.value:.0%}"
+    if best.p_adjusted is not None:
+        highest += f" (Holm {p_said(best.p_adjusted)})"
     ceiling = ceiling_said(best.ceiling, best.pairs)
     if best.concordance.note == TOO_FEW_LISTS:
         return [
@@ -159,13 +167,16 @@ def agreement_tables(
     groups: Mapping[str, list[Agreements]],
     measures: tuple[str, ...],
 ) -> list[Table]:
-    with_same_items = any(row.same_items for part in last(groups) for row in part.rows)
+    every = [row for parts in groups.values() for part in parts for row in part.rows]
+    with_same_items = any(row.same_items for row in every)
+    with_ceiling = any(row.ceiling.pairs for row in every)
 
     def rows(parts: list[Agreements]) -> Iterable[Row]:
         for row in (row for part in parts for row in part.rows):
             estimates = [getattr(row, measure) for measure in measures]
             counts = [row.lists.distinct, row.pairs, row.untied]
-            shares = [row.ceiling.value, row.strict, row.ties]
+            shares = [row.ceiling.value] if with_ceiling else []
+            shares += [row.strict, row.ties]
             cells = [row.name, *counts, *estimates, as_p(row.p_adjusted), *shares]
             yield [*cells, row.same_items] if with_same_items else cells
 
@@ -176,11 +187,15 @@ def agreement_tables(
         }
 
     measure_headers = [_HEADERS[measure] for measure in measures]
-    columns = [header, "Lists", "Pairs", "Untied", *measure_headers]
-    columns += ["Holm p", "Ceiling", "Strict", "Ties"]
+    columns = [header, "Lists", "Pairs", "Untied", *measure_headers, "Holm p"]
+    if with_ceiling:
+        columns.append("Ceiling")
+    columns += ["Strict", "Ties"]
     if with_same_items:
         columns.append("Same items")
-    note = _READING + _ORDER if "relative" in measures else _READING
+    note = f"{_READING} {ceiling_note(with_ceiling)}"
+    if "relative" in measures:
+        note += _ORDER
     contrasts = mapped(groups, families)
     caption_of_pairs = "The comparisons among the rows of the table above."
     tables = [

@@ -5,7 +5,7 @@ from functools import partial
 from unalike.analysis.learning import LISTS_TO_LEARN, MODEL, Learnt
 from unalike.errors import counted
 from unalike.report import figures
-from unalike.report.agreement import CEILING, ceiling_said, lists_said
+from unalike.report.agreement import ceiling_note, ceiling_said, lists_said
 from unalike.report.document import (
     SIMULATED,
     Document,
@@ -61,7 +61,7 @@ def learning_report(learnt: Learnt) -> Document:
             "Accuracy. The model's is on people and lists that its fit did not see.",
             ["Predictor", "Accuracy", "Ceiling"],
             accuracies,
-            f"A tie counts half. {CEILING}",
+            f"A tie counts half. {ceiling_note(learnt.ceiling.pairs > 0)}",
             3,
         ),
     ]
