@@ -65,10 +65,9 @@ def test_a_mixture_is_recovered_and_beats_each_metric_at_equal_relevance(study, 
         learn_from_studies(answered(study, shown, planted, seed), resamples=200)
         for seed in range(20)
     ]
-    shares = {
-        n: np.mean([fit.weights[n] / sum(fit.weights.values()) for fit in fits])
-        for n in fits[0].weights
-    }
+    # Only the free fit is unbiased: a weight that is held at 0 or above errs upward.
+    free = np.array([[fit.intervals[name].value for name in fit.weights] for fit in fits])
+    shares = dict(zip(fits[0].weights, free.sum(axis=0) / free.sum(), strict=True))
     # The observer's deviations are those of its own reference lists, not of these.
     gaps = np.diff(Observer(study.maker, planted).reference.values, axis=1)
     true = [planted[n] * fits[0].deviations[n] for n in planted] / np.sqrt(

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from unalike.analysis.agreement_contrasts import compare_correlations, compare_shares
 from unalike.analysis.bootstrap import Bootstrap, Estimate, Sampled
@@ -26,13 +25,11 @@ class Judgments:
     is_choice: bool = False  # Then the lists that were passed over say nothing of each other.
 
     def pairs(self, together: bool = True) -> Pairs:
-        rows = pl.DataFrame({"person": self.person, "page": self.page}).with_row_index()
         if together:
-            joined = rows.join(rows, on=["person", "page"])
+            pairs = Pairs.within(self.person * (self.page.max(initial=0) + 1.0) + self.page)
         else:
-            joined = rows.join(rows, on="person").filter(pl.col("page") != pl.col("page_right"))
-        joined = joined.filter(pl.col("index") < pl.col("index_right"))
-        pairs = Pairs(*joined.select("index", "index_right").sort(pl.all()).to_numpy().T)
+            pairs = Pairs.within(self.person)
+            pairs = pairs.where(self.page[pairs.first] != self.page[pairs.second])
         return pairs.where(pairs.difference(self.answer) != 0) if self.is_choice else pairs
 
 

@@ -21,6 +21,16 @@ class Pairs(NamedTuple):
     first: Array
     second: Array
 
+    @classmethod
+    def within(cls, group: Array) -> "Pairs":
+        """Every two rows of one group, in the order of the rows."""
+        order = np.argsort(group, kind="stable")
+        place = np.argsort(order)
+        later = np.searchsorted(group[order], group, side="right") - place - 1
+        first = np.repeat(np.arange(len(group)), later)
+        nth = np.arange(len(first)) - np.repeat(later.cumsum() - later, later)
+        return cls(first, order[place[first] + 1 + nth])
+
     def where(self, mask: Array) -> "Pairs":
         return Pairs(self.first[mask], self.second[mask])
 
