@@ -12,12 +12,15 @@ import pytest
 import unalike
 from tests import literal
 from tests.builders import refused
-from tests.studies import from_template, results_of
-from unalike.report.document import Document
-from unalike.report.output import as_html, paper_files
+from tests.studies import edited, from_template, results_of
+from unalike.report.document import Document, Table
+from unalike.report.output import as_html, drawn, paper_files
+from unalike.report.plan import plan_report
 from unalike.report.prestudy import prestudy_report
 from unalike.report.ratings import ratings_section
 from unalike.report.study import study_report
+from unalike.study.plan import plan_study
+from unalike.study.power import simulated_lists
 from unalike.study.results.analyses import analyze_studies
 from unalike.study.results.learning import learn_from_studies
 
@@ -146,6 +149,102 @@ def test_too_little_data_gets_a_reason(studies, template, people, constant, reas
     answers = results.answers.with_columns(value=pl.lit(1.0)) if constant else results.answers
     few = replace(results, participants=results.participants[:people], answers=answers)
     assert reason in rendered(analyze_studies({"s": few}))
+
+
+MORE_QUESTIONS = """[[steps.questions]]
+type = "single"
+id = "mood"
+text = "Which mood?"
+options = ["Light", "Dark"]
+
+[[steps.closing_questions]]
+type = "likert"
+id = "effort"
+text = "Was it hard?"
+options = ["No", "Yes"]
+
+[[steps.closing_questions]]"""
+
+
+def test_every_question_in_the_codebook_is_reported_or_named(studies, sample, tmp_path):
+    edit = ("[[steps.closing_questions]]", MORE_QUESTIONS)
+    fuller = results_of(from_template(tmp_path, "placement", sample, edit), 6)
+    measured = {"consent": ["consent", "window_width", "window_height"]}
+    for results, unanalysed in [
+        (studies["perception"], {"elicitation": ["liked"], "after": ["comments"]}),
+        (fuller, {"placement": ["liked"], "rating": ["comments"]}),
+    ]:
+        analysis = analyze_studies({"s": results}, resamples=100)
+        assert analysis.export_only == measured | unanalysed
+        tables = [table for *_, table in study_report(analysis).numbered(Table)]
+        cells = {str(cell) for table in tables for row in table.rows for cell in row}
+        cells |= {column for table in tables for column in table.columns}
+        named = {word for cell in cells for word in re.findall(r"\w+", cell)}
+        headings = {"chosen": "Chosen", "position": "simultaneous", "picked": "picks in a round"}
+        for question in results.tables()["codebook"]["question"].drop_nulls():
+            heading = headings.get(question, question.replace("weight_", "Last "))
+            assert heading in named | cells
+    steps = {name: step.groups["Overall"] for name, step in analysis.steps.items()}
+    for question, tallies in {
+        "mood": steps["rating"].tallies,
+        "effort": steps["rating.questionnaire"],
+        "reaction": steps["placement"],
+    }.items():
+        given = Counter(fuller.answers.filter(question=question, value=1)["condition"])
+        own = [tally for tally in tallies if tally.question == question]
+        assert +Counter({each.condition: next(iter(each.counts.values())) for each in own}) == given
+
+
+def test_every_margin_can_be_set(studies):
+    names = ["ratings", "choices", "picks", "relevance", "correlation", "concordance"]
+    given = {name: number / 100 for number, name in enumerate(names, start=1)}
+    analysis = analyze_studies({"s": studies["perception"]}, resamples=100, margins=given)
+    steps = {name: step.groups["Overall"] for name, step in analysis.steps.items()}
+    families = [
+        steps["rounds"].questionnaire.questions["diversity"].pairs,
+        steps["choice"].choices.pairs,
+        steps["rounds"].picks.pairs,
+        steps["choice"].relevance_pairs,
+        steps["magnitude"].by_condition.absolute,
+        steps["choice"].against_metrics.metrics.concordance,
+    ]
+    assert [family[0].margin for family in families] == list(given.values())
+    with refused("Did you mean 'picks'"):
+        analyze_studies(studies, margins={"pick": 1})
+    with refused("choices must lie above 0 and below 1"):
+        analyze_studies(studies, margins={"choices": 10})
+
+
+def test_the_flow_and_the_methods_count_everybody(studies):
+    results = studies["perception"]
+    people = results.participants.with_columns(
+        status=pl.Series(["no_consent"] + ["unfinished"] * 4 + ["finished"] * 40),
+        excluded=pl.Series([False] * 42 + [True] * 3),
+    )
+    report = study_report(
+        analyze_studies({"s": replace(results, participants=people)}, resamples=100)
+    )
+    diagram = drawn(report.sections[0].blocks[0], "svg").decode()
+    assert re.findall(r"(?:n =|[a-z]:) (\d+)</text>", diagram) == ["45", "1", "4", "40", "3", "37"]
+    sample, procedure, tests = report.sections[-1].blocks[:3]
+    assert "4 did not finish and 3 failed attention checks, which left 37" in sample
+    assert "“text” (metric = text), “binomial” (metric = binomial), all with k = 8" in procedure
+    assert "after 2 failures in the 4 attention checks" in procedure
+    assert "exact binomial tests" in tests
+
+
+def test_a_plan_says_the_same_before_any_data(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(simulated_lists, "_PEOPLE", 16)
+    study = from_template(tmp_path, "placement", sample)
+    with refused("how many you will recruit"):
+        plan_study(study)
+    study = edited(tmp_path, ("target = 0", "target = 45"))
+    plan = plan_study(study, dropout=0.1, studies=10, noise=1)
+    assert (plan.recruited, plan.analysed, plan.power.participants) == (50, 45, [25, 37, 50])
+    report = study_report(analyze_studies({"s": results_of(study, 1)}, resamples=100))
+    afterwards = [re.sub(r"\b(was|were)\b", "will be", text) for text in report.sections[-1].blocks]
+    assert plan_report(plan).findings()[1:3] == afterwards[1:3]
+    assert study.design_id in as_html(plan_report(plan))
 
 
 def test_markup_stays_text_in_html_latex_and_csv():

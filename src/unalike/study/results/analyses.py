@@ -51,6 +51,7 @@ class GroupDifference:
     p_adjusted: float | None
     summary: str  # What `by_group` holds, such as the mean.
     by_group: dict[str, float]
+    is_interaction: bool
 
 
 @dataclass(frozen=True)
@@ -217,6 +218,8 @@ def _differences(
             tests += [(name, each) for each in compared if each.measure not in circular]
     adjusted = holm([each.test.p for _, each in tests])
     return [
-        GroupDifference(name, each.measure, each.test, p, each.summary, each.by_group)
+        GroupDifference(
+            name, each.measure, each.test, p, each.summary, each.by_group, each.is_interaction
+        )
         for (name, each), p in zip(tests, adjusted, strict=True)
     ]
