@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unalike.diversity.spaces import Space, add_distances
+from unalike.diversity.spaces import Space, add_distances, block_size, distance_block
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper
+from unalike.runtime.jit import helper, inner_helper
 
 SAME = 1e-6  # A distance below this is the rounding error of 0.
 
@@ -62,9 +62,34 @@ def ild_swap_tracker(
         sums=sums,
         pair_total=np.zeros(1),
     )
+    if block_size(space) > 1 and size > 0:
+        _measure_in_blocks(tracker, members)
     for member in members:
         _count(tracker, member, 1.0)
     return tracker
+
+
+@helper
+def _measure_in_blocks(tracker: IldSwapTracker, members: Array) -> None:
+    """One reading of the candidates' vectors serves several members."""
+    size = block_size(tracker.space)
+    block_rows = np.empty(size, np.uint32)
+    block = np.empty((size, len(tracker.rows)))
+    for first in range(0, len(members), size):
+        for line in range(size):
+            block_rows[line] = tracker.rows[members[min(first + line, len(members) - 1)]]
+        distance_block(tracker.space, block_rows, tracker.rows, block)
+        for line in range(min(size, len(members) - first)):
+            _keep(tracker, members[first + line], block[line])
+
+
+@inner_helper
+def _keep(tracker: IldSwapTracker, candidate: int, measured: Array) -> None:
+    distances = tracker.distances[candidate]
+    for other in range(len(distances)):
+        distances[other] = measured[other] if abs(measured[other]) >= SAME else 0
+    distances[candidate] = 0
+    tracker.measured[candidate] = True
 
 
 @helper
@@ -75,13 +100,10 @@ def _count(tracker: IldSwapTracker, candidate: int, sign: float) -> None:
         return
     distances = tracker.distances[candidate]
     if not tracker.measured[candidate]:
-        tracker.measured[candidate] = True
         for other in range(len(distances)):
             distances[other] = 0
         add_distances(tracker.space, tracker.rows[candidate], tracker.rows, distances)
-        for other in range(len(distances)):
-            distances[other] = distances[other] if abs(distances[other]) >= SAME else 0
-        distances[candidate] = 0
+        _keep(tracker, candidate, distances)
     tracker.pair_total[0] += sign * sums[candidate]
     for other in range(len(sums)):
         sums[other] += sign * distances[other]

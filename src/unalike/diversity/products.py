@@ -25,24 +25,6 @@ def dot_with(vectors: Array, row: Any, vector: Array) -> float:
 
 
 @summing_helper
-def add_by_fours(space: Any, row: Any, others: Array, sums: Array) -> None:
-    """Add the distance from `row` to each of `others`. Four products share each load of the row."""
-    vectors, scale = space
-    last = len(others) - 1
-    for first in range(0, len(others), 4):
-        p, q = others[first], others[min(first + 1, last)]
-        r, s = others[min(first + 2, last)], others[min(first + 3, last)]
-        a = b = c = d = vectors.dtype.type(0)
-        for axis in range(vectors.shape[1]):
-            x = vectors[row, axis]
-            a, b = a + x * vectors[p, axis], b + x * vectors[q, axis]
-            c, d = c + x * vectors[r, axis], d + x * vectors[s, axis]
-        for offset, product in enumerate((a, b, c, d)):
-            if first + offset <= last:
-                sums[first + offset] += 1 - product * scale[row] * scale[others[first + offset]]
-
-
-@summing_helper
 def one_by_four(space: Any, rows: Array, others: Array, out: Array) -> None:
     vectors, scale = space
     p, q, r, s = (

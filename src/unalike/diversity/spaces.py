@@ -10,14 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unalike.diversity.products import (
-    add_by_fours,
-    dot,
-    dot_with,
-    four_by_two,
-    one_by_four,
-    sparse_dot,
-)
+from unalike.diversity.products import dot, dot_with, four_by_two, one_by_four, sparse_dot
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper, method, summing_helper
 
@@ -63,7 +56,7 @@ class DenseSpace(NamedTuple):
         return float(1 - dot(self.vectors, first, second) * self.scale[first] * self.scale[second])
 
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
-        add_by_fours(self, np.uint32(row), others, sums)
+        _add_one_by_one(self, row, others, sums)
 
     def block_size(self) -> int:
         return 4
