@@ -42,7 +42,7 @@ def test_items_without_data_are_left_out():
     measured = unalike.measure(lists, genre_catalog(["a", "a", "b", "c", ""]))
     shares = {"a": 0.4, "b": 0.2, "c": 0.2}
     definition = literal.Binomial({0: {"a"}, 2: {"b"}}, shares)
-    assert measured["genres"].to_list() == [1, 0, None]
+    assert measured["genres"].to_list() == [1, None, None]
     assert measured["binomial"].to_list() == pytest.approx(
         [definition.value([0, 2]), definition.value([0]), None]
     )

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
@@ -263,3 +263,38 @@ def test_a_rule_matters_more_than_a_duplicate(search_hits):
         0,
         1,
     ]
+
+
+@settings(max_examples=300)
+@given(
+    rows=st.lists(
+        st.tuples(
+            st.sampled_from([-np.inf, -1e30, -2, 0, 0.5, 1, 1e300, np.inf]),
+            st.integers(0, 5),
+            st.sampled_from("abc"),
+        ),
+        min_size=2,
+        max_size=12,
+    ),
+    k=st.integers(2, 8),
+    strength=st.sampled_from([{}, {"max_loss": 1}, {"alpha": 0.5}, {"alpha": 1}]),
+    rules=st.sampled_from([{}, {"max_per": 2}, {"apart": 2}, {"min_per": {"c": 2}, "apart": 3}]),
+    quota=st.sampled_from([None, 0, 2]),
+    settled=st.booleans(),
+)
+def test_all_options_together_give_a_whole_list(
+    search_hits, rows, k, strength, rules, quota, settled
+):
+    """With extreme scores, duplicates and zero vectors, it breaks no more rules than `mmr` must."""
+    scores, kinds, groups = map(list, zip(*rows, strict=True))
+    vectors = np.vstack([search_hits[1][:5], np.zeros(24, np.float32)])[kinds]
+    options = {"shown": [0], "pinned": {1: 2}} if settled else {}
+    options |= {"diverse_items": quota, **rules, **({"groups": groups} if rules else {})}
+    ours, least = [], []
+    chosen = unalike.rerank(
+        scores, vectors, k, method="swap", on_broken=ours.append, **strength, **options
+    )
+    greedy = unalike.rerank(scores, vectors, k, method="mmr", on_broken=least.append, **options)
+    assert len(set(chosen)) == len(chosen) == len(greedy)
+    assert ours == least
+    assert all(scores[item] > -np.inf or (settled and item == 1) for item in chosen)

@@ -21,7 +21,7 @@ def test_the_calls_on_the_page_give_the_list_on_the_page(chromium, sample, comma
         page.select_option("[name=placement]", "top")
         page.fill("[name=alpha]", "0.9")
         expect(page.locator("code").first).to_contain_text(
-            "--method mmr --alpha 0.9 --metric text --placement top",
+            "--method mmr --metric text --alpha 0.9 --placement top",
             timeout=60_000,  # The method may still be compiling.
         )
         assert_accessible(page)

@@ -26,14 +26,15 @@ def find_duplicate(scorer: Any, draft: Draft, free_slots: Array) -> int:
 
 @inner_helper
 def close_copies(scorer: Any, draft: Draft, original: int, n_needed: int) -> bool:
-    """Close the original's copies, and say whether all could be spared from a full list."""
+    """Close the original's copies. False if there are none, or a full list needs some of them."""
     n_spare = count_open(draft.taken, 0) - n_needed
+    n_closed = 0
     item = draft.items[original]
     for candidate in range(len(draft.scores) - 1, -1, -1):
         is_open = candidate != original and not draft.taken[candidate]
         if is_open and are_same(scorer, item, draft.items[candidate]):
-            if n_spare <= 0:
+            if n_closed >= n_spare:
                 return False
             draft.taken[candidate] = True
-            n_spare -= 1
-    return True
+            n_closed += 1
+    return n_closed > 0

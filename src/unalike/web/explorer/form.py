@@ -30,6 +30,7 @@ class Field(NamedTuple):
 def form_fields(methods: Collection[str]) -> list[Field]:
     """Sliders come first, since they are what people came to move."""
     fields = [_field(name, methods) for name in OPTIONS]
+    fields.sort(key=lambda field: field.name not in _AT_FIRST)
     return sorted(fields, key=lambda field: _WIDGETS.index(field.widget))
 
 
