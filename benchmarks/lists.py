@@ -50,7 +50,10 @@ def run():
     header("paper size, binomial, from", "`diversify`")
     for form, frame in other_forms(data.candidates(data.GENERATED)).items():
         taken = seconds(
-            lambda frame=frame: unalike.diversify(frame, data.catalog(data.GENERATED)), 3
+            lambda frame=frame: unalike.diversify(
+                frame, data.catalog(data.GENERATED), method="ecdf"
+            ),
+            3,
         )
         row(form, f"{taken / 10_000 * 1e6:.0f}")
 
@@ -58,8 +61,10 @@ def run():
 def other_options():
     ones = dict.fromkeys(unalike.supported_metrics(data.catalog(data.GENERATED)), 1.0)
     return {method: {"method": method} for method in METHODS} | {
-        "a model of all six metrics": {"metric": unalike.PerceptionModel(ones, ones)},
-        "ecdf, with a cap and a pin": {"max_per": {"genres": 3}, "pinned": [7]},
+        "a model of all six metrics": {
+            "method": "ecdf",
+            "metric": unalike.PerceptionModel(ones, ones),
+        },
     }
 
 
