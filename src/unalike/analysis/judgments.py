@@ -59,8 +59,14 @@ class Agreement:
     @property
     def beats_chance(self) -> bool:
         """The one test behind every claim that people follow this value."""
-        is_above = (self.concordance.value or 0) > 0.5
-        return is_above and self.p_adjusted is not None and self.p_adjusted < LEVEL
+        return self._differs_from_chance() and (self.concordance.value or 0) > 0.5
+
+    @property
+    def is_below_chance(self) -> bool:
+        return self._differs_from_chance() and not self.beats_chance
+
+    def _differs_from_chance(self) -> bool:
+        return self.p_adjusted is not None and self.p_adjusted < LEVEL
 
 
 @dataclass(frozen=True)

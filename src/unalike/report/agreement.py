@@ -124,6 +124,13 @@ def ceiling_note(is_known: bool) -> str:
 
 
 def best_said(compared: Agreements, what: str) -> list[str]:
+    said = _best_said(compared, what)
+    if against := [f"“{row.name}”" for row in compared.rows if row.is_below_chance]:
+        said.append(f"{what.capitalize()} ran against {listed(against)} more often than by chance.")
+    return said
+
+
+def _best_said(compared: Agreements, what: str) -> list[str]:
     if (best := compared.best()) is None:
         return [f"No value can be set against {what}: nobody judged two lists that have one."]
     highest = f"The highest is “{best.name}”, at {best.concordance.value:.0%}"

@@ -102,8 +102,10 @@ def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
 def _against_chance(row: Agreement) -> str:
     if row.p_adjusted is None:
         return f"That cannot be tested against chance. {row.concordance.note}"
-    verdict = "is" if row.beats_chance else "was not shown to be"
-    return f"That {verdict} above the 50% of chance ({p_said(row.p_adjusted)})."
+    verdict = "was not shown to be above"
+    if row.beats_chance or row.is_below_chance:
+        verdict = "is above" if row.beats_chance else "is below"
+    return f"That {verdict} the 50% of chance ({p_said(row.p_adjusted)})."
 
 
 def alpha_figure(step: str, label: str, magnitude: Magnitude) -> Figure:
