@@ -23,9 +23,10 @@ PARTS = [
     "scale",
     "load",
     "untuned",
+    "nulls",
 ]
 
-if unknown := set(sys.argv[1:]) - set(PARTS):
+if unknown := {name.partition(".")[0] for name in sys.argv[1:]} - set(PARTS):
     sys.exit(f"Unknown parts {sorted(unknown)}. Choose from: {' '.join(PARTS)}")
 logging.getLogger("unalike").setLevel("ERROR")
 print(f"{platform.machine()}, {thread_count()} threads, Python {platform.python_version()}")
