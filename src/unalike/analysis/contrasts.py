@@ -1,16 +1,18 @@
 """Comparisons of two things, corrected as a family. Not significant never means the same."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
 
 from unalike.analysis.bootstrap import LEAST_PEOPLE, Estimate, Sampled
+from unalike.runtime.arrays import Array
 
 LEVEL = 0.05
 DIFFERENT = "different"
 EQUIVALENT = "equivalent"
 INCONCLUSIVE = "inconclusive"
+NO_PAPER_TEST = "none"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ class Contrast:
     paper_p: float | None = None
     verdict: str = INCONCLUSIVE
     higher: str | None = None  # Where they differ.
+    untied: int | None = None  # For Wilcoxon's test, the people whose two answers differ.
+    t: float | None = None  # For a mixed model's, with its degrees of freedom.
+    df: float | None = None
 
     @classmethod
     def of(cls, a: str, b: str, difference: Sampled, margin: float) -> Self:
@@ -50,13 +55,25 @@ def holm(values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def as_family(contrasts: Sequence[Contrast]) -> list[Contrast]:
-    """Correct for their number, and give each its verdict."""
+def margin_for(values: Array, scale: Collection[float] = ()) -> float:
+    """An eighth of a scale, which is half a point of five. Else a fifth of a standard deviation."""
+    if scale:
+        return (max(scale) - min(scale)) / 8
+    return float(values.std()) / 5 if len(values) else 0.0
+
+
+def as_family(contrasts: Sequence[Contrast], omnibus_p: float | None = None) -> list[Contrast]:
+    """Correct for their number, and give each its verdict.
+
+    No adjusted p is below `omnibus_p`, so that no pair differs unless the test of all says so.
+    """
     tests = sum(contrast.p is not None for contrast in contrasts)
     differing = holm([contrast.p for contrast in contrasts])
     alike = holm([contrast.p_equivalent for contrast in contrasts])
     family = []
     for contrast, p, p_alike in zip(contrasts, differing, alike, strict=True):
+        if p is not None and omnibus_p is not None:
+            p = max(p, omnibus_p)
         contrast = replace(contrast, p_adjusted=p, p_equivalent=p_alike)
         if contrast.paper_test == "Bonferroni" and contrast.p is not None:
             contrast = replace(contrast, paper_p=min(1.0, contrast.p * tests))

@@ -1,13 +1,14 @@
 """Tables and sentences for tests of any kind."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, INCONCLUSIVE, Contrast
+from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, INCONCLUSIVE, NO_PAPER_TEST, Contrast
 from unalike.analysis.ranks import Omnibus
 from unalike.errors import counted
 from unalike.report.document import Row, Table, as_p, by_group, listed, p_said, written
 
+ABOVE = "was rated higher than"
 OMNIBUS_COLUMNS = ["Test", "N", "χ²", "df", "p", "Effect size"]
 
 
@@ -48,6 +49,15 @@ def contrasts_said(pairs: Sequence[Contrast], above: str) -> str:
     return " ".join(said)
 
 
+def pairs_said(pairs: Sequence[Contrast], some_differ: bool, above: str) -> str:
+    """The pairs' verdicts, worded to follow the test of all, which found that `some_differ`."""
+    if not pairs or not some_differ or any(pair.higher for pair in pairs):
+        return contrasts_said(pairs, above)
+    if all(pair.verdict == EQUIVALENT for pair in pairs):
+        return f"The differences are small: each lies within ±{pairs[0].margin:.2g}."
+    return "The data does not show which pairs differ."
+
+
 def contrast_table(
     name: str, caption: str, groups: Mapping[str, Mapping[str, Sequence[Contrast]]], **options: Any
 ) -> Table:
@@ -55,29 +65,43 @@ def contrast_table(
     families = [family for group in groups.values() for family in group.values()]
     every = [pair for family in families for pair in family]
     labelled = any(len(group) > 1 for group in groups.values())
-    ranked = any(pair.z is not None for pair in every)
+    # Of these, a column that no pair has a value for is left out.
+    optional: dict[str, Callable[[Contrast], object]] = {
+        "Untied": lambda pair: pair.untied,
+        "Z": lambda pair: pair.z,
+        "Rank-biserial": lambda pair: pair.effect,
+        "t": lambda pair: pair.t,
+        "df": lambda pair: pair.df,
+    }
+    cells: dict[str, Callable[[Contrast], object]] = {
+        "Pair": lambda pair: f"{pair.a} − {pair.b}",
+        "N": lambda pair: pair.n,
+        "Difference": lambda pair: pair.difference,
+        **{
+            name: cell for name, cell in optional.items() if any(cell(p) is not None for p in every)
+        },
+        "p": lambda pair: as_p(pair.p),
+        "Holm p": lambda pair: as_p(pair.p_adjusted),
+        "Papers' p": lambda pair: as_p(pair.paper_p),
+        "Equivalence p": lambda pair: as_p(pair.p_equivalent),
+        "Verdict": lambda pair: pair.verdict,
+    }
 
     def rows(group: Mapping[str, Sequence[Contrast]]) -> Iterable[Row]:
         for about, family in group.items():
             for pair in family:
-                row: list[object] = [about] if labelled else []
-                row += [f"{pair.a} − {pair.b}", pair.n, pair.difference]
-                if ranked:
-                    row += [pair.z, pair.effect]
-                row += map(as_p, (pair.p, pair.p_adjusted, pair.paper_p, pair.p_equivalent))
-                yield [*row, pair.verdict]
+                yield [about] * labelled + [cell(pair) for cell in cells.values()]
 
     def named(values: Iterable[str]) -> str:
         return " or ".join(dict.fromkeys(values)) or "none"
 
-    columns = ["On"] if labelled else []
-    columns += ["Pair", "N", "Difference"]
-    if ranked:
-        columns += ["Z", "Rank-biserial"]
-    columns += ["p", "Holm p", "Papers' p", "Equivalence p", "Verdict"]
+    papers = f"The papers' procedure: {named(pair.paper_test for pair in every)}. "
+    if {pair.paper_test for pair in every} == {NO_PAPER_TEST}:
+        papers = ""
+        del cells["Papers' p"]
     note = (
-        f"Test: {named(pair.test for pair in every)}. The papers' procedure: "
-        f"{named(pair.paper_test for pair in every)}. Margin of equivalence: "
+        f"Test: {named(pair.test for pair in every)}. {papers}Margin of equivalence: "
         f"{named(f'±{pair.margin:.2g}' for pair in every)}."
     )
+    columns = ["On"] * labelled + list(cells)
     return by_group(name, caption, columns, groups, rows, note=note, **options)
