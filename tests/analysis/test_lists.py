@@ -72,10 +72,11 @@ def test_real_answers_on_five_lists(real_data):
 def test_rows_with_the_same_values_are_one_list_unless_a_column_says_otherwise():
     table = table_of(60, 30, [1]).with_row_index()
     table = table.with_columns(coarse=pl.col("m0").sign() * (1 + 1e-12 * pl.col("index")))
-    count = partial(unalike.analyze_judgments, table, metrics="coarse", **COLUMNS)
+    columns = COLUMNS | {"metrics": "coarse", "condition": "list"}
+    count = partial(unalike.analyze_judgments, table, **columns)
     assert count().lists.distinct == 2
     assert count(item_set="list").lists.distinct == table["list"].n_unique()
-    learnt = unalike.learn(table, metrics="coarse", covariates="index", **COLUMNS)
+    learnt = unalike.learn(table, covariates="index", **columns)
     assert learnt.lists.distinct == 2
 
 
