@@ -60,7 +60,7 @@ def test_the_perception_report_matches_the_answers(studies):
 
 def test_the_placement_report_finds_the_plain_list_least_diverse(studies):
     analysis = analyze_studies({"films": studies["placement"]})
-    pairs = analysis.steps["rating"].groups["Overall"].questions["diversity"].pairs
+    pairs = analysis.steps["rating"].groups["Overall"].models["diversity"].pairs_of_these_lists
     assert [pair.higher for pair in pairs if pair.b == "without"] == [
         "bottom",
         "middle",

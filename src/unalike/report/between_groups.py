@@ -11,8 +11,7 @@ from unalike.study.results.analyses import GroupDifference
 
 def groups_section(differences: Sequence[GroupDifference]) -> Section:
     rows: list[Row] = []
-    findings: list[str] = []
-    leading: list[str] = []
+    findings = []
     undecided = []
     for each in differences:
         p = each.p_adjusted
@@ -22,7 +21,7 @@ def groups_section(differences: Sequence[GroupDifference]) -> Section:
         summary = f"{each.summary[0].upper()}{each.summary[1:]}: {values}"
         rows.append((each.step, each.measure, *omnibus_row(each.test), as_p(p), summary))
         if p is not None and p < LEVEL:
-            (leading if each.is_interaction else findings).append(
+            findings.append(
                 f"The groups differ in {each.measure} ({each.step}), Holm {p_said(p)}. {summary}."
             )
         else:
@@ -35,7 +34,5 @@ def groups_section(differences: Sequence[GroupDifference]) -> Section:
         )
     columns = ["Step", "Measure", *OMNIBUS_COLUMNS, "Holm p", "By group"]
     caption = "Between groups: whether they differ, by one value for each person."
-    note = "The findings rest on Holm's p."
-    return Section(
-        "Between groups", [Table("groups", caption, columns, rows, note)], findings, leading
-    )
+    note = "The findings rest on Holm's p. Ratings and picks are compared in their mixed models."
+    return Section("Between groups", [Table("groups", caption, columns, rows, note)], findings)

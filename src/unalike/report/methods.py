@@ -10,7 +10,13 @@ from unalike.study.results.protocol import Protocol
 from unalike.study.steps.judgments import Chosen, Picked, Positioned, Rated, Tallied
 
 # {was} and {were} take the tense.
-_RANKS = "Each outcome {was} tested by Friedman's test, and each pair of conditions by Wilcoxon's."
+_MODELS = (
+    "Each outcome {was} fitted by one linear mixed model, with the condition, any factors between "
+    "people and their interactions as fixed effects, any genre as a covariate, and random "
+    "intercepts for people and for item sets that people share (REML, Type III tests, "
+    "Satterthwaite's degrees of freedom). Where only the condition varies and the lists are "
+    "personal, the claims rest on rank tests instead: Friedman's, then Wilcoxon's for each pair."
+)
 _TESTS = {
     Tallied.kind: "Answers to questionnaires and single items ({steps}) {were} counted.",
     Chosen.kind: (
@@ -66,17 +72,16 @@ def exclusions_said(protocol: Protocol, tense: Tense) -> str:
 def tests_said(protocol: Protocol, margins: Margins, is_grouped: bool, tense: Tense) -> str:
     said = [
         f"The score “{name}” {tense['was']} computed as t{wording[1:]}, where more than half of "
-        "these had an answer."
+        "these had an answer, and its reliability as Cronbach's alpha."
         for name, wording in protocol.scores.items()
     ]
     said += _tests_by_kind(protocol, tense)
     kinds = set(protocol.judgments.values())
     if kinds & {Rated.kind, Picked.kind}:
-        said.append(_RANKS.format(**tense))
+        said.append(_MODELS.format(**tense))
     if is_grouped:
         said.append(
-            f"Answers, and each person's differences between conditions, {tense['were']} compared "
-            "between "
+            f"Choices, concordance and questionnaire answers {tense['were']} compared between "
             "groups of people by Kruskal–Wallis tests where they are ordered, and else by χ² tests."
         )
     said.append(
@@ -108,7 +113,7 @@ def method_section(resamples: int, seed: int) -> Section:
     return Section(
         "Method",
         [
-            f"Intervals are 95%. They come from {resamples:,} "
+            f"Intervals are 95%. Other than a mixed model's, they come from {resamples:,} "
             f"resamples of whole participants (seed {seed}), since one person's answers are not "
             "independent. They and the bootstrap tests use the resamples' standard deviation with "
             "Student's t.",

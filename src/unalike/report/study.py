@@ -13,11 +13,12 @@ from unalike.report.document import SIMULATED, Document, Section, Table, last, l
 from unalike.report.magnitude import alpha_figure, magnitude_section
 from unalike.report.methods import PAST, exclusions_said, method_section, procedure_said, tests_said
 from unalike.report.noticing import noticing_section
+from unalike.report.outcomes import picks_section, rated_section
 from unalike.report.participants import losses_said, participants_section
-from unalike.report.ratings import rating_step_section, rounds_section
+from unalike.report.reliability import reliability_section
 from unalike.report.tallies import tally_table
 from unalike.study.results.analyses import OVERALL, StudyAnalysis
-from unalike.study.steps.judgments import Chosen, Picked, Positioned, Rated, Tallied
+from unalike.study.steps.judgments import Chosen, Positioned, Rated, Tallied
 
 
 def study_report(analysis: StudyAnalysis) -> Document:
@@ -28,6 +29,8 @@ def study_report(analysis: StudyAnalysis) -> Document:
             sections += _step_sections(name, analysis)
         elif any(step.groups.values()):
             counts.blocks.append(tally_table(name, f"The answers in “{name}”.", step.groups))
+    if analysis.reliabilities:
+        sections.append(reliability_section(analysis.reliabilities))
     if analysis.group_differences:
         sections.append(groups_section(analysis.group_differences))
     if analysis.export_only:
@@ -69,12 +72,7 @@ def _sections_of(
         return _position_sections(name, groups, draw_apart)
     if kind == Chosen.kind:
         return [choice_step_section(name, groups)]
-    section = (rating_step_section if kind == Rated.kind else rounds_section)(name, groups)
-    asked = mapped(groups, lambda each: each.questionnaire) if kind == Picked.kind else groups
-    tallies = mapped(asked, lambda each: each.tallies)
-    if any(tallies.values()):
-        section.blocks.append(tally_table(f"{name} counts", "Answers on no scale.", tallies))
-    return [section]
+    return [(rated_section if kind == Rated.kind else picks_section)(name, groups)]
 
 
 def _position_sections(

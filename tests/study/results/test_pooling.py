@@ -136,17 +136,3 @@ def test_lists_that_differ_within_the_margin_are_not_called_equally_relevant():
     assert (pair.margin, pair.verdict) == (0.01, "different")
     assert "equally relevant" not in said(analysis)
     assert "“a” was more relevant than “b”" in said(analysis)
-
-
-def test_a_crossover_leads_the_findings_and_the_questionnaire_differs():
-    steps = [
-        step("rating", "ab", questions=[likert("varied")]),
-        step("questionnaire", questions=[likert("easy")]),
-    ]
-    people = [
-        ({"g": level}, [rating_page("ab", varied=ratings), questionnaire_page(easy=ratings[0])])
-        for level, ratings in [("x", [5, 1]), ("y", [1, 5])] * 10
-    ]
-    findings = said(analysed(results_from(steps, people, between={"g": "xy"})))
-    assert findings.startswith("The groups differ in how far “a” is above “b” on varied")
-    assert "The groups differ in easy (questionnaire)" in findings

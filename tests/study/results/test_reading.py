@@ -7,6 +7,7 @@ import unalike
 from benchmarks.simulated_study import likert, questionnaire_page, rating_page, results_from, step
 from tests.builders import refused
 from tests.studies import CHECKS, of_steps
+from unalike.report.study import study_report
 from unalike.study.check import check_study
 from unalike.study.folder import Study
 from unalike.study.results.analyses import analyze_studies
@@ -56,6 +57,14 @@ def test_a_score_is_the_mean_of_its_items_once_reversed_and_is_exported():
     assert scores["value"].to_list() == pytest.approx([14 / 3, 5 / 3, 4, None, 7 / 3, 13 / 3])
     assert scores["missing"].drop_nulls().to_list() == ["too_few_items"]
     assert b"The mean of p, q, r (reversed)" in files["codebook.csv"]
+
+    analysis = analyze_studies({"s": results}, resamples=100)
+    [reliability] = analysis.reliabilities
+    # The four complete rows' items have sums of squares 10, 6.75 and 5, and their totals 58.75.
+    assert reliability.alpha.value == pytest.approx(3 / 2 * (1 - 21.75 / 58.75))
+    assert "“variety” (questionnaire) has a Cronbach's alpha of 0.94" in "".join(
+        study_report(analysis).findings()
+    )
 
 
 def test_a_score_about_lists_is_compared_between_conditions():

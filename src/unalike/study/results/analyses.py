@@ -19,6 +19,7 @@ from unalike.study.results.columns import COLUMNS
 from unalike.study.results.coverage import Check, attention_checks, export_only
 from unalike.study.results.margins import Margins
 from unalike.study.results.protocol import Protocol
+from unalike.study.results.reliability import Reliability, reliabilities
 from unalike.study.results.step_analyses import ANALYSES, StepData
 from unalike.study.results.tables import Results
 from unalike.study.steps.base import named_judgments
@@ -51,7 +52,6 @@ class GroupDifference:
     p_adjusted: float | None
     summary: str  # What `by_group` holds, such as the mean.
     by_group: dict[str, float]
-    is_interaction: bool
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class StudyAnalysis:
     reworded: list[str]  # The ids of those that could be declared the same.
     declared_same: list[str]
     checks: list[Check]
+    reliabilities: list[Reliability]
     export_only: dict[str, list[str]]  # By step, the recorded questions that are not analysed.
     flow: dict[str, Flow]
     steps: dict[str, StepAnalysis]
@@ -96,13 +97,14 @@ def analyze_studies(
     chosen_margins = Margins.of(margins or {})
     whole = Cohort.of(studies, exclude_one_genre)
     groups = _groups(whole, split) | {OVERALL: whole}
+    factors = _factors(whole, split)
     _check_types_agree(groups)
     steps: dict[str, StepAnalysis] = {}
     with task("Analysing", len(groups)) as advance:
         for label, cohort in groups.items():
             bootstrap = Bootstrap(len(cohort.people), resamples, seed)
             for step in cohort.steps.values() if len(cohort.people) else ():
-                data = StepData(cohort, step.id, bootstrap, share, chosen_margins)
+                data = StepData(cohort, step.id, bootstrap, share, chosen_margins, factors)
                 for name, judgment in named_judgments(step):
                     analysis = steps.setdefault(name, StepAnalysis(step.type, judgment.kind, {}))
                     if cohort.can_pool(step.id, judgment):
@@ -126,6 +128,7 @@ def analyze_studies(
         exclude_one_genre=exclude_one_genre,
         margins=chosen_margins,
         checks=attention_checks(whole),
+        reliabilities=[each for group in groups.items() for each in reliabilities(*group)],
         export_only=export_only(whole),
         flow={label: _flow(cohort) for label, cohort in groups.items()},
         steps=steps,
@@ -146,16 +149,44 @@ def _check_types_agree(groups: Mapping[str, Cohort]) -> None:
                 )
 
 
-def _groups(whole: Cohort, split: str | None) -> dict[str, Cohort]:
+def _sources(whole: Cohort) -> list[pl.Series]:
+    """Everybody's study and design, where these vary."""
     everyone = whole.everyone
     parts = [everyone[STUDY]] if everyone[STUDY].n_unique() > 1 else []
     if everyone.n_unique([STUDY, "design"]) > everyone[STUDY].n_unique():
         parts.append("design " + everyone["design"])
-    between = [factor for design in whole.designs.values() for factor in design["between"]]
-    for name in dict.fromkeys([split] if split else between):
-        column = f"{name}_" if name in COLUMNS["participants"] else name
-        if column in everyone:
-            parts.append(f"{name}: " + everyone[column].fill_null("none"))
+    return parts
+
+
+def _between(whole: Cohort) -> list[str]:
+    return list({name: None for design in whole.designs.values() for name in design["between"]})
+
+
+def _levels(whole: Cohort, factor: str) -> pl.Series | None:
+    column = f"{factor}_" if factor in COLUMNS["participants"] else factor
+    return whole.everyone[column].fill_null("none") if column in whole.everyone else None
+
+
+def _factors(whole: Cohort, split: str | None) -> pl.DataFrame:
+    """A split adds to the factors of the design, since those act whether or not they are shown."""
+    factors = {"participant": whole.everyone["participant"]}
+    if sources := _sources(whole):
+        factors["study"] = pl.select(pl.concat_str(sources, separator=", ")).to_series()
+    for name in dict.fromkeys([*_between(whole), *filter(None, [split])]):
+        levels = _levels(whole, name)
+        if levels is None and name == split:
+            levels = _answers_to(whole, name).fill_null("not asked")
+        if levels is not None:
+            factors[f"{name}_" if name in factors else name] = levels
+    return pl.DataFrame(factors)
+
+
+def _groups(whole: Cohort, split: str | None) -> dict[str, Cohort]:
+    everyone = whole.everyone
+    parts = _sources(whole)
+    for name in [split] if split else _between(whole):
+        if (levels := _levels(whole, name)) is not None:
+            parts.append(f"{name}: " + levels)
         elif split:
             parts.append(_answers_to(whole, name))
     if not parts:
@@ -218,8 +249,6 @@ def _differences(
             tests += [(name, each) for each in compared if each.measure not in circular]
     adjusted = holm([each.test.p for _, each in tests])
     return [
-        GroupDifference(
-            name, each.measure, each.test, p, each.summary, each.by_group, each.is_interaction
-        )
+        GroupDifference(name, each.measure, each.test, p, each.summary, each.by_group)
         for (name, each), p in zip(tests, adjusted, strict=True)
     ]

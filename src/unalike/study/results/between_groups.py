@@ -1,7 +1,6 @@
 """Whether groups of people differ, by one value for each person."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from unalike.analysis.ranks import Omnibus, kruskal_wallis
 from unalike.runtime.arrays import Array
 from unalike.study.forms.questions import Asked
 from unalike.study.results.cohort import ANSWER, PERSON, Cohort
-from unalike.study.steps.judgments import Chosen, Judgment, Picked, Positioned, Rated, Tallied
+from unalike.study.steps.judgments import Chosen, Judgment, Positioned, Tallied
 
 Groups = Mapping[str, Cohort]
 
@@ -23,7 +22,6 @@ class Compared(NamedTuple):
     test: Omnibus
     summary: str  # What `by_group` holds.
     by_group: dict[str, float]
-    is_interaction: bool = False
 
 
 def of_choices(judgment: Chosen, step: str, groups: Groups, whole: Cohort) -> Iterator[Compared]:
@@ -59,25 +57,6 @@ def of_positions(
         return rows.group_by("person").mean()["earned"].to_numpy()
 
     yield _of_values("concordance with alpha", {n: by_person(each) for n, each in groups.items()})
-
-
-def of_ratings(judgment: Judgment, step: str, groups: Groups, whole: Cohort) -> Iterator[Compared]:
-    """Each person's mean, and their difference between each two conditions."""
-    names = whole.conditions(step)
-    for asked in whole.questions(step, judgment).values():
-        if not asked.is_on_scale:
-            continue
-        means = {}
-        for label, group in groups.items():
-            rows = group.rows_of(group.answers, step=step, question=asked.id)
-            matrix = group.by_condition(rows.drop_nulls("condition"), pl.mean("value"), names)
-            means[label] = matrix[~np.isnan(matrix).all(axis=1)]
-        yield _of_values(asked.id, {n: np.nanmean(each, axis=1) for n, each in means.items()})
-        for (a, first), (b, second) in combinations(enumerate(names), 2):
-            leads = {label: each[:, a] - each[:, b] for label, each in means.items()}
-            known = {label: lead[~np.isnan(lead)] for label, lead in leads.items()}
-            measure = f"how far “{first}” is above “{second}” on {asked.id}"
-            yield _of_values(measure, known)._replace(is_interaction=True)
 
 
 def of_questions(
@@ -139,10 +118,9 @@ def _of_counts(measure: str, options: Sequence[str], counts: Mapping[str, Any]) 
     return Compared(measure, test, f"share of “{options[place]}”", by_group)
 
 
+# Ratings and picks have a mixed model instead.
 COMPARISONS: dict[str, Callable[[Any, str, Groups, Cohort], Iterator[Compared]]] = {
     Chosen.kind: of_choices,
     Positioned.kind: of_positions,
-    Rated.kind: of_ratings,
-    Picked.kind: of_ratings,
     Tallied.kind: of_questions,
 }

@@ -1,7 +1,7 @@
 """The analysis that each kind of judgment calls for."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from unalike.analysis.bootstrap import Bootstrap, Estimate
 from unalike.analysis.choices import Choices, compare_choices
-from unalike.analysis.contrasts import Contrast, as_family
+from unalike.analysis.contrasts import Contrast, as_family, margin_for
 from unalike.analysis.hypotheses import Hypothesis, judge_hypotheses
 from unalike.analysis.judgments import MetricsCompared, compare_metrics
 from unalike.analysis.magnitude import Magnitude, analyze_magnitude
@@ -18,6 +18,7 @@ from unalike.analysis.ratings import Ratings, compare_ratings
 from unalike.runtime.arrays import Array
 from unalike.study.results.cohort import ANSWER, PERSON, Cohort, item_sets
 from unalike.study.results.margins import Margins, small_difference
+from unalike.study.results.outcome_models import CONDITION, OutcomeModel, fit_outcome
 from unalike.study.results.tallies import Tally, tally
 from unalike.study.steps.judgments import Chosen, Judgment, Picked, Positioned, Rated, Tallied
 
@@ -37,6 +38,7 @@ class RatingAnalysis:
     hypotheses: list[Hypothesis]
     averaged: bool  # Whether a person rated several lists of one condition.
     tallies: list[Tally]  # For the questions that are on no scale.
+    models: dict[str, OutcomeModel]  # For each of `questions`.
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class RoundsAnalysis:
     picks: Ratings  # Each person's mean in a round.
     sliders: list[SliderUse]
     questionnaire: RatingAnalysis
+    picks_model: OutcomeModel
 
 
 class StepData(NamedTuple):
@@ -61,13 +64,14 @@ class StepData(NamedTuple):
     bootstrap: Bootstrap
     share: float  # Of people, who must notice a change of alpha.
     margins: Margins
+    factors: pl.DataFrame  # Each participant, with a column for each way that they are grouped.
 
     def answers(self, **matching: object) -> pl.DataFrame:
         return self.cohort.rows_of(self.cohort.answers, step=self.step, **matching)
 
 
 def analyze_choice(judgment: Chosen, data: StepData) -> ChoiceAnalysis:
-    cohort, step, bootstrap, _, margins = data
+    cohort, step, bootstrap, _, margins, _ = data
     lists = cohort.judged(step, judgment.question, is_choice=True)
     names = cohort.conditions(step)
     counts, person = _by_page(lists, pl.sum(ANSWER), names)
@@ -104,7 +108,7 @@ def _by_page(lists: pl.DataFrame, summary: pl.Expr, names: list[str]) -> tuple[A
 
 
 def analyze_positions(judgment: Positioned, data: StepData) -> Magnitude:
-    cohort, step, bootstrap, share, margins = data
+    cohort, step, bootstrap, share, margins, _ = data
     lists = cohort.judged(step, judgment.question)
     got_choice = np.full(len(lists), "")
     if (factor := f"{step}.got_choice") in cohort.people:
@@ -125,39 +129,52 @@ def analyze_positions(judgment: Positioned, data: StepData) -> Magnitude:
 
 
 def analyze_ratings(judgment: Judgment, data: StepData) -> RatingAnalysis:
-    cohort, step, bootstrap, _, margins = data
-    names = cohort.conditions(step)
     answers = data.answers().drop_nulls("condition")
-    every = cohort.questions(step, judgment).values()
+    every = data.cohort.questions(data.step, judgment).values()
     on_scales = [asked for asked in every if asked.is_on_scale]
-    scores = cohort.scores(step, judgment)
-    questions = {}
+    scores = data.cohort.scores(data.step, judgment)
+    questions, models = {}, {}
     for asked in on_scales:
-        means = cohort.by_condition(answers.filter(question=asked.id), pl.mean("value"), names)
+        rows = answers.filter(question=asked.id)
         scale = {float(n): label or str(n) for n, label in enumerate(asked.options, start=1)}
-        margin = margins.ratings
-        if margin is None and asked.id in scores and asked.bounds:  # That of its items.
-            margin = (asked.bounds[1] - asked.bounds[0]) / 8
-        questions[asked.id] = compare_ratings(means, names, bootstrap, scale, margin)
+        # A number's bounds may be far from any answer, so they are no scale.
+        ends = asked.ends if scale or asked.id in scores else None
+        margin = data.margins.ratings or margin_for(
+            rows["value"].drop_nulls().to_numpy(), ends or ()
+        )
+        questions[asked.id], models[asked.id] = _compare_conditions(rows, scale, margin, data)
     rated = answers.filter(pl.col("question").is_in(list(questions)))
     averaged = rated.select("participant", "condition", "question").is_duplicated().any()
     wording = {asked.id: asked.wording for asked in on_scales}
-    tallies = tally([asked for asked in every if not asked.is_on_scale], answers, names)
-    return RatingAnalysis(wording, questions, judge_hypotheses(questions), averaged, tallies)
+    others = [asked for asked in every if not asked.is_on_scale]
+    tallies = tally(others, answers, data.cohort.conditions(data.step))
+    hypotheses = judge_hypotheses(questions)
+    return RatingAnalysis(wording, questions, hypotheses, averaged, tallies, models)
+
+
+def _compare_conditions(
+    rows: pl.DataFrame, scale: Mapping[float, str], margin: float, data: StepData
+) -> tuple[Ratings, OutcomeModel]:
+    """Where the model decides, the pairs are its own."""
+    names = data.cohort.conditions(data.step)
+    means = data.cohort.by_condition(rows, pl.mean("value"), names)
+    ratings = compare_ratings(means, names, data.bootstrap, scale, margin)
+    outcome = fit_outcome(rows, data.cohort, data.factors, names, margin)
+    outcome = replace(outcome, unmodelled_pairs=ratings.pairs)
+    if outcome.decides:
+        term = outcome.model.term(CONDITION)
+        ratings = replace(ratings, pairs=term.pairs if term else [])
+    return ratings, outcome
 
 
 def analyze_picks(judgment: Picked, data: StepData) -> RoundsAnalysis:
-    cohort, step, bootstrap, _, margins = data
-    names = cohort.conditions(step)
     ticks = data.answers(question=judgment.question)
-    rounds = ticks.group_by(PERSON, "condition", "page").agg(pl.sum("value"))
-    means = cohort.by_condition(rounds, pl.mean("value"), names)
-    margin = margins.picks or small_difference(rounds, "value")
-    return RoundsAnalysis(
-        compare_ratings(means, names, bootstrap, {}, margin),
-        [_slider_use(condition, starts, data) for condition, starts in judgment.sliders.items()],
-        analyze_ratings(judgment, data),
-    )
+    rounds = ticks.group_by("participant", PERSON, "condition", "list_id", maintain_order=True)
+    picks = rounds.agg(pl.sum("value"))
+    margin = data.margins.picks or small_difference(picks, "value")
+    ratings, model = _compare_conditions(picks, {}, margin, data)
+    sliders = [_slider_use(name, starts, data) for name, starts in judgment.sliders.items()]
+    return RoundsAnalysis(ratings, sliders, analyze_ratings(judgment, data), model)
 
 
 def _slider_use(condition: str, starts: Mapping[str, float], data: StepData) -> SliderUse:
