@@ -39,7 +39,7 @@ def test_wilcoxon_as_spss_and_pspp(known):
     for case in known["wilcoxon"]:
         [pair] = wide(np.transpose([case["first"], case["second"]])).pairs
         expected = case["expected"]
-        assert (pair.z, pair.p) == pytest.approx((expected["z"], expected["p"]), abs=5e-4)
+        assert (pair.z, pair.paper_p) == pytest.approx((expected["z"], expected["p"]), abs=5e-4)
         if "neg_sum" in expected:
             assert pair.effect == pytest.approx((146.5 - 43.5) / 190)
 
@@ -54,7 +54,7 @@ def test_real_ratings(real_data):
         (55, 6.689, 0.035), abs=5e-4
     )
     result = unalike.analyze_ratings(nine, condition="treatment", **columns)
-    assert (result.n, result.friedman, result.omnibus.test) == (223, None, "Skillings–Mack")
+    assert (result.n, result.friedman, result.omnibus.test) == (223, None, "Mixed model")
     [row] = unalike.analyze_judgments(nine, similarities="ILS", **columns).metrics.rows
     rules = (row.strict, row.concordance.value, row.strict / (1 - row.ties))
     assert rules == pytest.approx((0.405, 0.627, 0.728), abs=1e-3)
@@ -112,9 +112,9 @@ def test_wilcoxon_keeps_pairs_apart_and_leaves_out_gaps():
     nan = np.nan
     answers = np.array([[1, 1, 2, nan], [2, 2, 4, nan], [5, 5, 2, nan], [9, nan, nan, 1]])
     same, none, differing = ranks.wilcoxon(answers, [(0, 1), (1, 3), (0, 2)])
-    assert (same, none) == ((0, 1, 0), (None, None, None))
+    assert (same, none) == ((0, 1, 0, 0, None), (None,) * 5)
     # The differences −1, −2 and 3 have the rank sums 3 and 3.
-    assert differing == (0, 1, 0)
+    assert differing == (0, 1, 0, 3, 1)
     [differing] = ranks.wilcoxon(answers[:2], [(0, 2)])
     assert (differing.z, differing.effect) == pytest.approx((-3 / np.sqrt(5), -1))
 

@@ -13,6 +13,7 @@ from unalike.tables.surveys import Survey
 
 Names = str | Sequence[str]
 _MOST_CONDITIONS = 50
+_CODES = [9.0, 66.0, 77.0, 88.0, 97.0, 98.0, 99.0, 777.0, 888.0, 998.0, 999.0, 9999.0]
 
 
 def numbered(labels: pl.Series) -> tuple[list[str], Array]:
@@ -71,6 +72,8 @@ def read_answers(
     shared = shared.with_columns(page=table.ids(survey.column(page, "page")) if page else 0)
     if condition:
         shared = shared.with_columns(condition=table.ids(survey.column(condition, "condition")))
+    if not order:
+        _refuse_stray_codes(survey, list(columns), missing)
     labels = columns if len(set(columns.values())) == len(columns) else table.headers
     parts = []
     for key in columns:
@@ -82,6 +85,25 @@ def read_answers(
     if frame.is_empty():
         raise UnalikeError(f"{table.name} has no answers in {a_few(columns.values())}.")
     return AnswerRows(survey, frame)
+
+
+def _refuse_stray_codes(survey: Survey, keys: list[str], missing: Sequence[str]) -> None:
+    """A code such as 99 or −9, far from whole-number answers on a short scale."""
+    columns = {key: survey.answers(key, missing=missing) for key in keys}
+    values = pl.concat(columns.values()).drop_nulls().to_numpy()
+    others = values[~np.isin(np.abs(values), _CODES)]
+    if not len(others) or (others % 1).any() or np.ptp(others) > 10:
+        return
+    reach = max(np.ptp(others) - 1, 3)
+    for key, column in columns.items():
+        is_far = ~column.is_between(others.min() - reach, max(others.max() + reach, 10))
+        if (stray := (is_far & column.abs().is_in(_CODES)).fill_null(False)).any():
+            survey.table.refuse(
+                key,
+                stray,
+                f"looks like a code for no answer, as the others run from {others.min():g} to "
+                f"{others.max():g}. Name it with `missing`, or give the whole scale with `order`",
+            )
 
 
 def open_survey(

@@ -76,7 +76,7 @@ def as_family(contrasts: Sequence[Contrast], omnibus_p: float | None = None) -> 
             p = max(p, omnibus_p)
         contrast = replace(contrast, p_adjusted=p, p_equivalent=p_alike)
         if contrast.paper_test == "Bonferroni" and contrast.p is not None:
-            contrast = replace(contrast, paper_p=min(1.0, contrast.p * tests))
+            contrast = replace(contrast, paper_p=min(1.0, (contrast.paper_p or contrast.p) * tests))
         if p is not None and p < LEVEL and contrast.n >= LEAST_PEOPLE:
             lead = contrast.effect or contrast.difference.value or 0
             contrast = replace(

@@ -7,9 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
+from unalike.analysis import permutations
 from unalike.runtime.arrays import Array
 
 _DIGITS = 10  # Without rounding, float noise would split ties.
+_MOST_UNTIED = 50  # Up to so many untied pairs, Wilcoxon's p is exact.
+_FEW = 20  # With fewer people whose answers vary, or in a group, p comes from permutations.
+_MOST_SHUFFLED = 500  # People, between groups.
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class RankDifference(NamedTuple):
     z: float | None  # Never above 0, as SPSS prints it.
     p: float | None
     effect: float | None  # Rank-biserial, above 0 where the first is higher.
+    untied: int | None = None
+    paper_p: float | None = None  # Asymptotic, as SPSS prints it.
 
 
 def within_ranks(answers: Array) -> Array:
@@ -38,23 +44,20 @@ def within_ranks(answers: Array) -> Array:
     return ranks
 
 
-def friedman(answers: Array) -> Omnibus:
+def friedman(answers: Array, asymptotic: bool = False) -> Omnibus:
     """On the complete cases, corrected for ties, with Kendall's W."""
     complete = answers[~np.isnan(answers).any(axis=1)]
     n_people, n_conditions = complete.shape
     test = Omnibus("Friedman", n_people, effect_name="Kendall's W")
     if note := _why_untestable(complete):
         return replace(test, note=note)
-    if n_conditions == 2:  # SciPy needs three. On complete blocks the two tests are one.
-        general = skillings_mack(complete)
-        chi2, p = general.chi2 or 0.0, general.p
-    else:
-        chi2, p = map(float, stats.friedmanchisquare(*complete.round(_DIGITS).T))
+    general = skillings_mack(complete, asymptotic)  # On complete blocks the two tests are one.
+    chi2, p = general.chi2 or 0.0, general.p
     df = n_conditions - 1
     return replace(test, chi2=chi2, df=df, p=p, effect=chi2 / (n_people * df))
 
 
-def skillings_mack(answers: Array) -> Omnibus:
+def skillings_mack(answers: Array, asymptotic: bool = False) -> Omnibus:
     """Friedman's test for incomplete blocks (Skillings and Mack 1981).
 
     The covariance is that of permuting each person's own ranks, which corrects for ties.
@@ -71,7 +74,12 @@ def skillings_mack(answers: Array) -> Omnibus:
     totals = scores.sum(axis=0)
     solution, _, df, _ = np.linalg.lstsq(covariance, totals, rcond=1e-10)
     chi2 = max(0.0, float(totals @ solution))
-    return replace(test, chi2=chi2, df=int(df), p=float(stats.chi2.sf(chi2, df)))
+    p = float(stats.chi2.sf(chi2, df))
+    varying = scores.any(axis=1)
+    if varying.sum() < _FEW and not asymptotic:
+        weights = np.linalg.pinv(covariance, 1e-10)
+        p = permutations.within_people_p(scores[varying], seen[varying], weights, chi2)
+    return replace(test, chi2=chi2, df=int(df), p=p)
 
 
 def _why_untestable(answers: Array) -> str | None:
@@ -91,19 +99,22 @@ def kruskal_wallis(groups: list[Array]) -> Omnibus:
     if len(groups) < 2 or np.ptp(np.concatenate(groups)) == 0:
         return Omnibus(name, n, note="It needs two groups, and answers that vary.")
     chi2, p = map(float, stats.kruskal(*groups))
+    sizes = [len(group) for group in groups]
+    if min(sizes) < _FEW and n <= _MOST_SHUFFLED:
+        p = permutations.between_groups_p(stats.rankdata(np.concatenate(groups)), sizes)
     return Omnibus(name, n, chi2, len(groups) - 1, p, chi2 / (n - 1), "ε²")
 
 
 def wilcoxon(answers: Array, pairs: Sequence[tuple[int, int]]) -> list[RankDifference]:
     """The signed-rank test of each pair of columns, on the people who answered in both.
 
-    Zeros are dropped and ties corrected for, and p is asymptotic with no continuity correction.
+    Zeros are dropped and ties corrected for, and p is exact where few pairs are untied.
     One call to SciPy takes all pairs, since power simulations run this thousands of times.
     """
     first, second = np.array(pairs, np.intp).reshape(-1, 2).T
     differences = (answers.T[first] - answers.T[second]).round(_DIGITS)
     results = [
-        RankDifference(0.0, 1.0, 0.0) if answered else RankDifference(None, None, None)
+        RankDifference(0.0, 1.0, 0.0, 0) if answered else RankDifference(None, None, None)
         for answered in (~np.isnan(differences)).any(axis=1)
     ]
     differences[np.isnan(differences)] = 0
@@ -118,7 +129,12 @@ def wilcoxon(answers: Array, pairs: Sequence[tuple[int, int]]) -> list[RankDiffe
     rank_sums = sizes[varying] * (sizes[varying] + 1) / 2
     effects = (2 * test.statistic - rank_sums) / rank_sums
     for place, pair in enumerate(varying):
-        results[pair] = RankDifference(float(z[place]), float(p[place]), float(effects[place]))
+        own = asymptotic = float(p[place])
+        if sizes[pair] <= _MOST_UNTIED:
+            untied = differences[pair][differences[pair] != 0]
+            own = permutations.signed_rank_p(stats.rankdata(abs(untied)), test.statistic[place])
+        effect = float(effects[place])
+        results[pair] = RankDifference(float(z[place]), own, effect, int(sizes[pair]), asymptotic)
     return results
 
 
@@ -130,4 +146,5 @@ def mann_whitney(first: Array, second: Array) -> RankDifference:
         return RankDifference(0.0, 1.0, 0.0)
     u, p = map(float, stats.mannwhitneyu(first, second, use_continuity=False, method="asymptotic"))
     z = float(stats.norm.ppf(max(p, 1e-300) / 2))
-    return RankDifference(z, p, 2 * u / (len(first) * len(second)) - 1)
+    effect = 2 * u / (len(first) * len(second)) - 1
+    return RankDifference(z, kruskal_wallis([first, second]).p, effect, paper_p=p)

@@ -5,13 +5,17 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+import polars as pl
 
 from unalike.analysis import ranks
 from unalike.analysis.bootstrap import LEAST_PEOPLE, Bootstrap, Estimate
-from unalike.analysis.contrasts import Contrast, as_family
+from unalike.analysis.contrasts import Contrast, as_family, margin_for
+from unalike.analysis.mixed_model import MixedModel, fit_mixed_model
 from unalike.runtime.arrays import Array
 
 _MOST_LEVELS = 11
+_NEARLY_ALL = 0.9
+CONDITION = "condition"
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Ratings:
     omnibus: ranks.Omnibus  # The test that suits the design.
     friedman: ranks.Omnibus | None  # None unless some people answered in every condition.
     pairs: list[Contrast]
+    model: MixedModel | None = None
+    by_model: bool = False  # Whether `omnibus` and `pairs` are the model's, or else rank tests.
 
 
 def compare_ratings(
@@ -41,16 +47,17 @@ def compare_ratings(
     bootstrap: Bootstrap,
     scale: Mapping[float, str] | None = None,
     margin: float | None = None,
+    model: MixedModel | None = None,
 ) -> Ratings:
     """`answers` has a row for each of the bootstrap's people, and a column for each name.
 
     The margin of equivalence defaults to an eighth of the scale: half a point of five.
+    Rank tests decide, unless the design is incomplete or `model`, a model of the same answers with
+    the term "condition", allows for more than conditions and people.
     """
     seen = ~np.isnan(answers)
-    scale = scale or _observed_scale(answers[seen])
-    if margin is None:
-        values = list(scale) or answers[seen].tolist() or [0]
-        margin = (max(values) - min(values)) / 8
+    scale = scale or observed_scale(answers[seen])
+    margin = margin or margin_for(answers[seen], scale)
     people = np.arange(len(answers))
     complete = answers[seen.all(axis=1)]
     mean_ranks = ranks.within_ranks(complete).mean(axis=0) if complete.size else None
@@ -66,16 +73,51 @@ def compare_ratings(
         )
         for place, (name, column) in enumerate(zip(names, answers.T, strict=True))
     ]
-    omnibus = omnibus_for(answers)
+    is_incomplete = _is_incomplete(seen)
+    if model is None and is_incomplete:
+        model = fit_mixed_model(_as_rows(answers, names), condition=CONDITION, margin=margin)
+    term = model.term(CONDITION) if model else None
+    by_model = False
+    if model and term and (is_incomplete or _allows_for_more(model)):
+        by_model = True
+        omnibus = ranks.Omnibus("Mixed model", model.participants, df=term.df, p=term.p_adjusted)
+        pairs = term.pairs
+    else:
+        omnibus = omnibus_for(answers)
+        pairs = _compare_pairs(answers, names, bootstrap, margin)
+        if len(pairs) == 1 and pairs[0].test == "Wilcoxon" and omnibus.p is not None:
+            [pair] = pairs  # One pair takes one test.
+            omnibus = ranks.Omnibus(pair.test, pair.n, (pair.z or 0) ** 2, 1, pair.p)
+        pairs = as_family(pairs, omnibus.p)
     return Ratings(
         n=omnibus.n,
         participants=int(seen.any(axis=1).sum()),
         scale=list(scale.values()),
         conditions=conditions,
         omnibus=omnibus,
-        friedman=ranks.friedman(answers) if complete.size else None,
-        pairs=_compare_pairs(answers, names, bootstrap, margin),
+        friedman=ranks.friedman(answers, asymptotic=True) if complete.size else None,
+        pairs=pairs,
+        model=model,
+        by_model=by_model,
     )
+
+
+def _is_incomplete(seen: Array) -> bool:
+    """Whether rank tests, which compare within people or else between them, would waste answers."""
+    sizes = seen.sum(axis=1)
+    complete = np.sum(sizes == seen.any(axis=0).sum())
+    return bool((sizes > 1).any() and complete < _NEARLY_ALL * np.count_nonzero(sizes))
+
+
+def _allows_for_more(model: MixedModel) -> bool:
+    return len(model.terms) > 1 or "item set" in model.variances
+
+
+def _as_rows(answers: Array, names: Sequence[str]) -> pl.DataFrame:
+    column, person = np.nonzero(~np.isnan(answers.T))
+    conditions = pl.Series(list(names))[column]
+    values = answers[person, column]
+    return pl.DataFrame({"participant": person, CONDITION: conditions, "answer": values})
 
 
 def omnibus_for(answers: Array) -> ranks.Omnibus:
@@ -114,7 +156,7 @@ def _compare_pairs(
             difference = mean_a.minus(mean_b)
         contrast = Contrast.of(names[a], names[b], difference, margin)
         contrasts.append(replace(contrast, test=name, n=int(n), **test._asdict()))
-    return as_family(contrasts)
+    return contrasts
 
 
 def _enough_within(within: int, apart: int) -> bool:
@@ -122,7 +164,7 @@ def _enough_within(within: int, apart: int) -> bool:
     return within >= min(LEAST_PEOPLE, apart) and 3 * within >= apart
 
 
-def _observed_scale(values: Array) -> dict[float, str]:
+def observed_scale(values: Array) -> dict[float, str]:
     if not len(values) or np.ptp(values) >= _MOST_LEVELS or (values % 1).any():
         return {}
     return {level: str(level) for level in range(int(values.min()), int(values.max()) + 1)}

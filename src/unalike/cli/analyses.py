@@ -49,6 +49,17 @@ def ratings(
     answer: Answer,
     participant: Participant = None,
     condition: Condition = None,
+    between: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="A factor to test, with its interactions. It may repeat."),
+    ] = None,
+    covariates: Annotated[
+        list[str] | None,
+        Option("--covariate", metavar="COL", help="A column to allow for. It may repeat."),
+    ] = None,
+    item_set: Annotated[
+        str | None, Option(metavar="COL", help="The list, where several stand behind a condition.")
+    ] = None,
     order: Order = None,
     missing: Missing = None,
     where: Where = None,
@@ -65,7 +76,7 @@ def ratings(
     files: Files = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare conditions by their ratings: Friedman, Wilcoxon, effect sizes and equivalence.
+    """Compare conditions by their ratings: rank tests, a mixed model and equivalence.
 
     \b
       unalike analyze ratings long.tsv --participant id --condition treatment --answer diversity

@@ -1,18 +1,31 @@
 """The sections on ratings, and on recommendation rounds."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from unalike.analysis.bootstrap import Estimate
+from unalike.analysis.contrasts import LEVEL
 from unalike.analysis.ratings import Ratings
 from unalike.report import figures
-from unalike.report.document import Figure, Row, Section, by_group, last, mapped, percent, written
+from unalike.report.document import (
+    Figure,
+    Row,
+    Section,
+    Table,
+    by_group,
+    last,
+    mapped,
+    percent,
+    written,
+)
+from unalike.report.mixed_model import model_said, model_tables
 from unalike.report.significance import (
     OMNIBUS_COLUMNS,
     contrast_table,
-    contrasts_said,
     omnibus_row,
     omnibus_said,
+    pairs_said,
 )
 from unalike.study.results.step_analyses import RatingAnalysis, RoundsAnalysis
 from unalike.study.steps.rounds import OBJECTIVES
@@ -33,15 +46,18 @@ def ratings_section(
         )
         return section
     for question, ratings in overall.items():
-        said = contrasts_said(ratings.pairs, above)
+        opening = f"{question[:1].upper()}{question[1:]}."
+        if ratings.model and ratings.by_model:
+            section.findings.append(f"{opening} {model_said(ratings.model, above)}")
+            continue
+        some_differ = ratings.omnibus.p is not None and ratings.omnibus.p < LEVEL
+        said = pairs_said(ratings.pairs, some_differ, above)
         if left_out := ratings.participants - ratings.n:
             said += (
                 f" The test of all conditions cannot use {left_out:,} of the "
                 f"{ratings.participants:,} people."
             )
-        section.findings.append(
-            f"{question[:1].upper()}{question[1:]}. {said} {omnibus_said(ratings.omnibus)}"
-        )
+        section.findings.append(f"{opening} {said} {omnibus_said(ratings.omnibus)}")
     on_scales = {
         (wording or {}).get(question, question): ratings
         for question, ratings in overall.items()
@@ -63,13 +79,15 @@ def ratings_section(
 
     def tests(questions: Mapping[str, Ratings]) -> Iterable[Row]:
         for question, ratings in questions.items():
-            for test in dict.fromkeys(filter(None, [ratings.omnibus, ratings.friedman])):
-                yield question, *omnibus_row(test)
+            if not ratings.by_model:
+                yield question, *omnibus_row(ratings.omnibus)
+            if ratings.friedman and ratings.friedman != ratings.omnibus:
+                yield question, *omnibus_row(replace(ratings.friedman, test="The papers' Friedman"))
 
     columns = ["Question", "Condition", "N", "Mean", "Median", "Mean rank"]
     note = "Mean ranks are over those who answered in every condition."
     pairs = {
-        label: {question: ratings.pairs for question, ratings in questions.items()}
+        label: {question: each.pairs for question, each in questions.items() if not each.by_model}
         for label, questions in groups.items()
     }
     section.blocks += [
@@ -84,6 +102,15 @@ def ratings_section(
         ),
         contrast_table(f"{name} pairs", "Each pair of conditions.", pairs),
     ]
+    for by_model in (True, False):
+        models = {
+            f"{question} ({label})" if len(groups) > 1 else question: ratings.model
+            for label, questions in groups.items()
+            for question, ratings in questions.items()
+            if ratings.model and ratings.by_model == by_model
+        }
+        section.blocks += model_tables(name, models, as_check=not by_model)
+    section.blocks = [each for each in section.blocks if not isinstance(each, Table) or each.rows]
     return section
 
 

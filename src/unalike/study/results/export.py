@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable
+from importlib import resources
 from pathlib import Path
 
 import polars as pl
@@ -32,6 +33,8 @@ def export_files(results: Results, file_format: str = "csv") -> dict[str, bytes]
         for name, frozen in results.designs.items()
     }
     files["designs.json"] = json.dumps(designs, indent=2, ensure_ascii=False).encode()
+    if file_format == "csv":
+        files["ordinal.R"] = resources.files(__package__).joinpath("ordinal.R").read_bytes()
     return files
 
 
