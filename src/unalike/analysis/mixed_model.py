@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -19,6 +20,7 @@ from unalike.analysis.model_design import (
     term_name,
 )
 from unalike.analysis.reml import Fit
+from unalike.analysis.welch import Spread, spread_of
 from unalike.errors import counted
 from unalike.runtime.arrays import Array
 
@@ -34,11 +36,12 @@ class Term:
     f: float  # Type III.
     df: int
     df_error: float  # Satterthwaite's.
-    p: float
+    p: float  # The larger of the F test's and `p_welch`.
     p_adjusted: float | None  # By Holm, over the terms. A covariate has none, and makes no claim.
     # A factor's levels, averaged over the other factors. For an interaction of two, the levels of
     # the first within each level of the second.
     pairs: list[Contrast]
+    p_welch: float | None = None  # Allows groups of people to differ in spread.
 
     @property
     def is_shown(self) -> bool:
@@ -171,7 +174,7 @@ class _Summary:
         for places in occurring.T:
             cell = dict(zip(factors, places, strict=True))
             levels = {name: factors[name].levels[place] for name, place in cell.items()}
-            mean = _with_interval(*self.fit.t_test(self.design.weights(cell)))
+            mean = _with_interval(*self._t_test(self.design.weights(cell)))
             cells.append(Cell(levels, self._people_in(cell), mean))
         return cells
 
@@ -179,7 +182,37 @@ class _Summary:
         hypothesis = np.eye(self.design.matrix.shape[1])[self.design.terms[names]]
         f, df_error = self.fit.f_test(hypothesis)
         p = float(fdtrc(len(hypothesis), df_error, f))
-        return Term(term_name(names), list(names), f, len(hypothesis), df_error, p, None, [])
+        term = Term(term_name(names), list(names), f, len(hypothesis), df_error, p, None, [])
+        root = np.linalg.cholesky(hypothesis @ self.fit.covariance @ hypothesis.T)
+        standardised = np.linalg.solve(root, hypothesis)
+        if spread := self._spread(standardised):
+            p_welch = spread.p(standardised @ self.fit.coefficients)
+            return replace(term, p=max(p, p_welch), p_welch=p_welch)
+        return term
+
+    def _t_test(self, weights: Array) -> tuple[float, float, float]:
+        """With the model's error or Welch's, whichever gives the wider interval."""
+        value, error, df = self.fit.t_test(weights)
+        if spread := self._spread(weights[np.newaxis]):
+            own = float(np.sqrt(spread.variance))
+            if _reach(own, spread.df_error) > _reach(error, df):
+                return value, own, spread.df_error
+        return value, error, df
+
+    def _spread(self, hypothesis: Array) -> Spread | None:
+        """One residual variance is too small for a small group whose answers vary most."""
+        if self._groups is None:
+            return None
+        return spread_of(self._influences @ hypothesis.T, self._groups)
+
+    @cached_property
+    def _groups(self) -> Array | None:
+        return self.design.groups_of_people()
+
+    @cached_property
+    def _influences(self) -> Array:
+        """Each person's."""
+        return np.column_stack([np.bincount(self.person, each) for each in self.fit.influences.T])
 
     def _pairs(self, names: Sequence[str]) -> list[Contrast]:
         first, *others = names
@@ -198,7 +231,7 @@ class _Summary:
         ]
 
     def _contrast(self, a: Mapping[str, int], b: Mapping[str, int]) -> Contrast:
-        value, error, df = self.fit.t_test(self.design.weights(a) - self.design.weights(b))
+        value, error, df = self._t_test(self.design.weights(a) - self.design.weights(b))
         p = float(2 * stdtr(df, -abs(value) / error))
         return Contrast(
             self._label(a),
@@ -224,6 +257,10 @@ class _Summary:
         return int(np.count_nonzero(np.bincount(self.person[np.any(inside, axis=0)])))
 
 
+def _reach(error: float, df: float) -> float:
+    return float(stdtrit(df, 0.975)) * error
+
+
 def _with_interval(value: float, error: float, df: float) -> Estimate:
-    reach = float(stdtrit(df, 0.975)) * error
+    reach = _reach(error, df)
     return Estimate(value, value - reach, value + reach)

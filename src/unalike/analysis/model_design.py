@@ -88,6 +88,16 @@ class Design:
                 weights[columns] = self._codes({name: np.array([cell[name]]) for name in names})[0]
         return weights
 
+    def groups_of_people(self) -> Array | None:
+        """Each person's cell among the factors that vary only between people, if any do."""
+        _, first = np.unique(self._person, return_index=True)
+        between = [
+            factor.places[first]
+            for factor in self.factors.values()
+            if _are_same(self._person, crossed(self._person, factor.places))
+        ]
+        return crossed(*between) if between else None
+
     def random_effects(self, condition: str | None, item_set: Array | None) -> dict[str, Array]:
         """People and item sets, and the way that each responds to the conditions."""
         kept: dict[str, Array] = {}

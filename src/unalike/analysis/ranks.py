@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 from unalike.analysis import permutations
+from unalike.analysis.welch import spread_of
 from unalike.runtime.arrays import Array
 
 _DIGITS = 10  # Without rounding, float noise would split ties.
@@ -92,7 +93,10 @@ def _why_untestable(answers: Array) -> str | None:
 
 
 def kruskal_wallis(groups: list[Array]) -> Omnibus:
-    """For people who each belong to one group."""
+    """For people who each belong to one group.
+
+    The test takes the groups to be alike in spread, so p is never below that of one that does not.
+    """
     groups = [group.round(_DIGITS) for group in groups if len(group)]
     name = "Kruskal–Wallis"
     n = sum(map(len, groups))
@@ -102,7 +106,26 @@ def kruskal_wallis(groups: list[Array]) -> Omnibus:
     sizes = [len(group) for group in groups]
     if min(sizes) < _FEW and n <= _MOST_SHUFFLED:
         p = permutations.between_groups_p(stats.rankdata(np.concatenate(groups)), sizes)
+    p = max(p, _brunner_munzel_p(groups))
     return Omnibus(name, n, chi2, len(groups) - 1, p, chi2 / (n - 1), "ε²")
+
+
+def _brunner_munzel_p(groups: list[Array]) -> float:
+    """Brunner and Munzel's test, for any number of groups. It is 0 where they do not overlap."""
+    values = np.concatenate(groups)
+    sizes = np.array([len(each) for each in groups])
+    group = np.repeat(np.arange(len(groups)), sizes)
+    # The share of each group that lies below each answer, with ties as half.
+    below = np.column_stack(
+        [
+            (np.searchsorted(each, values) + np.searchsorted(each, values, "right")) / 2 / len(each)
+            for each in map(np.sort, groups)
+        ]
+    )
+    standing = below @ sizes / len(values) - 0.5
+    as_member = np.eye(len(groups))[group] * standing[:, np.newaxis] / sizes
+    spread = spread_of((as_member - below / len(values)) * np.sqrt(sizes), group)
+    return spread.p(as_member.sum(axis=0) * np.sqrt(sizes)) if spread else 0.0
 
 
 def wilcoxon(answers: Array, pairs: Sequence[tuple[int, int]]) -> list[RankDifference]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from unalike.analysis import ranks
 from unalike.analysis.bootstrap import LEAST_PEOPLE, Bootstrap, Estimate
-from unalike.analysis.contrasts import Contrast, as_family, margin_for
+from unalike.analysis.contrasts import LEVEL, Contrast, as_family, margin_for
 from unalike.analysis.mixed_model import MixedModel, fit_mixed_model
 from unalike.runtime.arrays import Array
 
@@ -48,12 +48,13 @@ def compare_ratings(
     scale: Mapping[float, str] | None = None,
     margin: float | None = None,
     model: MixedModel | None = None,
+    prefer_model: bool = False,
 ) -> Ratings:
     """`answers` has a row for each of the bootstrap's people, and a column for each name.
 
     The margin of equivalence defaults to an eighth of the scale: half a point of five.
     Rank tests decide, unless the design is incomplete or `model`, a model of the same answers with
-    the term "condition", allows for more than conditions and people.
+    the term "condition", allows for more than conditions and people, or `prefer_model` is set.
     """
     seen = ~np.isnan(answers)
     scale = scale or observed_scale(answers[seen])
@@ -78,17 +79,12 @@ def compare_ratings(
         model = fit_mixed_model(_as_rows(answers, names), condition=CONDITION, margin=margin)
     term = model.term(CONDITION) if model else None
     by_model = False
-    if model and term and (is_incomplete or _allows_for_more(model)):
+    if model and term and (prefer_model or is_incomplete or _allows_for_more(model)):
         by_model = True
         omnibus = ranks.Omnibus("Mixed model", model.participants, df=term.df, p=term.p_adjusted)
         pairs = term.pairs
     else:
-        omnibus = omnibus_for(answers)
-        pairs = _compare_pairs(answers, names, bootstrap, margin)
-        if len(pairs) == 1 and pairs[0].test == "Wilcoxon" and omnibus.p is not None:
-            [pair] = pairs  # One pair takes one test.
-            omnibus = ranks.Omnibus(pair.test, pair.n, (pair.z or 0) ** 2, 1, pair.p)
-        pairs = as_family(pairs, omnibus.p)
+        omnibus, pairs = rank_tests(answers, names, bootstrap, margin)
     return Ratings(
         n=omnibus.n,
         participants=int(seen.any(axis=1).sum()),
@@ -100,6 +96,18 @@ def compare_ratings(
         model=model,
         by_model=by_model,
     )
+
+
+def rank_tests(
+    answers: Array, names: Sequence[str], bootstrap: Bootstrap, margin: float
+) -> tuple[ranks.Omnibus, list[Contrast]]:
+    """The test of all conditions, and those of the pairs."""
+    omnibus = omnibus_for(answers)
+    pairs = _compare_pairs(answers, names, bootstrap, margin)
+    if len(pairs) == 1 and pairs[0].test == "Wilcoxon" and omnibus.p is not None:
+        [pair] = pairs  # One pair takes one test.
+        omnibus = ranks.Omnibus(pair.test, pair.n, (pair.z or 0) ** 2, 1, pair.p)
+    return omnibus, as_family(pairs, omnibus.p)
 
 
 def _is_incomplete(seen: Array) -> bool:
@@ -155,8 +163,17 @@ def _compare_pairs(
             mean_b = bootstrap.mean(people[only_b], second[only_b])
             difference = mean_a.minus(mean_b)
         contrast = Contrast.of(names[a], names[b], difference, margin)
+        contrast = replace(contrast, difference=_following(contrast.difference, test.p))
         contrasts.append(replace(contrast, test=name, n=int(n), **test._asdict()))
     return contrasts
+
+
+def _following(difference: Estimate, p: float | None) -> Estimate:
+    """The bootstrap's interval must not claim what the rank test does not."""
+    low, high = difference.low, difference.high
+    if p is not None and p >= LEVEL and low is not None and high is not None:
+        low, high = min(low, 0.0), max(high, 0.0)
+    return replace(difference, low=low, high=high, p=p)
 
 
 def _enough_within(within: int, apart: int) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import SuperLU, splu
 
 from unalike.runtime.arrays import Array
 
@@ -30,6 +30,7 @@ class _Equations:
 
     def __init__(self, answers: Array, design: Array, groupings: Sequence[Array]) -> None:
         both = np.column_stack([design, answers])
+        self._both = both
         self._products = both.T @ both
         if not groupings:
             return
@@ -38,7 +39,7 @@ class _Equations:
         z = sparse.hstack(marks, format="csc")
         grouping = np.repeat(np.arange(len(marks)), [each.shape[1] for each in marks])
         order = np.argsort(z.sum(axis=0), kind="stable")  # Small groups first, for sparse factors.
-        z = z[:, order]
+        z = self._z = z[:, order]
         self._grouping = grouping[order]
         self._totals = z.T @ both
         self._system = (z.T @ z).tocsc()
@@ -56,11 +57,22 @@ class _Equations:
         log_determinants = log_determinant + np.linalg.slogdet(precision)[1]
         return _Solution(coefficients, covariance, squares, log_determinants)
 
+    def residuals(self, ratios: Array, coefficients: Array) -> Array:
+        """What is left of each answer beyond the fixed and the random effects."""
+        left: Array = self._both @ np.append(-coefficients, 1)
+        if len(ratios):
+            by_group = ratios[self._grouping]
+            left -= self._z @ (by_group * self._factorised(by_group).solve(self._z.T @ left))
+        return left
+
+    def _factorised(self, by_group: Array) -> SuperLU:
+        self._system.data = self._overlaps * by_group[self._columns] + self._identity
+        return splu(self._system, permc_spec="NATURAL", diag_pivot_thresh=0)
+
     def _weighted(self, ratios: Array) -> tuple[Array, float]:
         """The cross products under V⁻¹, and log|V|, by Woodbury's identity."""
         by_group = ratios[self._grouping]
-        self._system.data = self._overlaps * by_group[self._columns] + self._identity
-        factors = splu(self._system, permc_spec="NATURAL", diag_pivot_thresh=0)
+        factors = self._factorised(by_group)
         explained = (self._totals.T * by_group) @ factors.solve(self._totals)
         return self._products - explained, np.log(np.abs(factors.U.diagonal())).sum()
 
@@ -86,6 +98,9 @@ class Fit:
         self.variances = ratios * self.residual_variance
         self.coefficients = solution.coefficients
         self.covariance = solution.covariance * self.residual_variance
+        residuals = self._equations.residuals(ratios, solution.coefficients)
+        # What each answer adds to the error of each coefficient.
+        self.influences = (design * residuals[:, np.newaxis]) @ solution.covariance
         self._differentiate(solution, ratios, _STEP * (ratios + units))
 
     def t_test(self, weights: Array) -> tuple[float, float, float]:

@@ -14,19 +14,24 @@ _MODELS = (
     "Each outcome {was} fitted by one linear mixed model, with the condition, any factors between "
     "people and their interactions as fixed effects, any genre as a covariate, and random "
     "intercepts for people and for item sets that people share (REML, Type III tests, "
-    "Satterthwaite's degrees of freedom). Where only the condition varies and the lists are "
-    "personal, the claims rest on rank tests instead: Friedman's, then Wilcoxon's for each pair."
+    "Satterthwaite's degrees of freedom). With groups of people, each p {was} the larger of the "
+    "model's and one with Welch's errors. Where only the condition varies, the lists are personal "
+    "and nine in ten people meet every condition, the claims rest on rank tests instead: "
+    "Friedman's, then Wilcoxon's for each pair. Where each meets one, they are Kruskal–Wallis and "
+    "Mann–Whitney tests. In small samples, rank tests {were} exact or by permutation."
 )
 _TESTS = {
     Tallied.kind: "Answers to questionnaires and single items ({steps}) {were} counted.",
     Chosen.kind: (
         "Choices ({steps}) {were} compared in pairs, among the people who were offered both "
         "options, by exact binomial tests, or by Wilcoxon's test where a person chose several "
-        "times. Each metric's concordance with the choices {was} tested by bootstrap."
+        "times. Each metric's concordance with the choices {was} tested by resampling people "
+        "and the lists that they share."
     ),
     Positioned.kind: (
         "Positions ({steps}) {were} set against alpha and against each metric, by correlations "
-        "and by concordance over pairs of lists, with a tie counting as half."
+        "and by concordance over pairs of lists, with a tie counting as half. Their tests {were} "
+        "made by resampling people and the lists that they share."
     ),
     Rated.kind: "The ratings ({steps}) {were} compared between conditions.",
     Picked.kind: (
@@ -35,7 +40,10 @@ _TESTS = {
     ),
 }
 _MARGINS = {
-    "ratings": ("an eighth of the scale", {Rated.kind, Picked.kind}),
+    "ratings": (
+        "an eighth of the scale, or 0.2 standard deviations if there is none",
+        {Rated.kind, Picked.kind},
+    ),
     "picks": ("0.2 standard deviations within conditions", {Picked.kind}),
     "choices": ("a quarter of the share that chance gives an option", {Chosen.kind}),
     "relevance": ("0.2 standard deviations within conditions", {Chosen.kind}),
@@ -115,8 +123,12 @@ def method_section(resamples: int, seed: int) -> Section:
         [
             f"Intervals are 95%. Other than a mixed model's, they come from {resamples:,} "
             f"resamples of whole participants (seed {seed}), since one person's answers are not "
-            "independent. They and the bootstrap tests use the resamples' standard deviation with "
-            "Student's t.",
+            "independent. For claims about metrics, the lists that people share are also left out "
+            "in turn, which adds their variance. Intervals and bootstrap tests use Student's t. "
+            "Where few people's answers differ, an exact or permutation test is used, and an "
+            "interval is widened so as not to claim what that test does not.",
+            "A test between groups of people counts only if it also holds with errors that let the "
+            "groups differ in spread: Welch's for a model, and Brunner and Munzel's for ranks.",
             "Two things are different if Holm's corrected p is below .05. Failing that, they are "
             "equivalent if two one-sided tests, corrected alike, put the difference within the "
             "stated margin. Otherwise the data is inconclusive, which does not mean that they are "

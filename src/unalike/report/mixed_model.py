@@ -3,17 +3,8 @@
 from collections.abc import Mapping
 
 from unalike.analysis.mixed_model import MixedModel, Term
-from unalike.report.document import Row, Section, Table, as_p, listed, p_said
+from unalike.report.document import Row, Table, as_p, listed, p_said
 from unalike.report.significance import ABOVE, contrast_table, pairs_said
-
-
-def model_section(name: str, models: Mapping[str, MixedModel], above: str = ABOVE) -> Section:
-    """A finding for each outcome's model, and tables of them all. `name` names the files."""
-    findings = [
-        f"{outcome[:1].upper()}{outcome[1:]}. {model_said(model, above)}"
-        for outcome, model in models.items()
-    ]
-    return Section("Mixed models", [*model_tables(name, models)], findings)
 
 
 def model_said(model: MixedModel, above: str = ABOVE) -> str:
@@ -73,6 +64,11 @@ def model_tables(
         if as_check
         else "Findings rest on Holm's p, over an outcome's terms other than covariates."
     )
+    if any(term.p_welch is not None for model in fitted.values() for term in model.terms):
+        method += (
+            " As groups may differ in spread, each p and interval is the more cautious of the "
+            "model's and one with Welch's errors."
+        )
     tables = [
         Table(
             f"{name} model terms",
@@ -96,6 +92,8 @@ def model_tables(
 
 def _test(term: Term, tested: list[Term]) -> str:
     p = f"Holm {p_said(term.p_adjusted or 0)}" if len(tested) > 1 else p_said(term.p)
+    if term.p == term.p_welch:
+        p += " with Welch's errors"
     return f"F({term.df}, {round(term.df_error, 1):g}) = {term.f:.2f}, {p}"
 
 

@@ -17,6 +17,7 @@ from unalike.report.document import (
     as_p,
     by_group,
     last,
+    listed,
     mapped,
     percent,
     written,
@@ -36,7 +37,7 @@ from unalike.study.results.outcome_models import OutcomeModel
 from unalike.study.results.step_analyses import RatingAnalysis, RoundsAnalysis
 from unalike.study.steps.rounds import OBJECTIVES
 
-_NO_FINDING = "No finding rests on this table, as these tests allow for neither groups nor lists."
+_NO_FINDING = "No finding rests on this table, as the mixed model allows for more of the design."
 
 
 class _Outcome(NamedTuple):
@@ -124,8 +125,6 @@ def _outcomes_section(
             alone = ratings_section(name, {"": {key: outcome.ratings}}, above=above)
             section.findings += alone.findings
     if not modelled:
-        checks = {key: each.fitted.model for key, each in judged.items()}
-        section.blocks += model_tables(name, checks, as_check=True)
         return section
     described = [
         block
@@ -137,6 +136,9 @@ def _outcomes_section(
             0, _means_by_group(name, groups, [key for key in overall if key in leading])
         )
     section.blocks = [*described, *model_tables(name, modelled)]
+    if ranked := {key: each.ratings.pairs for key, each in judged.items() if key not in modelled}:
+        caption = f"The pairs on {listed(ranked)}, where rank tests decide."
+        section.blocks.append(contrast_table(f"{name} ranked pairs", caption, {"": ranked}))
     narrower = {key: each.fitted.pairs_of_these_lists for key, each in judged.items()}
     if any(narrower.values()):
         caption = "The pairs among these lists alone, from the model without item sets."

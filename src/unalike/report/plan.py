@@ -6,14 +6,9 @@ from unalike.report.flow import Stage, flow_figure
 from unalike.report.methods import FUTURE, exclusions_said, procedure_said, tests_said
 from unalike.report.power import power_report
 from unalike.study.plan import StudyPlan
-from unalike.study.steps.judgments import Rated
 
 _BANNER = "A plan: it uses no answers. The power figures come from simulated participants."
-_POWER_OF_RANKS = (
-    "These figures are for conditions compared within the lists at hand. They cover no factor "
-    "between people and no interaction. Where people share fixed lists, the mixed model's claims "
-    "about lists in general have less power, which more people raise only so far."
-)
+_GROUPS_NOT_SIMULATED = "These figures cover no factor between people and no interaction."
 
 
 def plan_report(plan: StudyPlan) -> Document:
@@ -26,8 +21,8 @@ def plan_report(plan: StudyPlan) -> Document:
     sections = [Section("Expected participants", [_expected_flow(plan)], paragraphs)]
     if plan.power:
         sections += power_report(plan.power).sections
-        if plan.groups or Rated.kind in protocol.judgments.values():
-            sections[-1].findings.append(_POWER_OF_RANKS)
+        if plan.groups:
+            sections[-1].findings.append(_GROUPS_NOT_SIMULATED)
     return Document(f"Plan: {plan.title}", sections, _BANNER, heading="Method")
 
 

@@ -27,6 +27,14 @@ def power_report(power: Power) -> Document:
         f"In the step “{step}”, {_enough_said(power.participants, tests)}."
         for step, tests in power.power.items()
     ]
+    if power.rating_steps:
+        steps = listed(f"“{step}”" for step in power.rating_steps)
+        findings.append(
+            f"For {steps}, this is the power to tell the conditions apart on these lists, with no "
+            "other term. Where the design has groups, genres or lists that people share, the "
+            "report decides by a mixed model instead, which is not simulated. Its claims about "
+            "lists in general can have far less power, which more people raise only so far."
+        )
     findings.append(_learning_said(power))
     every = power.power | {_LEARNING: _learning_tests(power)}
     weights = listed(f"{name} ({weight:g})" for name, weight in power.observer.items())

@@ -1,4 +1,4 @@
-"""The sections on ratings, and on recommendation rounds."""
+"""The section on ratings."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -15,9 +15,6 @@ from unalike.report.document import (
     Table,
     by_group,
     last,
-    mapped,
-    percent,
-    written,
 )
 from unalike.report.mixed_model import model_said, model_tables
 from unalike.report.significance import (
@@ -27,8 +24,11 @@ from unalike.report.significance import (
     omnibus_said,
     pairs_said,
 )
-from unalike.study.results.step_analyses import RatingAnalysis, RoundsAnalysis
-from unalike.study.steps.rounds import OBJECTIVES
+
+_OWN_P = (
+    "Where few answers differ, p is exact or from permutations, and is not read from χ². Between "
+    "groups, it also allows for unequal spread. No finding rests on the papers' test."
+)
 
 
 def ratings_section(
@@ -98,6 +98,7 @@ def ratings_section(
             ["Question", *OMNIBUS_COLUMNS],
             groups,
             tests,
+            note=_OWN_P,
             digits=3,
         ),
         contrast_table(f"{name} pairs", "Each pair of conditions.", pairs),
@@ -123,73 +124,3 @@ def _means(
         for label, questions in groups.items()
         if question in questions
     }
-
-
-def rating_step_section(step: str, groups: Mapping[str, RatingAnalysis]) -> Section:
-    overall = last(groups)
-    section = ratings_section(step, mapped(groups, lambda each: each.questions), overall.wording)
-    if overall.averaged:
-        section.blocks.insert(
-            0, "People rated several lists of one condition. Each person's mean is analysed."
-        )
-
-    def rows(analysis: RatingAnalysis) -> Iterable[Row]:
-        for each in analysis.hypotheses:
-            evidence = (
-                f"{pair.higher} above {pair.b if pair.higher == pair.a else pair.a}"
-                if pair.higher
-                else f"{pair.a} and {pair.b} {pair.verdict}"
-                for pair in each.evidence
-            )
-            yield f"{each.name}: {each.claim}", each.verdict, "; ".join(evidence)
-
-    if overall.hypotheses:
-        section.findings += [f"{h.name} is {h.verdict}: “{h.claim}.”" for h in overall.hypotheses]
-        columns = ["Hypothesis", "Verdict", "Each block against dispersed"]
-        note = (
-            "H3 claims sameness, so only equivalence supports it. Equivalence counts "
-            "against H1 and H2."
-        )
-        section.blocks.append(
-            by_group("hypotheses", "The hypotheses of Ge et al.", columns, groups, rows, note=note)
-        )
-    return section
-
-
-def rounds_section(step: str, groups: Mapping[str, RoundsAnalysis]) -> Section:
-    picks = mapped(groups, lambda each: {"picks in a round": each.picks})
-    section = ratings_section(f"{step} picks", picks, above="drew more picks than")
-    section.title = "Recommendation rounds"
-
-    def rows(analysis: RoundsAnalysis) -> Iterable[Row]:
-        return ((use.condition, use.moved, *use.last.values()) for use in analysis.sliders)
-
-    for use in last(groups).sliders:
-        if use.moved.value is not None:
-            weights = ", ".join(f"{name} {written(mean.value)}" for name, mean in use.last.items())
-            section.findings.append(
-                f"In “{use.condition}”, {percent(use.moved)} of people moved a slider. They left "
-                f"them at {weights} on average."
-            )
-    if last(groups).sliders:
-        columns = ["Condition", "Share who moved one", *(f"Last {name}" for name in OBJECTIVES)]
-        section.blocks.append(
-            by_group(f"{step} sliders", "The use of the sliders.", columns, groups, rows)
-        )
-    if any(each.questionnaire.questions for each in groups.values()):
-        asked = rating_step_section(step, mapped(groups, lambda each: each.questionnaire))
-        section.blocks += asked.blocks
-        questions = last(groups).questionnaire.questions
-        open_only = [
-            key
-            for key, ratings in questions.items()
-            if not any(pair.higher for pair in ratings.pairs)
-        ]
-        said = zip(questions, asked.findings, strict=False)
-        section.findings += [finding for key, finding in said if key not in open_only]
-        if open_only:
-            section.findings.append(
-                f"No difference between the recommenders was shown on {', '.join(open_only)}. The "
-                "tables say where they are equivalent."
-            )
-    return section

@@ -58,6 +58,12 @@ def pairs_said(pairs: Sequence[Contrast], some_differ: bool, above: str) -> str:
     return "The data does not show which pairs differ."
 
 
+def _seems_to_differ(pair: Contrast) -> bool:
+    return (
+        pair.verdict != DIFFERENT and (pair.difference.low or 0) * (pair.difference.high or 0) > 0
+    )
+
+
 def contrast_table(
     name: str, caption: str, groups: Mapping[str, Mapping[str, Sequence[Contrast]]], **options: Any
 ) -> Table:
@@ -103,5 +109,10 @@ def contrast_table(
         f"Test: {named(pair.test for pair in every)}. {papers}Margin of equivalence: "
         f"{named(f'±{pair.margin:.2g}' for pair in every)}."
     )
+    if any(_seems_to_differ(pair) for pair in every):
+        note += (
+            " An interval is for one pair alone, so it can exclude 0 where the corrected test, "
+            "which gives the verdict, shows no difference."
+        )
     columns = ["On"] * labelled + list(cells)
     return by_group(name, caption, columns, groups, rows, note=note, **options)

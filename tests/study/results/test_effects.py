@@ -73,6 +73,24 @@ def test_a_design_that_confounds_genre_says_so():
     assert "“genre” is left out of the model, as it cannot be told apart" in "".join(findings)
 
 
+def test_an_incomplete_design_has_one_model_behind_all_its_claims():
+    random = np.random.default_rng(0)
+    people = [
+        ({}, [rating_page(met, diversity=random.integers(1, 4, 2) + 2 * (np.array(met) == "a"))])
+        for met in [["a", "b"], ["b", "c"], ["a", "c"]] * 10
+    ]
+    analysis = analysed(
+        results_from([step("rating", "abc", questions=[likert("diversity")])], people)
+    )
+    rated = analysis.steps["rating"].groups["Overall"]
+    ratings, fitted = rated.questions["diversity"], rated.models["diversity"]
+    [term] = fitted.model.terms
+    assert fitted.decides
+    assert (ratings.omnibus.p, ratings.pairs) == (term.p, term.pairs)
+    assert {pair.test for pair in fitted.unmodelled_pairs} == {"Wilcoxon"}
+    assert "“a” was rated higher than “b” and “c”" in "".join(study_report(analysis).findings())
+
+
 def test_few_choices_get_the_exact_p():
     totals = np.array([[3, 0], [0, 3]])
     assert homogeneity(totals).p == pytest.approx(stats.fisher_exact(totals).pvalue, abs=0.015)

@@ -21,6 +21,7 @@ from unalike.study.power.noise import noise_for, noise_of_pilot
 from unalike.study.power.rejections import rejections
 from unalike.study.power.simulated_lists import SimulatedLists, simulate_lists
 from unalike.study.results.tables import Results
+from unalike.study.steps.judgments import Rated
 
 # Dokoupil et al.: of 268 people, 29 left and 23 failed the checks; 62% of pairs agreed with alpha.
 DROPOUT = 29 / 268
@@ -53,6 +54,7 @@ class Power:
     participants: list[int]
     power: dict[str, dict[str, list[Estimate]]]  # By step and test, for each number recruited.
     learning: list[LearningPower]  # For each number recruited.
+    rating_steps: list[str]  # Their power is that of tests of the conditions alone.
     simulated: bool = True
 
 
@@ -119,8 +121,19 @@ def simulate_power(
                 tests.setdefault(test, []).append(_share(count, studies))
             learning.append(_learning_power(lessons))
     title = study.design.title
+    rated = [lists.name for lists in simulated if lists.judgment.kind == Rated.kind]
     return Power(
-        title, studies, judge.weights, shifts, noise, noise_from, kept, sizes, power, learning
+        title,
+        studies,
+        judge.weights,
+        shifts,
+        noise,
+        noise_from,
+        kept,
+        sizes,
+        power,
+        learning,
+        rated,
     )
 
 

@@ -67,6 +67,7 @@ def _position_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -
 
 
 def _rating_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
+    """By condition alone, as the report on power says: a model for each study takes too long."""
     ratings = answers_to(lists, looks)
     belongs = lists.condition[..., np.newaxis] == np.arange(len(lists.conditions))
     counts = belongs.sum(axis=1)

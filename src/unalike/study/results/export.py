@@ -11,6 +11,7 @@ import polars as pl
 from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.files import write_together
 from unalike.runtime.progress import notices
+from unalike.study.results.columns import COLUMNS
 from unalike.study.results.tables import Results
 from unalike.tables import read_table
 from unalike.tables.spreadsheets import spreadsheet_csv, spreadsheet_safe
@@ -34,8 +35,17 @@ def export_files(results: Results, file_format: str = "csv") -> dict[str, bytes]
     }
     files["designs.json"] = json.dumps(designs, indent=2, ensure_ascii=False).encode()
     if file_format == "csv":
-        files["ordinal.R"] = resources.files(__package__).joinpath("ordinal.R").read_bytes()
+        files["ordinal.R"] = ordinal_script(results).encode()
     return files
+
+
+def ordinal_script(results: Results) -> str:
+    """The R script, with the columns of this study's factors between people."""
+    names = {name for frozen in results.designs.values() for name in frozen["design"]["between"]}
+    columns = {f"{name}_" if name in COLUMNS["participants"] else name for name in names}
+    quoted = ", ".join(json.dumps(name) for name in sorted(columns) if name in results.participants)
+    script = resources.files(__package__).joinpath("ordinal.R").read_text("utf-8")
+    return script.replace("factors <- character()", f"factors <- c({quoted})") if quoted else script
 
 
 def write_export(results: Results, folder: Path, file_format: str = "csv") -> list[str]:

@@ -14,11 +14,11 @@ from unalike.analysis.contrasts import Contrast, as_family, margin_for
 from unalike.analysis.hypotheses import Hypothesis, judge_hypotheses
 from unalike.analysis.judgments import MetricsCompared, compare_metrics
 from unalike.analysis.magnitude import Magnitude, analyze_magnitude
-from unalike.analysis.ratings import Ratings, compare_ratings
+from unalike.analysis.ratings import Ratings, compare_ratings, rank_tests
 from unalike.runtime.arrays import Array
 from unalike.study.results.cohort import ANSWER, PERSON, Cohort, item_sets
 from unalike.study.results.margins import Margins, small_difference
-from unalike.study.results.outcome_models import CONDITION, OutcomeModel, fit_outcome
+from unalike.study.results.outcome_models import OutcomeModel, fit_outcome
 from unalike.study.results.tallies import Tally, tally
 from unalike.study.steps.judgments import Chosen, Judgment, Picked, Positioned, Rated, Tallied
 
@@ -155,16 +155,19 @@ def analyze_ratings(judgment: Judgment, data: StepData) -> RatingAnalysis:
 def _compare_conditions(
     rows: pl.DataFrame, scale: Mapping[float, str], margin: float, data: StepData
 ) -> tuple[Ratings, OutcomeModel]:
-    """Where the model decides, the pairs are its own."""
+    """Where the model decides, the tests of the conditions are its own."""
     names = data.cohort.conditions(data.step)
     means = data.cohort.by_condition(rows, pl.mean("value"), names)
-    ratings = compare_ratings(means, names, data.bootstrap, scale, margin)
     outcome = fit_outcome(rows, data.cohort, data.factors, names, margin)
-    outcome = replace(outcome, unmodelled_pairs=ratings.pairs)
-    if outcome.decides:
-        term = outcome.model.term(CONDITION)
-        ratings = replace(ratings, pairs=term.pairs if term else [])
-    return ratings, outcome
+    model = outcome.model
+    ratings = compare_ratings(means, names, data.bootstrap, scale, margin, model, outcome.decides)
+    unmodelled = ratings.pairs
+    if ratings.by_model:
+        _, unmodelled = rank_tests(means, names, data.bootstrap, margin)
+    elif outcome.decides:  # The model has no term for the condition.
+        ratings = replace(ratings, pairs=[])
+    decides = outcome.decides or ratings.by_model
+    return ratings, replace(outcome, decides=decides, unmodelled_pairs=unmodelled)
 
 
 def analyze_picks(judgment: Picked, data: StepData) -> RoundsAnalysis:
