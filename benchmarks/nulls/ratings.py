@@ -7,7 +7,7 @@ import polars as pl
 
 from benchmarks.nulls import table
 from unalike.analysis.bootstrap import Bootstrap
-from unalike.analysis.contrasts import EQUIVALENT, LEVEL
+from unalike.analysis.contrasts import LEVEL
 from unalike.analysis.mixed_model import fit_mixed_model
 from unalike.analysis.ratings import compare_ratings
 
@@ -60,7 +60,8 @@ def at_the_margin(people, random):
     """The second answer is a point higher for half of the population."""
     answers = matrix(random, people)[:, :2].clip(1, 4)
     answers[:, 1] += random.integers(2, size=people)
-    return {"equivalent": compared(answers, margin=0.5).pairs[0].verdict == EQUIVALENT}
+    [pair] = compared(answers, margin=0.5).pairs
+    return {"within the margin": pair.p_equivalent < LEVEL}
 
 
 def in_groups(random, people, groups, spread, times=1):

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 
 import unalike
 from benchmarks.nulls import rates, ratings, reports
@@ -70,13 +70,22 @@ def two_groups(first, second):
     return unalike.analyze_ratings(answers.with_row_index("participant"), **LONG)
 
 
-def test_a_small_group_that_varies_most_gets_welchs_and_brunner_munzels_tests():
+def test_a_small_group_that_varies_most_gets_welchs_test():
     first, second = [1, 5, 5, 5, 2, 5, 4], [3, 3, 2, 3, 3, 4] * 5
     result = two_groups(first, second)
     [term] = result.model.terms
     welch = stats.ttest_ind(first, second, equal_var=False)
     assert (term.p, term.pairs[0].p) == pytest.approx((welch.pvalue, welch.pvalue))
-    assert result.pairs[0].p == pytest.approx(stats.brunnermunzel(first, second).pvalue)
+
+
+def test_ranks_between_groups_get_brunner_and_munzels_test_widened():
+    first, second = [1, 5, 5, 5, 2, 5, 4] * 3, [3, 3, 2, 3, 3, 4, 3] * 3
+    published = stats.brunnermunzel(first, second)
+    df = optimize.brentq(
+        lambda df: 2 * stats.t.sf(abs(published.statistic), df) - published.pvalue, 1, 100
+    )
+    widened = 2 * stats.t.sf(abs(published.statistic) * np.sqrt(20 / 21), df)
+    assert two_groups(first, second).pairs[0].p == pytest.approx(widened)
 
 
 def test_all_fives_differ_from_all_ones():

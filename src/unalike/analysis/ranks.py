@@ -124,7 +124,10 @@ def _brunner_munzel_p(groups: list[Array]) -> float:
     )
     standing = below @ sizes / len(values) - 0.5
     as_member = np.eye(len(groups))[group] * standing[:, np.newaxis] / sizes
-    spread = spread_of((as_member - below / len(values)) * np.sqrt(sizes), group)
+    influences = (as_member - below / len(values)) * np.sqrt(sizes)
+    # As published, the test is too bold with under ten in a group. This widens it as HC3 does.
+    widening = np.sqrt(sizes / np.maximum(sizes - 1, 1))
+    spread = spread_of(influences * widening[group, np.newaxis], group)
     return spread.p(as_member.sum(axis=0) * np.sqrt(sizes)) if spread else 0.0
 
 
