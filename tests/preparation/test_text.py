@@ -52,7 +52,7 @@ def test_at_full_rank_the_default_is_tf_idf():
 
 
 def test_a_text_of_no_words_is_no_data():
-    assert distances([PLOTS[0], "the of", "<p></p>"]) == [0, 0]
+    assert distances([PLOTS[0], "the of", "<p></p>"]) == [None, None]
 
 
 def test_a_missing_extra_names_its_command(monkeypatch):
