@@ -21,6 +21,8 @@ def omnibus_said(test: Omnibus) -> str:
     if test.p is None:
         return f"The {test.test} test cannot be computed. {test.note}"
     effect = "" if test.effect is None else f", {test.effect_name} = {written(test.effect)}"
+    if test.test == "Wilcoxon":  # Its p may be exact, which a χ² beside it would seem to belie.
+        return f"Wilcoxon's signed-rank test, {p_said(test.p)}, N = {test.n:,}."
     name = "" if test.test.startswith("χ²") else f"{test.test} "
     return f"{name}χ²({test.df}) = {test.chi2:.2f}, {p_said(test.p)}{effect}, N = {test.n:,}."
 
