@@ -46,8 +46,9 @@ def time_size(n_items):
         )
         size = sum(file.stat().st_size for file in folder.iterdir())
         opening, catalog = once(lambda: unalike.Catalog.load(folder)), unalike.Catalog.load(folder)
+        diversify = partial(unalike.diversify, frame, catalog, method="ecdf")
         per_list = [
-            f"{seconds(partial(unalike.diversify, frame, catalog, metric=metric)) * 100:.0f} µs"
+            f"{seconds(partial(diversify, metric=metric)) * 100:.0f} µs"
             for metric in ("text", "binomial")
         ]
     return (

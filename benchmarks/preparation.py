@@ -21,8 +21,8 @@ def time_one(name):
         f"{space} {once(lambda space=space: distance_matrix(catalog, space)):.1f} s"
         for space in catalog.info.spaces
     )
-    unalike.recommend(catalog, users=catalog.user_ids.values[:1])
-    everyone = once(lambda: unalike.recommend(catalog))
+    unalike.recommend(catalog, users=catalog.user_ids.values[:1], method="ecdf")
+    everyone = once(lambda: unalike.recommend(catalog, method="ecdf"))
     return (
         f"{whole:.1f} s",
         f"{size / 1e9:.1f} GB",

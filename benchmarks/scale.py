@@ -44,8 +44,8 @@ def on_spark(file, catalog):
     builder = SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings)
     with builder.config("spark.executorEnv.UNALIKE_THREADS", "1").getOrCreate() as spark:
         frame = spark.read.parquet(str(file))
-        unalike.spark.diversify(frame.limit(5000), catalog).count()
-        return once(unalike.spark.diversify(frame, catalog).count)
+        unalike.spark.diversify(frame.limit(5000), catalog, method="ecdf").count()
+        return once(unalike.spark.diversify(frame, catalog, method="ecdf").count)
 
 
 def run():
@@ -61,7 +61,13 @@ def run():
             row(
                 name,
                 *with_peak_memory(
-                    "diversify", file, "--catalog", catalog.path, "--out", Path(scratch, "out.csv")
+                    "diversify",
+                    file,
+                    "--method=ecdf",
+                    "--catalog",
+                    catalog.path,
+                    "--out",
+                    Path(scratch, "out.csv"),
                 ),
             )
         with suppress(ImportError):
