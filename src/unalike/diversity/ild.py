@@ -7,7 +7,7 @@ import numpy as np
 
 from unalike.diversity.features import Features
 from unalike.diversity.ild_swaps import SAME, IldSwapTracker, ild_swap_tracker
-from unalike.diversity.metric import Metric, gains
+from unalike.diversity.metric import Metric, gains, track
 from unalike.diversity.spaces import (
     Space,
     add_distances,
@@ -66,7 +66,8 @@ class IldScorer(NamedTuple):
         return bool(first >= 0 and second >= 0 and distance(self.space, first, second) < SAME)
 
     def track_swaps(self, number: int, items: Array, members: Array) -> IldSwapTracker:
-        return ild_swap_tracker(self.space, self.rows, items, members)
+        empty = track(self, number, items)
+        return ild_swap_tracker(self.space, empty.rows, empty.sums, members)
 
 
 class IldTracker(NamedTuple):

@@ -41,24 +41,17 @@ class IldSwapTracker(NamedTuple):
 
 
 @helper
-def ild_swap_tracker(
-    space: Space, item_rows: Array, items: Array, members: Array
-) -> IldSwapTracker:
-    rows = np.empty(len(items), np.uint32)
-    sums = np.empty(len(items))
-    for candidate in range(len(items)):
-        row = item_rows[items[candidate]]
-        rows[candidate] = row if row >= 0 else 0  # One with no data borrows row 0.
-        sums[candidate] = 0.0 if row >= 0 else np.nan
+def ild_swap_tracker(space: Space, rows: Array, sums: Array, members: Array) -> IldSwapTracker:
+    """`rows` and `sums` are those of a tracker that has no picks yet."""
     size = 0
     for member in members:
-        size += item_rows[items[member]] >= 0
+        size += not np.isnan(sums[member])
     tracker = IldSwapTracker(
         space,
         rows,
         per_pair=2 / (size * (size - 1)) if size > 1 else 0.0,
-        distances=np.empty((len(items), len(items))),
-        measured=np.zeros(len(items), np.bool_),
+        distances=np.empty((len(rows), len(rows))),
+        measured=np.zeros(len(rows), np.bool_),
         sums=sums,
         pair_total=np.zeros(1),
     )

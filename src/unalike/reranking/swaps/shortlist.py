@@ -1,6 +1,6 @@
 """The few candidates that a search needs: the most relevant, and the most diverse for their rank.
 
-Searching these finds about 99% of the gain that searching 500 candidates does.
+Searching these finds 97–100% of the gain that searching 500 candidates does.
 """
 
 from typing import NamedTuple
