@@ -141,6 +141,11 @@ class Study:
             raise UnalikeError(f"{min(taken)}.json is named as a metric is. Rename it.")
         return ListMaker(self.catalog, [PerceptionModel(**model) for model in stored.values()])
 
+    def lock(self) -> FileLock:
+        """Hold this while creating anything in `data/`, since several servers may start at once."""
+        self.data.mkdir(mode=0o700, exist_ok=True)
+        return FileLock(self.data / ".lock")
+
     def secret(self, name: str) -> str:
         return self.kept(name, secrets.token_urlsafe(48 if name == "secret_key" else 18))
 
@@ -148,8 +153,7 @@ class Study:
         """A value that is written once, in `data/`, which only its owner can read."""
         path = self.data / name
         if not path.exists():
-            self.data.mkdir(mode=0o700, exist_ok=True)
-            with FileLock(self.data / ".lock"):  # Several servers may start at once.
+            with self.lock():
                 if not path.exists():
                     with staged(path) as draft:
                         draft.touch(0o600)

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from subprocess import PIPE, Popen
 
 import psutil
 import pytest
@@ -141,3 +143,21 @@ def test_a_study_on_postgres_is_never_taken_for_an_empty_one(short_study, postgr
     monkeypatch.delenv("UNALIKE_DATABASE_URL")
     with refused("keeps its answers in PostgreSQL"):
         open_database(short_study)
+
+
+def test_commands_that_start_together_create_the_database_once(short_study):
+    # Each loads Django and then waits, so that all reach the empty database at the same moment.
+    script = (
+        "import sys; from unalike.study.folder import Study\n"
+        "from unalike.web.storage.database import configure, open_database\n"
+        "study = Study(sys.argv[1]); configure('key', '127.0.0.1', '')\n"
+        "import django.db.migrations.executor\n"
+        "print(flush=True); input(); open_database(study)"
+    )
+    arguments = [sys.executable, "-c", script, short_study.folder]
+    processes = [Popen(arguments, stdin=PIPE, stdout=PIPE) for _ in range(4)]
+    for process in processes:
+        process.stdout.readline()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda process: process.communicate(b"\n"), processes))
+    assert [process.returncode for process in processes] == [0] * 4

@@ -39,7 +39,8 @@ def open_database(
         if url and on_postgres:
             _open_postgres(study, url, moved)
         else:
-            open_sqlite("default", study.database)
+            with study.lock():
+                open_sqlite("default", study.database)
     except Error as error:
         where = f"the database of {URL_VARIABLE}" if on_postgres else study.database
         raise UnalikeError(f"Cannot open {where}: {str(error).splitlines()[0]}") from error
