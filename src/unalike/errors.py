@@ -60,7 +60,3 @@ def check_whole(option: str, value: object, least: int) -> None:
 def check_share(option: str, value: object) -> None:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise UnalikeError(f"{option} must be a number from 0 to 1, not {value!r}.")
-
-
-def missing_extra(what: str, extra: str) -> str:
-    return f"{what} needs the {extra} extra. In unalike's folder, run: pip install '.[{extra}]'"

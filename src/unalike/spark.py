@@ -19,8 +19,9 @@ import polars as pl
 import unalike
 from unalike.catalog import Catalog, as_catalog
 from unalike.diversity.registry import features_of, loaded, supported_metrics
-from unalike.errors import UnalikeError, missing_extra
+from unalike.errors import UnalikeError
 from unalike.evaluation.measure import MetricChoices
+from unalike.extras import require_extra
 from unalike.reranking.options import ListOptions, describes_options
 from unalike.reranking.planning import make_plan
 from unalike.reranking.rules.breaches import Breach, summary
@@ -29,11 +30,10 @@ from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
 from unalike.tables import Columns
 
-try:
-    from pyspark import AccumulatorParam, SparkFiles
-    from pyspark.sql import DataFrame, functions
-except ImportError as error:
-    raise ImportError(missing_extra("unalike.spark", "spark")) from error
+require_extra("spark", "unalike.spark")
+
+from pyspark import AccumulatorParam, SparkFiles  # noqa: E402
+from pyspark.sql import DataFrame, functions  # noqa: E402
 
 _ROWS_AT_ONCE = 500_000
 _ORDER = "unalike_row"

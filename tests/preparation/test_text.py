@@ -1,5 +1,6 @@
 import json
 import string
+import sys
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import unalike
 from tests.builders import refused
-from unalike.preparation import text
 from unalike.preparation.html_text import plain_text
 
 PLOTS = [
@@ -56,7 +56,7 @@ def test_a_text_of_no_words_is_no_data():
 
 
 def test_a_missing_extra_names_its_command(monkeypatch):
-    monkeypatch.setattr(text, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with refused(r"pip install '.\[text\]'"):
         distances(text_model="any")
 

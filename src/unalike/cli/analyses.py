@@ -113,7 +113,7 @@ def library_options(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def _report(section: Any, keywords: dict[str, Any]) -> Any:
     from unalike.report.document import Document
-    from unalike.report.methods import method_section
+    from unalike.report.significance import method_section
 
     method = method_section(keywords["resamples"], keywords["seed"])
     return Document(f"Analysis of {keywords['answers'].name}", [section, method])

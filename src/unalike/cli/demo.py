@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from unalike.extras import MissingExtraError
+
 if TYPE_CHECKING:
     from unalike.catalog import Catalog
 
@@ -28,8 +30,11 @@ def demo(
     """See one list before and after on a built-in sample of films, then try both studies."""
     catalog = _show_lists()
     if serve and sys.stdout.isatty():
-        with TemporaryDirectory() as scratch, suppress(KeyboardInterrupt):
-            _serve(catalog, Path(scratch))
+        try:
+            with TemporaryDirectory() as scratch, suppress(KeyboardInterrupt):
+                _serve(catalog, Path(scratch))
+        except MissingExtraError as error:
+            print(f"\nThe demo would go on to two studies and the explorer.\n{error}")
 
 
 def _serve(catalog: "Catalog", scratch: Path) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from unalike.errors import UnalikeError, counted
+from unalike.extras import require_extra
 
 if TYPE_CHECKING:
     from unalike.report.document import Document
@@ -35,6 +36,8 @@ class Delivery:
     def __post_init__(self) -> None:
         if self.out and (self.out.suffix.lower() not in (".html", ".htm") or self.out.is_dir()):
             raise UnalikeError(f"--out {self.out}: name a file that ends in .html.")
+        if self.out or self.files:
+            require_extra("app", "--out" if self.out else "--files")
 
     def __call__(self, numbers: Any, make_report: Callable[[Any], "Document"]) -> None:
         from unalike.runtime.progress import notices, task

@@ -1,12 +1,12 @@
 """Turns plots into vectors: by TF-IDF and SVD, or by a pretrained model."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
-from unalike.errors import UnalikeError, missing_extra
+from unalike.errors import UnalikeError
+from unalike.extras import require_extra
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 
@@ -22,8 +22,7 @@ def text_encoder(model: str | None) -> Encoder:
     """Load the model now, so that a wrong name fails before the long work."""
     if model is None:
         return _tfidf
-    if find_spec("sentence_transformers") is None:
-        raise UnalikeError(missing_extra("`text_model`", "text"))
+    require_extra("text", "`text_model`")
     try:
         with task(f"Loading {model}"):
             encode = _load(model)

@@ -1,7 +1,10 @@
 """The section on which list people chose."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
 from unalike.analysis.choices import Choices
 from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, Contrast
@@ -16,14 +19,16 @@ from unalike.report.document import (
     listed,
     mapped,
 )
-from unalike.report.methods import method_section
 from unalike.report.significance import (
     OMNIBUS_COLUMNS,
     contrast_table,
     contrasts_said,
+    method_section,
     omnibus_row,
 )
-from unalike.study.results.step_analyses import ChoiceAnalysis
+
+if TYPE_CHECKING:  # Choices collected elsewhere need no `app` extra.
+    from unalike.study.results.step_analyses import ChoiceAnalysis
 
 
 def choices_report(file: str, name: str, choices: Choices, resamples: int, seed: int) -> Document:

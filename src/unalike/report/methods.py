@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 from unalike.errors import counted
-from unalike.report.document import Section, listed
+from unalike.report.document import listed
 from unalike.study.results.margins import Margins
 from unalike.study.results.protocol import Protocol
 from unalike.study.steps.judgments import Chosen, Picked, Positioned, Rated, Tallied
@@ -114,28 +114,3 @@ def _tests_by_kind(protocol: Protocol, tense: Tense) -> Iterator[str]:
     for kind, text in _TESTS.items():
         if steps := [f"“{name}”" for name, each in protocol.judgments.items() if each == kind]:
             yield text.format(steps=listed(steps), **tense)
-
-
-def method_section(resamples: int, seed: int) -> Section:
-    """What holds for every analysis."""
-    return Section(
-        "Method",
-        [
-            f"Intervals are 95%. Other than a mixed model's, they come from {resamples:,} "
-            f"resamples of whole participants (seed {seed}), since one person's answers are not "
-            "independent. For claims about metrics, the lists that people share are also left out "
-            "in turn, which adds their variance. Intervals and bootstrap tests use Student's t. "
-            "Where few people's answers differ, an exact or permutation test is used, and an "
-            "interval is widened so as not to claim what that test does not.",
-            "A test between groups of people counts only if it also holds with errors that let the "
-            "groups differ in spread: Welch's for a model, and Brunner and Munzel's for ranks.",
-            "Two things are different if Holm's corrected p is below .05. Failing that, they are "
-            "equivalent if two one-sided tests, corrected alike, put the difference within the "
-            "stated margin. Otherwise the data is inconclusive, which does not mean that they are "
-            "the same. Each family of comparisons is corrected by itself.",
-            "Rank tests use mid-ranks and a correction for ties, drop zero differences, and print "
-            "Z as negative, as SPSS does. The papers' own procedures stand beside ours, and no "
-            "finding rests on them. Their Fisher's z and Fisher's exact test treat all pairs of "
-            "lists as independent, and so can find differences that are not there.",
-        ],
-    )

@@ -6,7 +6,7 @@ from typing import Any
 from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, INCONCLUSIVE, NO_PAPER_TEST, Contrast
 from unalike.analysis.ranks import Omnibus
 from unalike.errors import counted
-from unalike.report.document import Row, Table, as_p, by_group, listed, p_said, written
+from unalike.report.document import Row, Section, Table, as_p, by_group, listed, p_said, written
 
 ABOVE = "was rated higher than"
 OMNIBUS_COLUMNS = ["Test", "N", "χ²", "df", "p", "Effect size"]
@@ -118,3 +118,28 @@ def contrast_table(
         )
     columns = ["On"] * labelled + list(cells)
     return by_group(name, caption, columns, groups, rows, note=note, **options)
+
+
+def method_section(resamples: int, seed: int) -> Section:
+    """What holds for every analysis."""
+    return Section(
+        "Method",
+        [
+            f"Intervals are 95%. Other than a mixed model's, they come from {resamples:,} "
+            f"resamples of whole participants (seed {seed}), since one person's answers are not "
+            "independent. For claims about metrics, the lists that people share are also left out "
+            "in turn, which adds their variance. Intervals and bootstrap tests use Student's t. "
+            "Where few people's answers differ, an exact or permutation test is used, and an "
+            "interval is widened so as not to claim what that test does not.",
+            "A test between groups of people counts only if it also holds with errors that let the "
+            "groups differ in spread: Welch's for a model, and Brunner and Munzel's for ranks.",
+            "Two things are different if Holm's corrected p is below .05. Failing that, they are "
+            "equivalent if two one-sided tests, corrected alike, put the difference within the "
+            "stated margin. Otherwise the data is inconclusive, which does not mean that they are "
+            "the same. Each family of comparisons is corrected by itself.",
+            "Rank tests use mid-ranks and a correction for ties, drop zero differences, and print "
+            "Z as negative, as SPSS does. The papers' own procedures stand beside ours, and no "
+            "finding rests on them. Their Fisher's z and Fisher's exact test treat all pairs of "
+            "lists as independent, and so can find differences that are not there.",
+        ],
+    )

@@ -11,11 +11,12 @@ from unalike.report.between_groups import groups_section
 from unalike.report.choices import choice_step_section
 from unalike.report.document import SIMULATED, Document, Section, Table, last, listed, mapped
 from unalike.report.magnitude import alpha_figure, magnitude_section
-from unalike.report.methods import PAST, exclusions_said, method_section, procedure_said, tests_said
+from unalike.report.methods import PAST, exclusions_said, procedure_said, tests_said
 from unalike.report.noticing import noticing_section
 from unalike.report.outcomes import picks_section, rated_section
 from unalike.report.participants import losses_said, participants_section
 from unalike.report.reliability import reliability_section
+from unalike.report.significance import method_section
 from unalike.report.tallies import tally_table
 from unalike.study.results.analyses import OVERALL, StudyAnalysis
 from unalike.study.steps.judgments import Chosen, Positioned, Rated, Tallied

@@ -3,6 +3,10 @@
 The names here are what a step type of your own needs.
 """
 
+from unalike.extras import require_extra
+
+require_extra("app", "A study")
+
 from unalike.study.bots.bot import Bot, Seen
 from unalike.study.forms.questions import Asked
 from unalike.study.forms.ui_text import Words

@@ -9,6 +9,7 @@ import zlib
 import polars as pl
 
 from unalike.errors import UnalikeError, a_few
+from unalike.extras import require_extra
 from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader
 from unalike.tables.unpacking import check_compression_ratio
 
@@ -17,6 +18,7 @@ _MOST_EMPTY_CELLS = 20_000_000
 
 def read_workbook(raw: bytes, name: str, is_header: IsHeader) -> tuple[pl.DataFrame, int]:
     """The one sheet that has the headers."""
+    require_extra("app", "Reading an xlsx workbook")
     import fastexcel
 
     try:

@@ -11,7 +11,8 @@ from django.apps import apps
 from django.core.management.color import no_style
 from django.db import Error, connection, connections, transaction
 
-from unalike.errors import UnalikeError, missing_extra
+from unalike.errors import UnalikeError
+from unalike.extras import require_extra
 from unalike.runtime.progress import notices
 from unalike.study.folder import Study
 from unalike.web.hosting.settings import configure
@@ -67,11 +68,10 @@ def copy_to_sqlite(file: Path) -> None:
 
 
 def _open_postgres(study: Study, url: str, moved: bool) -> None:
-    try:
-        from psycopg import ProgrammingError
-        from psycopg.conninfo import conninfo_to_dict
-    except ImportError as error:
-        raise UnalikeError(missing_extra(URL_VARIABLE, "postgres")) from error
+    require_extra("postgres", URL_VARIABLE)
+    from psycopg import ProgrammingError
+    from psycopg.conninfo import conninfo_to_dict
+
     try:
         options: dict[str, Any] = {"connect_timeout": 5} | conninfo_to_dict(url)
     except ProgrammingError:  # Its message would show the password.
