@@ -53,11 +53,13 @@ def test_a_change_to_a_callee_in_another_file_is_seen(run, write):
     assert run() == (2, "compiled")
 
 
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-def test_a_truncated_cache_heals(run, tmp_path, pattern):
+@pytest.mark.parametrize("damage", ["cut short", "a flipped bit"])
+def test_a_damaged_cache_heals(run, tmp_path, damage):
     run()
-    [file] = (tmp_path / "cache").rglob(pattern)
-    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    [file] = (tmp_path / "cache").rglob("*caller*")
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content[: len(content) // 2] if damage == "cut short" else content)
     assert [run(), run()] == [(1, "compiled"), (1, "cached")]
 
 

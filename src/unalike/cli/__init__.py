@@ -13,6 +13,7 @@ from unalike.cli import (
     analyses,
     catalogs,
     choices,
+    compiling,
     demo,
     findings,
     lists,
@@ -42,6 +43,7 @@ for command in (
     offline.prestudy,
 ):
     app.command()(command)
+app.command("compile")(compiling.compile_ahead)
 for finding in (findings.report, perception.learn, perception.power, findings.plan):
     studies.app.command()(finding)
 analyses.app.command()(choices.choices)

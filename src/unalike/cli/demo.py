@@ -65,11 +65,12 @@ def _show_lists() -> "Catalog":
 
     import unalike
     from unalike.cli.output import figure, item_cells, make_table
+    from unalike.diversity.metric import uncompiled
     from unalike.runtime.progress import notices, task
 
     notices.setLevel("ERROR")
     console = Console(highlight=False)
-    with task("Preparing the sample (the first run also compiles)"):
+    with task("Preparing the sample"), uncompiled():
         catalog = unalike.sample_catalog()
         before = unalike.recommend(catalog, _LIKED, k=_K, metric="genres", alpha=0)
         after = unalike.recommend(catalog, _LIKED, k=_K, diverse_items=_DIVERSE_ITEMS)

@@ -1,18 +1,23 @@
 """Turns item vectors into a space, and finds a catalog's spaces again."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
 
-from unalike.catalog import Catalog
 from unalike.diversity.products import dot
 from unalike.diversity.spaces import KINDS, DenseSpace, Space, SparseSpace, StoredSpace
 from unalike.errors import UnalikeError
-from unalike.runtime.arrays import Array, frozen, positions
+from unalike.runtime.arrays import Array, as_csr, frozen, is_sparse, positions
 from unalike.runtime.jit import kernel
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from unalike.catalog import Catalog
 
 _BLOCK = 8192
 _SAMPLE = 8
@@ -35,17 +40,23 @@ class Features(NamedTuple):
     def of_rows(cls, vectors: Any) -> Self:
         """From an unchecked vector for each item. Ordinary ones are read once, not copied."""
         if type(vectors) is np.ndarray and vectors.ndim == 2 and vectors.dtype.char in "fd":
-            space = DenseSpace(frozen(vectors), np.empty(len(vectors)))
-            if _fill_scale(*space):
-                return cls(positions(len(vectors)), space)
+            single = frozen(vectors if vectors.itemsize == 4 else _as_float32(vectors), np.float32)
+            scale = np.empty(len(vectors))
+            all_usable = _fill_scale(single, scale)
+            scale.setflags(write=False)
+            if all_usable:
+                return cls(positions(len(vectors)), DenseSpace(single, scale))
+            if not vectors[scale == 0].any():
+                rows = np.where(scale == 0, -1, positions(len(vectors)))
+                return cls(frozen(rows, np.int32), DenseSpace(single, scale))
         matrix = checked_matrix(vectors, "vectors")
         return cls.of_vectors(matrix, np.arange(matrix.shape[0]), matrix.shape[0])
 
     @classmethod
     def of_vectors(cls, vectors: Any, items: Array, n_items: int) -> Self:
         """From checked vectors, one for each of `items`. A zero vector is no data."""
-        if issparse(vectors):
-            matrix = csr_array(vectors, dtype=np.float32, copy=True)
+        if is_sparse(vectors):
+            matrix = as_csr(vectors, dtype=np.float32, copy=True)
             matrix.sum_duplicates()
             matrix.eliminate_zeros()
             lengths = np.sqrt(matrix.astype(np.float64).power(2).sum(axis=1))
@@ -60,15 +71,22 @@ class Features(NamedTuple):
         return cls(rows_for(items[kept], n_items), dense_space(units))
 
 
+@np.errstate(over="ignore")
+def _as_float32(vectors: Array) -> Array:
+    """Every dense space has this type, so that a method is compiled once for all of them."""
+    return vectors.astype(np.float32)
+
+
 @kernel
 def _fill_scale(vectors: Array, scale: Array) -> bool:
-    """False if a vector is zero, not finite, or of a length that float32 could not work with."""
+    """A vector gets 0 if it is zero, not finite, or too long or short for float32."""
+    all_usable = True
     for row in range(len(vectors)):
         square = dot(vectors, row, row)
-        if not 1e-30 < square < 1e30:
-            return False
-        scale[row] = 1 / np.sqrt(np.float64(square))
-    return True
+        usable = 1e-30 < square < 1e30
+        scale[row] = 1 / np.sqrt(np.float64(square)) if usable else 0.0
+        all_usable &= usable
+    return all_usable
 
 
 def is_embedding(space: Space) -> bool:
@@ -111,13 +129,13 @@ def sparse_space(matrix: csr_array, lengths: Array) -> SparseSpace:
 
 def sparse_matrix(space: SparseSpace) -> csr_array:
     shape = (len(space.scale), int(space.width[0]))
-    return csr_array((space.values, space.axes, space.starts), shape=shape)
+    return as_csr((space.values, space.axes, space.starts), shape=shape)
 
 
 def checked_matrix(values: Any, what: str, ids: Sequence[Any] | Array | None = None) -> Any:
     """`values` as a dense or sparse matrix of finite numbers, or an error that names the row."""
     try:
-        matrix = csr_array(values) if issparse(values) else np.asarray(values)
+        matrix = as_csr(values) if is_sparse(values) else np.asarray(values)
         if matrix.dtype.kind not in "fiub":
             matrix = matrix.astype(np.float64)
     except (TypeError, ValueError) as error:

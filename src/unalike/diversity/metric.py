@@ -27,6 +27,8 @@ A swap tracker has these:
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -63,6 +65,16 @@ class Metric(ABC):
         if self.has_data.all():
             return 0
         return len(items) - int(np.count_nonzero(self.has_data.take(items)))
+
+
+@contextmanager
+def uncompiled() -> Iterator[None]:
+    """Have every thread make and measure lists in plain Python, which for a few is sooner."""
+    Metric.compiled = False
+    try:
+        yield
+    finally:
+        Metric.compiled = True
 
 
 def gains_after(metric: Metric, items: Array, picked: list[int]) -> Array:

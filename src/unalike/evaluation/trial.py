@@ -1,7 +1,6 @@
 """Makes and measures one setting's lists, for a sweep."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,11 +19,11 @@ from unalike.evaluation.variety import across_users
 from unalike.relevance.recommender import Candidates
 from unalike.reranking.api.job import Job, make_lists
 from unalike.reranking.api.user_context import UserContext
-from unalike.reranking.kernel.ordering import MASKED, by_relevance
+from unalike.reranking.kernel.ordering import MASKED
 from unalike.reranking.kernel.selection import Picks
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import make_plan
-from unalike.reranking.swaps.worth import worth_of
+from unalike.reranking.swaps.worth import worth_in_lists
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.progress import notices
 from unalike.tables import Columns
@@ -143,12 +142,8 @@ class Trial:
 def _worth(candidates: Candidates, k: int) -> Array:
     """Each candidate's relevance as `swap` counts it, which is the same for scores in any units."""
     offsets, items, scores = candidates
-    worth = np.zeros(len(scores))
-    for first, stop in pairwise(offsets):
-        user_items = frozen(items[first:stop], np.int32)
-        rows, _, falling = by_relevance(user_items, frozen(scores[first:stop], np.float64))
-        worth[first + rows] = worth_of(falling, np.zeros(len(rows), bool), min(k, len(rows)))
-    return worth
+    scores = frozen(scores, np.float64)
+    return worth_in_lists(frozen(offsets, np.int64), frozen(items, np.int32), scores, k)
 
 
 def split_users(has_accuracy: Array, seed: int) -> tuple[Array, Array]:

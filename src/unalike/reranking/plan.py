@@ -10,7 +10,7 @@ import numpy as np
 
 from unalike.errors import UnalikeError
 from unalike.reranking.kernel.draft import ListShape
-from unalike.reranking.kernel.pins import Pins, Settled, settle
+from unalike.reranking.kernel.pins import NOTHING_SETTLED, Pins, Settled, settle
 from unalike.reranking.kernel.placement import place_diverse
 from unalike.reranking.kernel.selection import N_FIELDS, Picks, select
 from unalike.reranking.methods import METHODS, method_class
@@ -135,7 +135,7 @@ class Plan:
             frozen(scores, np.float64),
             _shape(k, self.options["diverse_items"]),
             rules,
-            settled,
+            settled or NOTHING_SETTLED,
             entries,
             outcomes,
         )

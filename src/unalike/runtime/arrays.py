@@ -35,3 +35,14 @@ def as_list(value: Any) -> list[Any]:
     """For an argument that may be one thing, several, or None."""
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return list(value) if several else [] if value is None else [value]
+
+
+def is_sparse(value: Any) -> bool:
+    return hasattr(type(value), "tocsr")
+
+
+def as_csr(*arguments: Any, **options: Any) -> Any:
+    """SciPy's `csr_array`, imported on use: that takes a third of a short process's time."""
+    from scipy.sparse import csr_array
+
+    return csr_array(*arguments, **options)

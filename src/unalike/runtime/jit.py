@@ -8,13 +8,18 @@ import numpy as np
 from numba.extending import overload, register_jitable
 
 from unalike.runtime.arrays import Array
+from unalike.runtime.compiler import HelperCompiler, KernelCompiler
 from unalike.runtime.kernel_cache import keep_between_runs
-from unalike.runtime.linking import HelperCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Serial and without the GIL: numba's own thread pool survives neither threads nor a fork.
-KERNEL_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+KERNEL_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": KernelCompiler,
+}
 # `_nrt` is undocumented, and kept for its measured gain: see docs/architecture.md.
 _HELPER = KERNEL_OPTIONS | {"pipeline_class": HelperCompiler, "_nrt": True}
 _INNER = _HELPER | {"_nrt": False}

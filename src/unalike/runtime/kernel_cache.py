@@ -1,74 +1,98 @@
-"""Keeps compiled kernels on disk between runs.
+"""Keeps compiled kernels on disk between runs, one file for each kernel and signature.
 
-numba's own cache has three gaps, which this file closes. It keeps stale code when a callee in
-another file changes, it fails for good once one of its files is cut short, and two processes that
-save at once can give one file name to different code.
+numba's own cache keeps stale code when a callee in another file changes, fails for good once one
+of its files is cut short, and is tied to a writable folder, one path and one processor.
 """
 
 import hashlib
-import os
+import pickle
+import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
 
-from unalike.runtime.files import cache_folder
+from unalike.errors import UnalikeError
+from unalike.runtime.files import cache_folder, staged
+from unalike.runtime.processors import level_name, runnable_levels, target_name
 
+# Where `unalike compile` writes, so that every user of the installation finds its kernels.
+INSTALLATION_FOLDER = Path(sys.prefix, "share", "unalike")
 _COMPILES = b"unalike.runtime.jit"  # A folder has kernels if one of its files imports this.
+_only_folder: list[Path] = []
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        self.folder = folder
-        # The documented setting is global, so it holds only while numba reads it.
-        previous = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(folder)
-        try:
-            super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = previous
+class KernelCache(NullCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__}.{function.__qualname__}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # Unpickling a damaged file can raise anything.
-            self._write(self.flush)
-            return None
+        file_name = self._file_name(signature)
+        for folder in _folders(context.codegen()):
+            with suppress(OSError):
+                if code := _unless_damaged((folder / file_name).read_bytes()):
+                    rtsys.initialize(context)
+                    return CompileResult._rebuild(context, *pickle.loads(code))
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        self._write(super().save_overload, signature, compiled)
+        """A read-only or full disk only means compiling again."""
+        if compiled.library.has_dynamic_globals:  # It holds addresses of this process.
+            return
+        code = dumps(compiled._reduce())
+        file = _folders(compiled.codegen)[0] / self._file_name(signature)
+        with suppress(UnalikeError, OSError), staged(file) as draft:
+            draft.write_bytes(hashlib.sha256(code).digest() + code)
 
-    def _write(self, write: Callable[..., None], *arguments: Any) -> None:
-        """One process writes at a time, and a full disk only means compiling again."""
-        from filelock import FileLock
-
-        with suppress(OSError), FileLock(self.folder / "lock"):
-            write(*arguments)
+    def _file_name(self, signature: Any) -> str:
+        return f"{self._name}-{hashlib.sha256(str(tuple(signature)).encode()).hexdigest()[:16]}"
 
 
 def keep_between_runs(dispatcher: Any) -> None:
-    if folder := _kernel_folder():
-        # numba has no documented way to give a function a cache of another class.
-        dispatcher._cache = KernelCache(dispatcher.py_func, folder)
+    # numba has no documented way to give a function a cache of another class.
+    dispatcher._cache = KernelCache(dispatcher.py_func)
 
 
-@cache
-def _kernel_folder() -> Path | None:
-    """A folder for this exact source and way of compiling, or None if it cannot be written."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+def keep_only_in(folder: Path) -> None:
+    """From now on, a kernel that this folder lacks is compiled, even if another has it."""
+    _only_folder[:] = [folder]
+
+
+def kernel_folder(root: Path, target: str) -> Path:
+    return root / "kernels" / _source_digest / target
+
+
+def _unless_damaged(content: bytes) -> bytes | None:
+    checksum, code = content[:32], content[32:]
+    return code if hashlib.sha256(code).digest() == checksum else None
+
+
+def _folders(codegen: Any) -> list[Path]:
+    """Where to look, with the folder for new kernels first."""
+    if _only_folder:
+        return _only_folder
+    targets = [target_name(codegen), *map(level_name, runnable_levels())]
+    roots = [cache_folder(), INSTALLATION_FOLDER]
+    return [kernel_folder(root, target) for target in targets for root in roots]
+
+
+def _digest_of_source() -> str:
+    """A name for this exact source and way of compiling."""
+    way = (numba.__version__, numba.config.BOUNDSCHECK, sys.implementation.cache_tag, sys.platform)
+    digest = hashlib.sha256(repr(way).encode())
     package = Path(__file__).parents[1]
     sources = {path: path.read_bytes() for path in sorted(package.rglob("*.py"))}
     with_kernels = {path.parent for path, source in sources.items() if _COMPILES in source}
     for path, source in sources.items():
         if path.parent in with_kernels:
             digest.update(source)
-    folder = cache_folder() / "kernels" / digest.hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+    return digest.hexdigest()[:16]
+
+
+_source_digest = _digest_of_source()  # Now, since an upgrade may replace the files later.

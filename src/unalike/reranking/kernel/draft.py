@@ -9,7 +9,7 @@ import numpy as np
 
 from unalike.reranking.kernel.pins import SHOWN, Settled
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, inner_helper, kernel
+from unalike.runtime.jit import helper, inner_helper
 
 EMPTY = -1  # A slot that has no candidate yet.
 NONE = -1  # No candidate is open.
@@ -33,15 +33,11 @@ class Draft(NamedTuple):
     n_plain: int  # With a quota, how many of the empty slots go to the most relevant.
 
 
-@kernel
+@helper
 def open_draft(
-    number: int, ranked: Array, scores: Array, settled: Settled | None, shape: ListShape
+    number: int, ranked: Array, scores: Array, settled: Settled, shape: ListShape
 ) -> Draft:
-    items = ranked
-    positions = ranks = np.empty(0, np.int64)
-    if settled is not None:
-        items, positions, ranks = _locate(settled, number, ranked)
-
+    items, positions, ranks = _locate(settled, number, ranked)
     taken = np.zeros(len(items), np.bool_)
     n_shown = 0
     while n_shown < len(ranks) and ranks[n_shown] == SHOWN:
@@ -105,8 +101,10 @@ def _locate(settled: Settled, number: int, ranked: Array) -> tuple[Array, Array,
 
     An item counts once, so one that was shown is not pinned again.
     """
-    first = settled.offsets[number]
-    stop = settled.offsets[number + 1]
+    first = stop = 0
+    if len(settled.items):
+        first = settled.offsets[number]
+        stop = settled.offsets[number + 1]
     items = np.empty(len(ranked) + stop - first, np.int32)
     for candidate in range(len(ranked)):
         items[candidate] = ranked[candidate]

@@ -3,13 +3,13 @@
 import numpy as np
 
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, kernel
+from unalike.runtime.jit import helper
 
 # Besides −inf, the lowest float32, which is how implicit marks an item as filtered out.
 MASKED = float(np.finfo(np.float32).min)
 
 
-@kernel
+@helper
 def by_relevance(items: Array, scores: Array) -> tuple[Array, Array, Array]:
     """Rows, items and scores, best first, less masked rows and an item's lesser repeats."""
     rows = falling_order(scores)

@@ -28,6 +28,10 @@ class Settled(NamedTuple):
     ranks: Array
 
 
+# For any number of lists. None in its place would have every method compiled twice.
+NOTHING_SETTLED = Settled(frozen(_NOTHING), frozen(_NOTHING, np.int32), frozen(_NOTHING))
+
+
 def make_pins(pinned: Pinned, find: Callable[[list[Any]], Array], k: int) -> Pins:
     if hasattr(pinned, "columns"):
         raise UnalikeError(

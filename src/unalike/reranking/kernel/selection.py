@@ -64,7 +64,7 @@ def select(
     scores: Array,
     shape: ListShape,
     rules: RuleTable | None,
-    settled: Settled | None,
+    settled: Settled,
     entries: Array,
     outcomes: Any,
 ) -> int:

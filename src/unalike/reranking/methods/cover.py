@@ -21,7 +21,7 @@ from unalike.reranking.methods.tradeoff import (
     tradeoff_picker,
 )
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, inner_helper, kernel, summing_helper
+from unalike.runtime.jit import helper, inner_helper, summing_helper
 
 _TILE = 128  # So many vectors stay in the nearest caches.
 
@@ -65,7 +65,7 @@ class CoverTracker(NamedTuple):
             self.roots[other] = np.sqrt(self.covered[other])
 
 
-@kernel
+@helper
 def _lines_of(rows: Array, n_candidates: int) -> tuple[Array, Array, int]:
     """Give each item with data a line: each item's line, each line's row, and how many are columns.
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import kernel
+from unalike.runtime.jit import helper
 
 _HUGE = 1e300
 
 
-@kernel
+@helper
 def finite(scores: Array, scale: bool) -> Array:
     """An infinite score counts as the largest other. With `scale`, they then run from 1 to 0."""
     result = np.empty(len(scores))
@@ -27,7 +27,7 @@ def finite(scores: Array, scale: bool) -> Array:
     return result
 
 
-@kernel
+@helper
 def z_scores(scores: Array) -> Array:
     result = finite(scores, True)
     mean = 0.0

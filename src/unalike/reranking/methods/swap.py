@@ -31,7 +31,7 @@ from unalike.reranking.swaps.start import (
 )
 from unalike.reranking.swaps.worth import worth_of
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, kernel
+from unalike.runtime.jit import helper
 
 if TYPE_CHECKING:
     from unalike.reranking.plan import Plan
@@ -131,7 +131,7 @@ def _search(
     return True
 
 
-@kernel
+@helper
 def _goal(
     has_price: bool, alpha: float, max_loss: float, draft: Draft, slots: Array, worth: Array
 ) -> tuple[Goal, Array, float]:

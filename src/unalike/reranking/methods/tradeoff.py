@@ -15,7 +15,7 @@ import numpy as np
 from unalike.diversity.metric import add
 from unalike.reranking.kernel.draft import NONE, first_open
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import counter, helper, inner_helper, kernel, method
+from unalike.runtime.jit import counter, helper, inner_helper, method
 from unalike.runtime.median import median
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def tradeoff_picker(
     )
 
 
-@kernel
+@helper
 def rows_of(rows: Array, items: Array) -> Array:
     """`rows[items]`, which compiles far sooner written out."""
     found = np.empty(len(items), np.int32)

@@ -10,7 +10,7 @@ import numpy as np
 from unalike.reranking.kernel.draft import Draft
 from unalike.reranking.rules.ledger import Ledger, fits
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import inner_helper, kernel
+from unalike.runtime.jit import helper, inner_helper
 
 _FEWEST_RIVALS, _MOST_RIVALS = 6, 16
 _SHORTEST_HEAD = 20
@@ -25,7 +25,7 @@ class Shortlist(NamedTuple):
     members: Array  # The list, as positions in the shortlist: first those that may be swapped.
 
 
-@kernel
+@helper
 def shortlist_of(
     draft: Draft, ledger: Ledger | None, listed: Array, n_movable: int, worth: Array, gains: Array
 ) -> Shortlist:

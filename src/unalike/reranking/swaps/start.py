@@ -7,10 +7,10 @@ from unalike.reranking.rules.ledger import Ledger, take_out
 from unalike.reranking.rules.most_relevant import fill_most_relevant
 from unalike.reranking.swaps.members import replace_in_order
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import helper, inner_helper, kernel
+from unalike.runtime.jit import helper, inner_helper
 
 
-@kernel
+@helper
 def empty_slots(slots: Array) -> Array:
     found = np.empty(len(slots), np.int64)
     count = 0
@@ -42,7 +42,7 @@ def undo_start(draft: Draft, ledger: Ledger | None, free_slots: Array) -> None:
         take_out(ledger, draft)
 
 
-@kernel
+@helper
 def movable_then_fixed(draft: Draft, free_slots: Array, n_kept: int) -> Array:
     """The list's candidates: those after the first `n_kept` by relevance, then the rest."""
     listed = np.empty(len(free_slots) + len(draft.settled), np.int64)

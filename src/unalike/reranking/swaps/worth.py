@@ -13,9 +13,10 @@ import math
 
 import numpy as np
 
+from unalike.reranking.kernel.ordering import by_relevance
 from unalike.reranking.methods.relevance import finite
 from unalike.runtime.arrays import Array
-from unalike.runtime.jit import inner_helper, kernel
+from unalike.runtime.jit import helper, inner_helper, kernel
 
 _RISE = 0.45
 _DECAY = 0.7
@@ -24,7 +25,7 @@ _CLIFF = 10  # A gap is a cliff where it is so many times as wide as usual.
 _LOWEST = -1e9
 
 
-@kernel
+@helper
 def worth_of(scores: Array, taken: Array, n_slots: int) -> Array:
     """The scores fall. Those of candidates that are `taken` have no say in the scale."""
     worth = finite(scores, False)
@@ -54,6 +55,20 @@ def worth_of(scores: Array, taken: Array, n_slots: int) -> Array:
         worth[candidate] = max(math.exp(_DECAY * z) - _RISE * cliffs, _LOWEST)
         previous = score
         rank = min(rank + 1, len(top))
+    return worth
+
+
+@kernel
+def worth_in_lists(offsets: Array, items: Array, scores: Array, k: int) -> Array:
+    """For each row of a batch, in the order given. A masked or repeated row is worth 0."""
+    worth = np.zeros(len(scores))
+    for number in range(len(offsets) - 1):
+        first = offsets[number]
+        stop = offsets[number + 1]
+        rows, _, falling = by_relevance(items[first:stop], scores[first:stop])
+        of_list = worth_of(falling, np.zeros(len(rows), np.bool_), min(k, len(rows)))
+        for candidate in range(len(rows)):
+            worth[first + rows[candidate]] = of_list[candidate]
     return worth
 
 

@@ -1,0 +1,89 @@
+"""numba's compiler, less the work that our kernels do not need.
+
+numba optimises every function and makes machine code of it, and then does both again in each
+caller, so code that is split into small steps would compile slowly. Python never calls a helper,
+so it gets only the passes over its own code, which its loops need in order to vectorise. The
+kernel does the rest, once.
+"""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+from typing import Any
+
+from llvmlite.binding import Linkage
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, DefaultPassBuilder
+
+from unalike.runtime.primitives import with_primitives
+
+# These serve closures, `with` blocks and whole-array expressions, which no kernel has.
+_UNNEEDED_PASSES = {"with_lifting", "inline_closure_likes", "inline_overloads", "nopython_rewrites"}
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    """For numba's `pipeline_class`, which is documented. The libraries' methods below are not."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            step for step in pipeline.passes if step[0].name() not in _UNNEEDED_PASSES
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.new_library(function.__qualname__)
+        with _without_garbage_collection():
+            return super().compile_extra(with_primitives(function))
+
+    def new_library(self, name: str) -> Any:
+        library = _Library(self.state.targetctx.codegen(), name)
+        library.enable_object_caching()
+        return library
+
+
+class HelperCompiler(KernelCompiler):
+    def new_library(self, name: str) -> Any:
+        codegen = copy(self.state.targetctx.codegen())
+        codegen.set_env = lambda *_: None  # It would write into machine code, and there is none.
+        return _UnfinishedLibrary(codegen, name)
+
+
+class _Library(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """numba would set up LLVM's passes for each function that is merely declared, too."""
+        module.data_layout = self.codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self.codegen._function_pass_manager(opt=1)
+                passes.run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        """Once LLVM knows that nothing else calls a helper, it drops the arguments left unread."""
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        passes, builder = self.codegen._module_pass_manager(opt=2)
+        passes.run(self._final_module, builder)
+
+
+class _UnfinishedLibrary(_Library):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Compiling makes millions of objects and little garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
