@@ -12,6 +12,7 @@ PARTS = [
     "preparation",
     "lists",
     "methods",
+    "search",
     "swap",
     "frontier",
     "rules",

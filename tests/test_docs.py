@@ -29,7 +29,7 @@ def commands(block):
     [
         page
         for page in PAGES
-        if examples(page) and page.stem not in ("recipes", "scale", "engineers")
+        if examples(page) and page.stem not in ("recipes", "scale", "search", "engineers")
     ],
     ids=lambda page: page.name,
 )

@@ -7,7 +7,7 @@ import pytest
 import unalike
 from tests.test_docs import ROOT, examples
 
-SETUP, LENSKIT, IMPLICIT, RECTOOLS, SEARCH = examples(ROOT / "docs/recipes.md")
+SETUP, LENSKIT, IMPLICIT, RECTOOLS = examples(ROOT / "docs/recipes.md")
 
 
 @pytest.fixture
@@ -48,11 +48,6 @@ def test_rectools(names, in_rectools):
     assert_full_lists_of_unseen_items(
         unalike.diversify("scores.csv", names["catalog"], k=10), names["ratings"]
     )
-
-
-def test_search_results():
-    exec(SEARCH, names := {})
-    assert names["positions"].tolist() == [0, 2]
 
 
 def test_implicits_padding_is_no_item(sample):
