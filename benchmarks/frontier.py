@@ -23,6 +23,7 @@ import unalike
 from benchmarks import recommenders
 from benchmarks.recommenders import RECOMMENDERS, SETS
 from benchmarks.timing import header, row
+from unalike.catalog.roster import Roster
 from unalike.diversity.features import Features, sparse_matrix
 from unalike.diversity.registry import build_metrics
 from unalike.evaluation.measure import metric_values
@@ -98,7 +99,9 @@ class Cell:
         """For the first so many users as there are lists."""
         items = np.take_along_axis(self.run.items[: len(lists)], lists, 1).ravel()
         offsets = np.arange(len(lists) + 1) * self.k
-        listed = RankedLists(self.catalog, pl.Series(range(len(lists))), offsets, items)
+        listed = RankedLists(
+            Roster(self.catalog), pl.Series(range(len(lists))), offsets, items, items
+        )
         [built] = build_metrics([metric], self.catalog)
         return np.nanmean(metric_values(built, listed))
 

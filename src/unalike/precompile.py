@@ -30,8 +30,8 @@ from unalike.runtime.threads import thread_count
 _STORED = "stored"  # Not a metric: any of them, once its distances are stored.
 # By what a method needs, a metric for each way of holding data: dense, sparse, factored and so on.
 _METRICS = {
-    "gains": ["text", "genres", "latent", _STORED, "binomial"],
-    "distances": ["text", "genres", "latent", _STORED],
+    "gains": ["text", "genres", "latent", "price", _STORED, "binomial"],
+    "distances": ["text", "genres", "latent", "price", _STORED],
     "genres": ["genres"],
 }
 _MOST_WORKERS = 8  # Each takes about 0.5 GB.
@@ -122,7 +122,7 @@ def _tiny_catalog(with_distances: bool) -> Catalog:
     users, liked = np.nonzero(random.random((8, 40)) < 0.4)
     return prepare(
         ratings=pl.DataFrame({"user_id": users, "item_id": liked}),
-        items=pl.DataFrame({"item_id": range(40), "genres": list("abcd") * 10}),
+        items=pl.DataFrame({"item_id": range(40), "genres": list("abcd") * 10, "price": range(40)}),
         vectors=random.normal(size=(40, 8)),
         distances_gb=float(with_distances),
     )

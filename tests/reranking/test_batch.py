@@ -60,8 +60,8 @@ def test_a_missing_score_names_its_row(catalog, score):
         unalike.diversify(candidates([(0, 1), (1, score)]), catalog)
 
 
-def test_unknown_items_are_named_and_counted(catalog):
-    with refused("row 1: the catalog lacks 7 items: '10', '11', '12', '13', '14' and 2 more"):
+def test_mostly_unknown_items_are_a_mismatch(catalog):
+    with refused("lacks most of the items, 7 of 8: '10', '11', '12', '13', '14' and 2 more"):
         unalike.diversify(
             candidates([(0, 1), *((item, 1) for item in range(10, 17)), (10, 2)]), catalog
         )

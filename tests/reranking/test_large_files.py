@@ -48,9 +48,15 @@ def parquet(frame, path):
 )
 def test_a_file_in_parts_gives_the_same_lists(sample, write, tmp_path, name, content):
     file = write(name, content or parquet(POOL, tmp_path / "x"))
-    assert_frame_equal(
-        unalike.diversify(file, sample, alpha=0.5), unalike.diversify(POOL, sample, alpha=0.5)
-    )
+    lists = unalike.diversify(file, sample, alpha=0.5).drop("note", strict=False)
+    assert_frame_equal(lists, unalike.diversify(POOL, sample, alpha=0.5))
+
+
+def test_a_file_in_parts_keeps_its_own_columns(write):
+    pool = POOL.with_columns(seller="00" + (pl.int_range(2000) % 7).cast(str))
+    options = {"metric": "seller", "max_per": {"seller": 2}, "pinned": ["new"]}
+    from_file = unalike.diversify(write("a.csv", pool.write_csv()), **options)
+    assert_frame_equal(from_file, unalike.diversify(pool, **options))
 
 
 def test_ids_that_turn_to_text_late_in_the_file(sample, write):
@@ -62,7 +68,7 @@ def test_ids_that_turn_to_text_late_in_the_file(sample, write):
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("1,1,x", "score 'x'"), ("1,999,1", "the catalog lacks"), ("1,1,1,1", "4 values")],
+    [("1,1,x", "score 'x'"), ("1,1,1,1", "4 values")],
 )
 def test_an_error_names_its_row_in_the_whole_file(sample, write, row, message):
     with refused(f"row 2002: {message}"):

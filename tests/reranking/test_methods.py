@@ -122,7 +122,7 @@ def test_a_history_can_be_given_through_every_interface(method):
         ({"max_per": {"genres": 0}}, "whole number"),
         ({"pinned": {1: 9}}, "rank 9, but k is 8"),
         ({"pinned": [1, 1]}, "each item once"),
-        ({"pinned": ["x"]}, "pinned: the catalog lacks"),
+        ({"pinned": [["x"]]}, "flat list"),
     ],
 )
 def test_what_is_refused(sample, options, message):

@@ -1,5 +1,4 @@
 import math
-import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -37,16 +36,6 @@ def test_threads_share_a_diversifier(sample, requests, metric):
     assert together == [diversifier(*request) for request in requests]
 
 
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork")
-def test_it_works_after_a_fork(sample, requests):
-    diversifier, context = unalike.Diversifier(sample), multiprocessing.get_context("fork")
-    results = context.Queue()
-    child = context.Process(target=lambda: results.put(diversifier(*requests[0])), daemon=True)
-    child.start()
-    assert results.get(timeout=60) == diversifier(*requests[0])
-
-
 def test_it_can_be_sent_to_another_process(sample, requests):
     diversifier = unalike.Diversifier(sample, metric="text", alpha=0.5)
     sent = pickle.dumps(diversifier)
@@ -60,8 +49,7 @@ def test_it_can_be_sent_to_another_process(sample, requests):
         ([1, 2], [1], "2 candidates but scores of shape"),
         ([1, 2], [1, math.nan], "score at row 1 is NaN"),
         ([1, 2], ["a", "b"], "must be numbers"),
-        ([1, "01"], [1, 2], "lacks 1 item: '01'"),
-        (np.array([1, -1, -5, 10**15]), [1, 2, 3, 4], "lacks 2 items"),
+        ([1, None], [1, 2], "An id is None"),
         (np.ones((2, 2), int), [1, 2], "flat list"),
         ([[1, 2]], [1], "flat list"),
     ],

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import io
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from weakref import WeakSet
 
 import numpy as np
 
@@ -14,13 +17,17 @@ from unalike.catalog.folder import IMAGES, Info, read_folder, write_folder
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
 from unalike.runtime.files import PathLike
+from unalike.runtime.forks import polars_is_stranded, require_polars, with_polars
 
 if TYPE_CHECKING:
     import polars as pl
     from scipy.sparse import csr_array
 
+    from unalike.catalog.cells import Cells
     from unalike.catalog.ids import Ids
     from unalike.catalog.titles import Titles
+
+_opened: WeakSet[Catalog] = WeakSet()  # So that unpickling finds one that is here already.
 
 
 class Catalog:
@@ -49,9 +56,10 @@ class Catalog:
         self.arrays = arrays
         self.path = path
         self.label = "The catalog" if path is None else str(path)
-        self._folder = path and path.resolve()
+        self.folder = path and path.resolve()
         self._tables = tables
         self._image_files = image_files or {}
+        self._columns: dict[str, Cells] = {}
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -63,7 +71,9 @@ class Catalog:
         Returns:
             The catalog.
         """
-        return cls(*read_folder(Path(path)), Path(path))
+        catalog = cls(*read_folder(Path(path)), Path(path))
+        _opened.add(catalog)
+        return catalog
 
     def save(self, path: PathLike, streamed: Iterable[tuple[str, Array]] = ()) -> None:
         """Write the catalog as a folder, whole or not at all.
@@ -83,9 +93,11 @@ class Catalog:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Send another process the path, so that both map the same files."""
-        if self._folder:
-            return type(self).load, (self._folder,)
-        return type(self), (self.info, self.arrays, self._tables, None, self._image_files)
+        if self.folder:
+            return _reopened, (self.folder, self._checksum)
+        # As Parquet, since a forked process could not unpickle a frame.
+        tables = {name: self._parquet(name) for name in self._tables}
+        return type(self), (self.info, self.arrays, tables, None, self._image_files)
 
     @cached_property
     def items(self) -> pl.DataFrame:
@@ -94,15 +106,21 @@ class Catalog:
 
     @cached_property
     def item_ids(self) -> Ids:
-        from unalike.catalog.ids import Ids
-
-        return Ids(self._table("items", ["item_id"]).to_series())
+        return self._ids("items", "item_id")
 
     @cached_property
     def user_ids(self) -> Ids:
-        from unalike.catalog.ids import Ids
+        return self._ids("users", "user_id")
 
-        return Ids(self._table("users").to_series())
+    @cached_property
+    def column_names(self) -> list[str]:
+        """Those of `items`. Like the ids and `column`, they can be read after a fork."""
+        return self._read(_column_names, "items") if self._tables else []
+
+    def column(self, name: str) -> Cells:
+        if name not in self._columns:
+            self._columns[name] = self._read(_cells, "items", name)
+        return self._columns[name]
 
     @cached_property
     def titles(self) -> Titles:
@@ -143,9 +161,9 @@ class Catalog:
     @property
     def image_files(self) -> Mapping[str, Path]:
         """The file behind each value of the `image` column that is no URL."""
-        if self._folder is None:
+        if self.folder is None:
             return self._image_files
-        return {f"{IMAGES}/{file.name}": file for file in (self._folder / IMAGES).glob("*")}
+        return {f"{IMAGES}/{file.name}": file for file in (self.folder / IMAGES).glob("*")}
 
     def histories(self, users: Array) -> csr_array:
         """Ones for what each user interacted with; nothing for −1, a user the catalog lacks."""
@@ -177,16 +195,88 @@ class Catalog:
                 parts[part] = array
         return parts
 
+    @cached_property
+    def _checksum(self) -> str:
+        """Of all that is stored, but for the large arrays that follow from the rest."""
+        digest = hashlib.sha256(repr(replace(self.info, report=[])).encode())
+        for name in sorted(self._tables):
+            digest.update(self._tables[name])
+        for name in sorted(self.arrays):
+            if not name.startswith(("ease.", "latent.")) and not name.endswith(".distances"):
+                digest.update(self.arrays[name].data)
+        return digest.hexdigest()
+
+    def _ids(self, table: str, column: str) -> Ids:
+        from unalike.catalog.ids import Ids
+
+        if not self._tables:
+            return Ids.none()
+        if polars_is_stranded():
+            return self._read(_detached_ids, table, column)  # type: ignore[no-any-return]
+        return Ids(self._table(table, [column]).to_series())
+
+    def _read(self, reader: Callable[..., Any], table: str, *arguments: str) -> Any:
+        stored = self._parquet(table) if polars_is_stranded() else self._tables[table]
+        return with_polars(reader, _Stored(stored, table, self.label), *arguments)
+
+    def _parquet(self, name: str) -> bytes:
+        table = self._tables[name]
+        if not hasattr(table, "write_parquet"):
+            return bytes(table[:])
+        require_polars()
+        table.write_parquet(buffer := io.BytesIO())
+        return buffer.getvalue()
+
     def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return _Stored(self._tables[name], name, self.label).read(columns)
+
+
+class _Stored(NamedTuple):
+    table: Any  # A frame, or the bytes of a Parquet file.
+    name: str
+    label: str
+
+    def read(self, columns: list[str] | None = None, n_rows: int | None = None) -> pl.DataFrame:
         import polars as pl
 
-        table = self._tables[name]
-        if isinstance(table, pl.DataFrame):
-            return table.select(columns or pl.all())
+        require_polars()
+        if isinstance(self.table, pl.DataFrame):
+            return self.table.select(columns or pl.all())
         try:
-            return pl.read_parquet(table[:], columns=columns)
+            return pl.read_parquet(self.table[:], columns=columns, n_rows=n_rows)
         except (OSError, pl.exceptions.PolarsError) as error:
-            raise UnalikeError(f"{self.label} is damaged: {name}.parquet is unreadable.") from error
+            problem = f"{self.name}.parquet is unreadable"
+            raise UnalikeError(f"{self.label} is damaged: {problem}.") from error
+
+
+def _column_names(stored: _Stored) -> list[str]:
+    return stored.read(n_rows=0).columns
+
+
+def _cells(stored: _Stored, name: str) -> Cells:
+    from unalike.catalog.series import cells_of_series
+
+    # A catalog that was prepared from a text file has its further columns as text.
+    return cells_of_series(stored.read([name]).to_series(), untyped=True)
+
+
+def _detached_ids(stored: _Stored, name: str) -> Ids:
+    from unalike.catalog.ids import Ids
+
+    return Ids(stored.read([name]).to_series()).detached()
+
+
+def _reopened(folder: Path, checksum: str) -> Catalog:
+    for catalog in list(_opened):
+        if catalog.folder == folder and catalog._checksum == checksum:
+            return catalog
+    catalog = Catalog.load(folder)
+    if catalog._checksum != checksum:
+        raise UnalikeError(
+            f"{folder} has changed since this was pickled. Call reload() on the original "
+            "Diversifier and pickle it again, or build a new one from the folder."
+        )
+    return catalog
 
 
 def liked_only(ratings: csr_array, min_rating: float | None) -> csr_array:
@@ -197,7 +287,12 @@ def liked_only(ratings: csr_array, min_rating: float | None) -> csr_array:
     return liked
 
 
-def as_catalog(catalog: Catalog | PathLike) -> Catalog:
+def as_catalog(catalog: Catalog | PathLike | None) -> Catalog:
+    """None stands for a catalog of no items."""
+    if catalog is None:
+        history = {"starts": np.zeros(1, int), "items": np.zeros(0, int), "ratings": np.zeros(0)}
+        arrays = {f"history.{part}": array for part, array in history.items()}
+        return Catalog(Info(0), arrays | {"popularity": np.zeros(0, int)}, {})
     if isinstance(catalog, Catalog):
         return catalog
     if not isinstance(catalog, str) and not hasattr(catalog, "__fspath__"):

@@ -10,13 +10,29 @@ import polars as pl
 
 from unalike.runtime.arrays import Array
 
+PADDING = -1  # The id of no item, with which implicit fills up short rows.
+
 
 class Ids:
     def __init__(self, series: pl.Series) -> None:
         self.series = series
 
+    @classmethod
+    def none(cls) -> "Ids":
+        """No ids, made without polars."""
+        ids = cls.__new__(cls)
+        vars(ids).update(values=np.zeros(0, np.int64), _direct=np.full(1, -1, np.int32))
+        vars(ids).update(_by_value={})
+        return ids
+
+    def detached(self) -> "Ids":
+        """A copy that holds nothing of polars, and so has only `values` and `find`."""
+        ids = Ids.none()
+        vars(ids).update({name: getattr(self, name) for name in vars(ids)})
+        return ids
+
     def __len__(self) -> int:
-        return len(self.series)
+        return len(self.series if hasattr(self, "series") else self.values)
 
     @cached_property
     def values(self) -> Array:
@@ -24,9 +40,13 @@ class Ids:
 
     def find_column(self, ids: pl.Series) -> Array:
         """The position of each id in a column of any length, or −1."""
+        if len(self) == 0:
+            return np.full(len(ids), -1, np.int32)
+        if isinstance(ids.dtype, pl.Enum):
+            return self.find_column(ids.dtype.categories).take(ids.to_physical().to_numpy())
         if ids.dtype.is_integer() and ids.dtype != pl.Int128 and self._direct is not None:
             return self.find(ids.to_numpy())
-        if isinstance(ids.dtype, pl.Categorical | pl.Enum) or ids.dtype.is_integer():
+        if isinstance(ids.dtype, pl.Categorical) or ids.dtype.is_integer():
             distinct = ids.unique()
             found = self.find_column(distinct.cast(pl.String))
             return ids.to_physical().replace_strict(distinct.to_physical(), found).to_numpy()
@@ -46,6 +66,7 @@ class Ids:
     def warm(self) -> None:
         """Build now what `find` would build on first use."""
         self.find([])
+        self.values.view()
         self.find(np.zeros(0, np.int64))
 
     @cached_property

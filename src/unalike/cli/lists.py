@@ -8,7 +8,13 @@ from typer import Argument, Option
 from unalike.cli.list_options import Pins, Shown, with_list_options, with_pin_table
 from unalike.cli.options import Column, Test, column_roles
 
-CatalogFolder = Annotated[Path, Option(metavar="FOLDER", help="Made by `unalike prepare`.")]
+CatalogFolder = Annotated[
+    Path | None,
+    Option(
+        metavar="FOLDER",
+        help="Made by `unalike prepare`. Without it, the table's own columns are all the data.",
+    ),
+]
 Out = Annotated[
     Path | None,
     Option(
@@ -61,9 +67,10 @@ def recommend(
 @with_list_options()
 def diversify(
     candidates: Annotated[
-        Path, Argument(metavar="CANDIDATES", help="A table of user_id, item_id and score.")
+        Path,
+        Argument(metavar="CANDIDATES", help="A table of user_id, item_id, score and any others."),
     ],
-    catalog: CatalogFolder,
+    catalog: CatalogFolder = None,
     *,
     options: dict[str, Any],
     pins: Pins = None,
@@ -85,6 +92,7 @@ def diversify(
 
     \b
       unalike diversify scores.parquet --catalog movies.catalog --metric ratings --out lists.csv
+      unalike diversify offers.csv --metric price --max-per seller=2
     """
     options = with_pin_table(options, pins)
     import unalike
@@ -101,14 +109,15 @@ def diversify(
 @with_list_options("personal_weight")
 def measure(
     lists: Annotated[Path, Argument(metavar="LISTS", help="A table of user_id and item_id.")],
-    catalog: CatalogFolder,
+    catalog: CatalogFolder = None,
     metric: Annotated[
         list[str] | None,
         Option(
             metavar="NAME",
             help=(
-                "ratings, latent, tags, genres, binomial, text, the catalog's own vectors, or a "
-                "model's .json file; an ILD as genres_discounted; genre_coverage, miscalibration, "
+                "ratings, latent, tags, genres, binomial, text, the catalog's own vectors, any "
+                "column, or a model's .json file; "
+                "an ILD as genres_discounted; genre_coverage, miscalibration, "
                 "novelty; with --test, ndcg, recall, serendipity, alpha_ndcg, subtopic_recall. It "
                 "may repeat. [default: the catalog's metrics]"
             ),
@@ -148,10 +157,10 @@ def measure(
         show_measures(measures)
 
 
-def _open(catalog: Path, out: Path | None, *inputs: Path | None) -> Any:
+def _open(catalog: Path | None, out: Path | None, *inputs: Path | None) -> Any:
     from unalike.catalog import Catalog
     from unalike.tables import check_output
 
     if out is not None:
-        check_output(out, [catalog, *filter(None, inputs)])
-    return Catalog.load(catalog)
+        check_output(out, filter(None, [catalog, *inputs]))
+    return catalog and Catalog.load(catalog)

@@ -40,7 +40,10 @@ def prestudy(
 
 @with_list_options(*RULES)
 def sweep(
-    catalog: CatalogArgument,
+    catalog: Annotated[
+        Path | None,
+        Argument(metavar="CATALOG", help="Made by `unalike prepare`. --candidates may do without."),
+    ] = None,
     candidates: Annotated[
         Path | None, Option(metavar="FILE", help="Your recommender's scores. [default: EASE's]")
     ] = None,
@@ -54,8 +57,8 @@ def sweep(
         Option(
             metavar="NAME",
             help=(
-                "To diversify and measure by. It may repeat, and the recommendation goes by the "
-                "first. [default: binomial, ratings, text]"
+                "A metric or column to diversify and measure by. It may repeat, and the "
+                "recommendation goes by the first. [default: binomial, ratings, text]"
             ),
         ),
     ] = None,

@@ -15,10 +15,12 @@ from unalike.cli.terminal import printable
 from unalike.errors import counted
 from unalike.runtime.progress import notices
 from unalike.tables import write_table
+from unalike.tables.writing import flattened
 
 DIVERSE_STYLE = "bold cyan"
 _SHOWN_LISTS = 5
 _SHOWN_ROWS = 20
+_SHOWN_COLUMNS = 3
 
 
 def deliver(frame: pl.DataFrame, out: Path | None) -> bool:
@@ -29,7 +31,7 @@ def deliver(frame: pl.DataFrame, out: Path | None) -> bool:
         notices.info("Wrote %s%s to %s.", counted(len(frame), "row"), users, out)
     elif not sys.stdout.isatty():
         for part, rows in enumerate(frame.iter_slices(100_000) if len(frame) else [frame]):
-            sys.stdout.buffer.write(rows.write_csv(include_header=part == 0).encode())
+            sys.stdout.buffer.write(flattened(rows).write_csv(include_header=part == 0).encode())
         sys.stdout.flush()
     return out is not None or not sys.stdout.isatty()
 
@@ -46,32 +48,36 @@ def make_table(
     return table
 
 
-def item_cells(catalog: Catalog, lists: pl.DataFrame) -> list[tuple[Text, Text]]:
-    """Each row's title, marked if it is diverse, and its genres."""
-    items = catalog.item_ids.find_column(lists["item_id"])
-    all_genres = catalog.items["genres"][items]
+def item_cells(catalog: Catalog | None, lists: pl.DataFrame) -> list[tuple[Text, Text]]:
+    """Each row's title or else its id, marked if it is diverse, and its genres."""
     cells = []
-    for item, genres, diverse in zip(items, all_genres, lists["diverse"], strict=True):
-        label = printable(catalog.titles.label(item))
+    for item_id, diverse in lists.select("item_id", "diverse").rows():
+        label, genres = str(item_id), []
+        if catalog and (item := int(catalog.item_ids.find([item_id])[0])) >= 0:
+            label, genres = catalog.titles.label(item), catalog.items["genres"][item]
+        label = printable(label)
         title = Text(f"◆ {label}", DIVERSE_STYLE) if diverse else Text(f"  {label}")
         cells.append((title, Text(printable(", ".join(genres)), "dim")))
     return cells
 
 
-def show_lists(lists: pl.DataFrame, catalog: Catalog) -> None:
+def show_lists(lists: pl.DataFrame, catalog: Catalog | None) -> None:
     console = Console()
     users = lists["user_id"].unique(maintain_order=True)
     for user in users.head(_SHOWN_LISTS):
         user_list = lists.filter(pl.col("user_id") == user)
-        cells = item_cells(catalog, user_list)
-        rows = []
-        for row, (title, genres) in zip(user_list.iter_rows(named=True), cells, strict=True):
-            score = "pinned" if row["score"] is None else f"{row['score']:.4g}"
-            rows.append((row["rank"], title, genres, score, row["item_id"]))
+        titles, genres = zip(*item_cells(catalog, user_list), strict=True)
+        scores = ["pinned" if score is None else f"{score:.4g}" for score in user_list["score"]]
         heading = "  For you" if user == "you" else f"  For user {user}"
-        console.print(
-            "", make_table(["#", heading, "Genres", "Score", "Id"], rows, right=[0, 3, 4])
-        )
+        columns: dict[str, Iterable[object]] = {"#": user_list["rank"], heading: titles}
+        if catalog:
+            columns |= {"Genres": genres, "Score": scores, "Id": user_list["item_id"]}
+        else:
+            own = flattened(user_list[:, 5 : 5 + _SHOWN_COLUMNS]).cast(pl.String).fill_null("")
+            columns |= {column.name: column.str.head(24) for column in own} | {"Score": scores}
+        right = [place for place, name in enumerate(columns) if name in ("#", "Score", "Id")]
+        rows = zip(*columns.values(), strict=True)
+        console.print("", make_table(list(columns), rows, right))
     if lists["diverse"].any():
         console.print(Text("\n◆ diverse: not among the k most relevant", "dim"))
     _say_more(console, len(users), _SHOWN_LISTS)

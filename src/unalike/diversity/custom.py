@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -11,6 +13,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from unalike.catalog import Catalog
+from unalike.catalog.entries import Entries, gathered
 from unalike.diversity.features import Features, checked_matrix, is_embedding, rows_for
 from unalike.diversity.ild import Ild
 from unalike.diversity.metric import Metric
@@ -38,12 +41,9 @@ class Vectors:
     name: str = "vectors"
 
     def metric(self, catalog: Catalog) -> Metric:
-        matrix, items = _locate(self, catalog)
-        known = np.flatnonzero(items >= 0)
-        if len(known) < len(items):
-            matrix, items = matrix[known], items[known]
-        features = Features.of_vectors(matrix, items, len(catalog))
-        return Ild(self.name, features, is_embedding(features.space))
+        matrix, items, new_rows = _locate(self, catalog)
+        features = Features.of_vectors(matrix, np.arange(len(items)), len(items))
+        return _metric(self, features, _rows(items, catalog), new_rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Distances:
     name: str = "distances"
 
     def metric(self, catalog: Catalog) -> Metric:
-        matrix, items = _locate(self, catalog)
+        matrix, items, new_rows = _locate(self, catalog)
         if issparse(matrix) or matrix.shape[0] != matrix.shape[1]:
             raise UnalikeError(f"{self.name}: expected a dense, square matrix.")
         matrix = frozen(matrix, np.float32 if matrix.dtype == np.float32 else np.float64)
@@ -74,28 +74,62 @@ class Distances:
                 raise UnalikeError(
                     f"{self.name}: the matrix is not symmetric at row {row}, column {column}."
                 )
-        # An id that the catalog lacks is at −1, the spare place that is cut off here.
-        rows = rows_for(items, len(catalog) + 1)[:-1]
-        return Ild(self.name, Features(rows, StoredSpace(matrix)))
+        features = Features(np.arange(len(items)), StoredSpace(matrix))
+        return _metric(self, features, _rows(items, catalog), new_rows)
 
 
-def _locate(metric: Vectors | Distances, catalog: Catalog) -> tuple[Any, Array]:
-    """The checked matrix, and each row's item: −1 for an id that the catalog lacks."""
+class KeyedIld(Ild):
+    """It also has the `new_rows` of some ids that the catalog lacks."""
+
+    def __init__(
+        self, name: str, features: Features, finds_duplicates: bool, new_rows: dict[str, int]
+    ) -> None:
+        super().__init__(name, features, finds_duplicates)
+        self._new_rows = new_rows
+
+    def among(self, entries: Entries) -> Ild:
+        known_rows, space = self.scorer()
+        positions = entries.positions
+        rows = gathered(known_rows, positions)
+        keys, places = np.unique(entries.keys[positions < 0], return_inverse=True)
+        new_rows = [self._new_rows.get(str(each), -1) for each in entries.ids_of(keys)]
+        rows[positions < 0] = np.array(new_rows, np.int32)[places]
+        return Ild(self.name, Features(frozen(rows, np.int32), space), self.finds_duplicates)
+
+
+def _rows(items: Array, catalog: Catalog) -> Array:
+    # An id that the catalog lacks is at −1, the spare place that is cut off here.
+    return rows_for(items, len(catalog) + 1)[:-1]
+
+
+def _metric(given: Vectors | Distances, own: Features, rows: Array, new: dict[str, int]) -> Ild:
+    """`own` goes by the rows of the given matrix, as do the catalog's `rows` and the `new` ids."""
+    features = Features(frozen(gathered(own.rows, rows), np.int32), own.space)
+    if not new:
+        return Ild(given.name, features, is_embedding(own.space))
+    new_rows = {text: int(own.rows[row]) for text, row in new.items()}
+    return KeyedIld(given.name, features, is_embedding(own.space), new_rows)
+
+
+def _locate(metric: Vectors | Distances, catalog: Catalog) -> tuple[Any, Array, dict[str, int]]:
+    """The checked matrix; each row's item, or −1; and the rows of ids that the catalog lacks."""
     index: Any = getattr(metric.values, "index", None)
     labelled = hasattr(index, "nlevels") and (index.name or type(index).__name__ != "RangeIndex")
     named = index if metric.ids is None and labelled else metric.ids
+    if named is None and not catalog:
+        raise UnalikeError(f"{metric.name}: with no catalog, give the `ids` of the rows.")
     ids = catalog.item_ids.values if named is None else np.asarray(named, dtype=object)
     matrix = checked_matrix(metric.values, metric.name, ids)
     if named is None:
-        return matrix, np.arange(len(catalog))
+        return matrix, np.arange(len(catalog)), {}
     items = catalog.item_ids.find(ids)
-    if not (items >= 0).any():
+    if catalog and not (items >= 0).any():
         raise UnalikeError(f"{metric.name}: the catalog has none of the ids {a_few(ids)}.")
-    times = np.bincount(items[items >= 0])
-    if times.max() > 1:
-        repeated = catalog.item_ids.values[times.argmax()]
-        raise UnalikeError(f"{metric.name}: item {str(repeated)!r} has more than one row.")
-    return matrix, items
+    texts = Counter(map(str, ids))
+    if len(texts) < len(ids):
+        [(repeated, _)] = texts.most_common(1)
+        raise UnalikeError(f"{metric.name}: item {repeated!r} has more than one row.")
+    return matrix, items, {str(ids[row]): int(row) for row in np.flatnonzero(items < 0)}
 
 
 class FunctionMetric(Metric):
@@ -109,6 +143,12 @@ class FunctionMetric(Metric):
         self.has_data = np.ones(len(catalog), bool)
         self._function = function
         self._ids = catalog.item_ids.values
+
+    def among(self, entries: Entries) -> FunctionMetric:
+        metric = copy(self)
+        metric.has_data = np.ones(len(entries.keys), bool)
+        metric._ids = entries.ids_of(entries.keys)
+        return metric
 
     def scorer(self, histories: Any = None) -> FunctionMetric:
         return self

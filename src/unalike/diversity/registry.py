@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, NoReturn
 
 from unalike.catalog import Catalog
+from unalike.catalog.entries import matching
 from unalike.diversity.binomial import Binomial
 from unalike.diversity.blend import Blend
 from unalike.diversity.calibration import Taste
+from unalike.diversity.columns import column_metric, values_of
 from unalike.diversity.custom import Distances, FunctionMetric, ListFunction, Vectors
 from unalike.diversity.features import Features, is_embedding
 from unalike.diversity.ild import Ild
@@ -93,11 +95,39 @@ def taste_of(catalog: Catalog) -> Taste:
 def build_metrics(
     choices: Iterable[MetricChoice], catalog: Catalog, personal_weight: float = 0
 ) -> list[Metric]:
-    check_share("`personal_weight`", personal_weight)
-    metrics = [_build(loaded(choice), catalog, personal_weight) for choice in choices]
-    if personal_weight and not any(metric.personal for metric in metrics):
-        raise UnalikeError("`personal_weight` applies only to the metric 'binomial'.")
+    metrics = [build_metric(choice, catalog, personal_weight) for choice in choices]
+    check_personal(personal_weight, any(metric.personal for metric in metrics))
     return metrics
+
+
+def build_metric(choice: MetricChoice, catalog: Catalog, personal_weight: float = 0) -> Metric:
+    check_share("`personal_weight`", personal_weight)
+    return _build(loaded(choice), catalog, personal_weight)
+
+
+def check_personal(personal_weight: float, is_used: bool) -> None:
+    check_share("`personal_weight`", personal_weight)
+    if personal_weight and not is_used:
+        raise UnalikeError("`personal_weight` applies only to the metric 'binomial'.")
+
+
+def metric_column(catalog: Catalog, name: str) -> str | None:
+    """The item column that a metric's name means, if it is no built-in one's."""
+    return None if name in METRICS else matching(name, catalog.column_names)
+
+
+def refuse_metric(name: str, catalog: Catalog, own_columns: Sequence[str] = ()) -> NoReturn:
+    supported = supported_metrics(catalog)
+    if name in METRICS:
+        has = f" {catalog.label} supports: {', '.join(supported) or 'no metric'}."
+        raise UnalikeError(
+            f"The metric {name!r} needs a catalog prepared with {METRICS[name].needs}."
+            + (has if catalog else "")
+        )
+    columns = [each for each in catalog.column_names if each not in ("item_id", "title", "image")]
+    if choices := [*(METRICS if catalog else ()), *supported, *columns, *own_columns]:
+        check_choice("metric", name, dict.fromkeys(choices))
+    raise UnalikeError(f"The metric {name!r} needs a column of that name, or a catalog.")
 
 
 def _build(choice: MetricChoice, catalog: Catalog, personal_weight: float) -> Metric:
@@ -112,13 +142,10 @@ def _build(choice: MetricChoice, catalog: Catalog, personal_weight: float) -> Me
             "A metric is a name, a perception model, unalike.Vectors(...), unalike.Distances(...) "
             f"or a function of a list of ids, not a bare {type(choice).__name__}."
         )
-    supported = supported_metrics(catalog)
-    check_choice("metric", choice, dict.fromkeys([*METRICS, *supported]))
-    if choice not in supported:
-        raise UnalikeError(
-            f"The metric {choice!r} needs a catalog prepared with {METRICS[choice].needs}. "
-            f"{catalog.label} supports: {', '.join(supported) or 'no metric'}."
-        )
+    if choice not in supported_metrics(catalog):
+        if column := metric_column(catalog, choice):
+            return column_metric(choice, values_of(catalog.column(column)))
+        refuse_metric(choice, catalog)
     if choice in METRICS and (build := METRICS[choice].build):
         return build(catalog, personal_weight)
     # Items that the same few people rated, or with the same tags, are still different items.

@@ -4,6 +4,7 @@ import numpy as np
 
 from unalike.diversity.calibration import TasteScorer
 from unalike.diversity.registry import taste_of
+from unalike.errors import UnalikeError
 from unalike.evaluation.ranked_lists import RankedLists
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.jit import helper, kernel
@@ -30,7 +31,9 @@ def serendipity(lists: RankedLists) -> Array:
 
     The mean over the list of hit · max(0, rank by popularity − rank in the list) / items.
     """
-    popularity = lists.catalog.popularity
+    if not lists.catalog:
+        raise UnalikeError("serendipity needs a catalog, for the items' popularity.")
+    popularity = lists.padded(lists.catalog.popularity, 0)
     by_popularity = np.unique(-popularity, return_inverse=True)[1] + 1
     by_popularity[popularity == 0] = len(popularity) + 1
     surprise = np.maximum(0, by_popularity[lists.items] - lists.ranks) / len(popularity)
@@ -60,7 +63,9 @@ def _by_subtopics(lists: RankedLists) -> Array:
     like_starts = frozen(lists.relevant.indptr, np.int64)
     likes = frozen(lists.relevant.indices, np.int32)
     values = np.empty((2, len(lists.users)))
-    _fill(taste_of(lists.catalog).scorer(), offsets, hits, like_starts, likes, values)
+    sets = taste_of(lists.catalog).scorer()
+    sets = sets._replace(rows=frozen(lists.padded(sets.rows, -1)))
+    _fill(sets, offsets, hits, like_starts, likes, values)
     return values
 
 

@@ -10,18 +10,20 @@ import numpy as np
 import polars as pl
 
 from unalike.catalog import Catalog, as_catalog
-from unalike.catalog.grouping import group_by_user
+from unalike.catalog.entries import Entries, matching
+from unalike.catalog.grouping import UserRows, group_by_user, own_columns, vector_column
+from unalike.catalog.roster import Roster
 from unalike.diversity.discounted import DiscountedIld
-from unalike.diversity.ild import Ild
 from unalike.diversity.metric import Metric, value
 from unalike.diversity.registry import (
     METRICS,
     MetricChoice,
-    build_metrics,
+    check_personal,
     names_a_model,
-    require_metrics,
+    supported_metrics,
     taste_of,
 )
+from unalike.diversity.sources import VECTORS, MetricSource
 from unalike.errors import UnalikeError, check_choice, check_whole
 from unalike.evaluation import accuracy, variety
 from unalike.evaluation.ranked_lists import RankedLists, likes_of, read_test
@@ -36,7 +38,6 @@ MetricChoices = MetricChoice | Iterable[MetricChoice] | None
 
 MEASURES: dict[str, Callable[[RankedLists], Array]] = {
     "genre_coverage": variety.genre_coverage,
-    "miscalibration": lambda ranked: metric_values(taste_of(ranked.catalog), ranked),
     "novelty": variety.novelty,
     "ndcg": accuracy.ndcg,
     "recall": accuracy.recall,
@@ -44,13 +45,14 @@ MEASURES: dict[str, Callable[[RankedLists], Array]] = {
     "alpha_ndcg": accuracy.alpha_ndcg,
     "subtopic_recall": accuracy.subtopic_recall,
 }
+_MISCALIBRATION = "miscalibration"
 _DISCOUNTED = "_discounted"
 _CHUNK_ROWS = 20_000
 
 
 def measure(
     lists: TableSource,
-    catalog: Catalog | PathLike,
+    catalog: Catalog | PathLike | None = None,
     metrics: MetricChoices = None,
     *,
     test: TableSource = None,
@@ -63,9 +65,10 @@ def measure(
     Args:
         lists: A file, or a pandas or polars frame, of user_id and item_id. A rank column gives the
             order within a list, and otherwise the rows do.
-        catalog: A `Catalog`, or its folder.
-        metrics: One metric or several: names, perception models or their files, `Vectors`,
-            `Distances`, or functions of a list of ids. A name may also be an ILD with a rank
+        catalog: A `Catalog`, or its folder. With none, the lists' columns are all the data.
+        metrics: One metric or several: names of metrics or of columns, perception models or their
+            files, `Vectors`, `Distances`,
+            or functions of a list of ids. A name may also be an ILD with a rank
             discount, such as "genres_discounted", or "genre_coverage", "miscalibration" or
             "novelty". With `test`, it may be "ndcg", "recall", "serendipity", "alpha_ndcg" or
             "subtopic_recall". By default they are the catalog's metrics, and "ndcg" and "recall"
@@ -88,7 +91,7 @@ def measure(
 
 def summarize(
     lists: TableSource,
-    catalog: Catalog | PathLike,
+    catalog: Catalog | PathLike | None = None,
     metrics: MetricChoices = None,
     *,
     test: TableSource = None,
@@ -100,7 +103,7 @@ def summarize(
 
     Args:
         lists: A file, or a pandas or polars frame, of user_id, item_id and perhaps rank.
-        catalog: A `Catalog`, or its folder.
+        catalog: A `Catalog`, or its folder. With none, the lists' columns are all the data.
         metrics: One metric or several, of those that `measure` takes. By default they are the
             catalog's metrics, and "ndcg" and "recall" if there is a `test`.
         test: A table of held-out user_id, item_id and perhaps rating.
@@ -131,7 +134,7 @@ def list_values(metric: Metric, offsets: Array, items: Array, histories: Any = N
 def metric_values(metric: Metric, ranked: RankedLists) -> Array:
     def run(start: int, stop: int) -> Array:
         histories = ranked.histories(start, stop) if metric.personal else None
-        return list_values(metric, ranked.offsets[start : stop + 1], ranked.items, histories)
+        return list_values(metric, ranked.offsets[start : stop + 1], ranked.entries, histories)
 
     n_lists = len(ranked.users)
     size = max(1, _CHUNK_ROWS * n_lists // max(1, len(ranked.items)))
@@ -142,7 +145,7 @@ def metric_values(metric: Metric, ranked: RankedLists) -> Array:
 
 def _measured(
     lists: TableSource,
-    catalog: Catalog | PathLike,
+    catalog: Catalog | PathLike | None,
     metrics: MetricChoices,
     test: TableSource,
     k: int | None,
@@ -151,29 +154,52 @@ def _measured(
 ) -> tuple[Table, RankedLists, pl.DataFrame]:
     catalog = as_catalog(catalog)
     roles = Columns(columns)
+    table = read_table(lists, "lists", ["user_id", "item_id"], ["rank"], roles, of_lists=True)
     if metrics is None:
-        metrics = [*require_metrics(catalog), *(() if test is None else ("ndcg", "recall"))]
-    chosen = _resolve(as_list(metrics), catalog, personal_weight)
-    table, ranked = _read(lists, catalog, roles)
+        usual = supported_metrics(catalog) or [vector_column(table) or VECTORS]
+        if usual == [VECTORS] and test is not None and VECTORS not in table.others.names:
+            usual = []
+        metrics = [*usual, *(() if test is None else ("ndcg", "recall"))]
+    own = own_columns(table)
+    chosen = [_resolve(each, catalog, own.names, personal_weight) for each in as_list(metrics)]
+    sources = [source for _, source in chosen if source is not None]
+    check_personal(personal_weight, any(each.name == "binomial" for each in sources))
+    roster = Roster(catalog)
+    grouped = group_by_user(table, roster)
+    names = {name for name, source in chosen if source is None}
+    if names - {"ndcg", "recall"} or any(each.needs_catalog(own) for each in sources):
+        roster.refuse_mismatch(grouped.keys, table.name)
+    entries = roster.entries()
+    ranked = RankedLists(roster, grouped.users, grouped.offsets, grouped.keys, grouped.keys)
+    if any(each.known is None or each.own_cells(own) is not None for each in sources):
+        entries = Entries(grouped.keys, len(catalog), roster.ids_of, [(own, grouped.rows())])
+        ranked = replace(ranked, entries=np.arange(len(grouped.keys)))
+    ranked = _in_order(ranked, table, grouped)
     if "rank" not in table and (k is not None or test is not None):
         notices.warning(f"{table.name} has no rank column, so the order of its rows counts.")
     if k is not None:
         check_whole("`k`", k, 1)
         ranked = ranked.head(k)
     if test is not None:
-        held_out = read_test(test, catalog, roles)
-        ranked = replace(ranked, test=likes_of(ranked.users, held_out, len(catalog)))
+        held_out = read_test(test, roster, roles)
+        ranked = replace(ranked, test=likes_of(ranked.users, held_out, len(roster)))
     roles.check_used()
     result = {"user_id": ranked.users}
     gaps = []
-    for each in chosen:
-        name = each if isinstance(each, str) else each.name
+    for name, source in chosen:
         if name in result:
             raise UnalikeError(f"Two columns would be called {name!r}: give each metric once.")
-        values = MEASURES[each](ranked) if isinstance(each, str) else metric_values(each, ranked)
-        result[name] = pl.Series(values, nan_to_null=True)
-        if not isinstance(each, str) and (count := each.count_lacking(ranked.items)):
+        if source is None:
+            result[name] = pl.Series(MEASURES[name](ranked), nan_to_null=True)
+            continue
+        metric = source.among(entries)
+        if name == source.name + _DISCOUNTED:
+            metric = DiscountedIld(metric)  # type: ignore[arg-type]
+        result[name] = pl.Series(metric_values(metric, ranked), nan_to_null=True)
+        counted = ranked.entries[ranked.items < len(catalog)] if catalog else ranked.entries
+        if name != _MISCALIBRATION and (count := metric.count_lacking(counted)):
             gaps.append(f"{count:,} for {name}")
+    roster.report()
     if gaps:
         notices.warning(
             f"Of {len(ranked.items):,} listed items, some have no data: {', '.join(gaps)}."
@@ -182,54 +208,40 @@ def _measured(
 
 
 def _resolve(
-    choices: list[MetricChoice], catalog: Catalog, personal_weight: float
-) -> list[Metric | str]:
-    """A metric, or the name of one of `MEASURES`, for each choice."""
-    metric_names = [*METRICS, *catalog.info.spaces]
-    discounted = {
-        name + _DISCOUNTED: name
-        for name in metric_names
-        if name != "binomial" and name + _DISCOUNTED not in metric_names
-    }
-    other_measures = MEASURES.keys() - metric_names
-    names = [_name_of(choice) for choice in choices]
-    to_build = []
-    for name, choice in zip(names, choices, strict=True):
-        if name and name not in discounted:
-            check_choice("metric", name, dict.fromkeys([*metric_names, *MEASURES]))
-        if name not in other_measures:
-            to_build.append(discounted.get(name, choice))
-    built = iter(build_metrics(to_build, catalog, personal_weight))
-    resolved: list[Metric | str] = []
-    for name in names:
-        measured = name if name in other_measures else next(built)
-        if name in discounted and isinstance(measured, Ild):
-            measured = DiscountedIld(measured)
-        resolved.append(measured)
-    return resolved
+    choice: MetricChoice, catalog: Catalog, own_names: list[str], personal_weight: float
+) -> tuple[str, MetricSource | None]:
+    """The name of a result, and its metric unless it is one of `MEASURES`."""
+    if isinstance(choice, str) and not names_a_model(choice):
+        metrics = [*METRICS, *catalog.info.spaces]
+        if choice in MEASURES and choice not in metrics:
+            return choice, None
+        if choice == _MISCALIBRATION and choice not in metrics:
+            taste_of(catalog)
+            return choice, MetricSource("genres", catalog, by_genres=True)
+        names = [*metrics, *own_names, *catalog.column_names]
+        plain = choice.removesuffix(_DISCOUNTED)
+        if choice not in names and plain in names and plain != "binomial":
+            return choice, MetricSource(plain, catalog)
+        if choice != VECTORS and matching(choice, names) is None:
+            choices = [*(metrics if catalog else ()), *own_names, *MEASURES, _MISCALIBRATION]
+            check_choice("metric", choice, dict.fromkeys([*choices, *catalog.column_names]))
+    source = MetricSource(choice, catalog, personal_weight)
+    return source.name, source
 
 
-def _name_of(choice: MetricChoice) -> str:
-    """Empty for a model, vectors, distances or a function."""
-    return choice if isinstance(choice, str) and not names_a_model(choice) else ""
-
-
-def _read(lists: TableSource, catalog: Catalog, roles: Columns) -> tuple[Table, RankedLists]:
+def _in_order(ranked: RankedLists, table: Table, grouped: UserRows) -> RankedLists:
     """In order of the `rank` column, if there is one, and else of the rows."""
-    table = read_table(lists, "lists", ["user_id", "item_id"], ["rank"], roles)
-    grouped = group_by_user(table, catalog)
-    ranked = RankedLists(catalog, grouped.users, grouped.offsets, grouped.items)
     if "rank" in table:
         ranks = grouped.arranged(table.numbers("rank").to_numpy())
         if ((ranks[1:] < ranks[:-1]) & (np.diff(ranked.owners) == 0)).any():
-            ranked = replace(ranked, items=ranked.items[np.lexsort((ranks, ranked.owners))])
-    pairs = np.sort(ranked.owners * len(catalog) + ranked.items)
+            ranked = ranked.take(np.lexsort((ranks, ranked.owners)))
+    pairs = np.sort(ranked.owners * len(ranked.roster) + ranked.items)
     if repeats := np.count_nonzero(pairs[1:] == pairs[:-1]):
         notices.warning(
             f"{repeats:,} of the rows repeat an item in a user's list, and lower its diversity. "
             "All of a user's rows are measured as one list."
         )
-    return table, ranked
+    return ranked
 
 
 @kernel

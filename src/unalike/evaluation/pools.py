@@ -6,14 +6,17 @@ import numpy as np
 import polars as pl
 
 from unalike.catalog import Catalog
-from unalike.catalog.grouping import group_by_user, masked_padding
+from unalike.catalog.entries import Entries, best_rows, pairs_between
+from unalike.catalog.grouping import group_by_user, own_columns
+from unalike.catalog.roster import Roster
 from unalike.errors import UnalikeError
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Candidates, Recommender
 from unalike.reranking.kernel.ordering import MASKED
+from unalike.reranking.planning import Planner
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
-from unalike.tables import Columns, TableSource, read_table
+from unalike.tables import Columns, Table, TableSource, read_table
 from unalike.tables.frames import from_matrices
 
 _ROLES = ["user_id", "item_id", "score"]
@@ -23,6 +26,7 @@ class Pools(NamedTuple):
     users: pl.Series
     candidates: Candidates  # Each user's best first, so that no setting has to sort them again.
     headers: dict[str, str]  # Of the table that they came from, by role.
+    entries: Entries | None = None  # If there are any, the candidates' items are those.
 
 
 def model_pools(catalog: Catalog, held: pl.DataFrame, most: int, seed: int) -> Pools:
@@ -43,33 +47,45 @@ def model_pools(catalog: Catalog, held: pl.DataFrame, most: int, seed: int) -> P
             advance(len(some))
     sizes = np.concatenate([np.diff(part.offsets) for part in parts])
     items, scores = (np.concatenate([part[field] for part in parts]) for field in (1, 2))
-    return Pools(ids.filter(sizes > 0), _best_first(sizes[sizes > 0], items, scores), {})
+    candidates, _ = _best_first(sizes[sizes > 0], items, scores)
+    return Pools(ids.filter(sizes > 0), candidates, {})
+
+
+def read_candidates(candidates: TableSource, roles: Columns) -> Table:
+    source = from_matrices(*candidates) if isinstance(candidates, tuple) else candidates
+    return read_table(source, "candidates", _ROLES, columns=roles, of_lists=True).with_rows()
 
 
 def given_pools(
-    catalog: Catalog, candidates: TableSource, roles: Columns, most: int, seed: int
+    table: Table, roster: Roster, planners: list[Planner], most: int, seed: int
 ) -> Pools:
-    source = from_matrices(*candidates) if isinstance(candidates, tuple) else candidates
-    table = read_table(source, "candidates", _ROLES, columns=roles).with_rows()
-    grouped = group_by_user(table, catalog, padded=True)
-    items, scores = masked_padding(
-        grouped.items, grouped.arranged(table.numbers("score").to_numpy())
-    )
+    """`planners` say which columns will be needed."""
+    own = own_columns(table)
+    grouped = group_by_user(table, roster)
+    if any(planner.needs_catalog(own) for planner in planners):
+        roster.refuse_mismatch(grouped.keys, table.name)
+    scores = roster.masked(grouped.keys, grouped.arranged(table.numbers("score").to_numpy()))
     sizes = np.diff(grouped.offsets)
     has_candidates = np.maximum.reduceat(scores, grouped.offsets[:-1]) > MASKED
     chosen = np.zeros(len(sizes), bool)
     chosen[_drawn(np.flatnonzero(has_candidates), most, seed)] = True
     rows = np.repeat(chosen, sizes)
-    return Pools(
-        grouped.users.filter(chosen),
-        _best_first(sizes[chosen], items[rows], scores[rows]),
-        {role: table.headers[role] for role in _ROLES},
-    )
+    candidates, order = _best_first(sizes[chosen], grouped.keys[rows], scores[rows])
+    entries = roster.entries()
+    if any(planner.uses(own) or planner.lacking() for planner in planners):
+        offsets, keys, scores = candidates
+        brought = [(own, grouped.rows()[rows][order])]
+        entries = Entries(keys, len(roster.catalog), roster.ids_of, brought)
+        candidates = Candidates(offsets, best_rows(pairs_between(offsets, keys), scores), scores)
+    headers = {role: table.headers[role] for role in _ROLES}
+    return Pools(grouped.users.filter(chosen), candidates, headers, entries)
 
 
-def _best_first(sizes: Array, items: Array, scores: Array) -> Candidates:
+def _best_first(sizes: Array, items: Array, scores: Array) -> tuple[Candidates, Array]:
+    """With the order that they were put in."""
     order = np.lexsort((-scores, np.repeat(np.arange(len(sizes)), sizes)))
-    return Candidates(np.append(0, sizes.cumsum()), items[order], scores[order].astype(np.float64))
+    offsets = np.append(0, sizes.cumsum())
+    return Candidates(offsets, items[order], scores[order].astype(np.float64)), order
 
 
 def _drawn(places: Array, most: int, seed: int) -> Array:

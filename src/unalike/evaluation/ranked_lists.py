@@ -8,8 +8,8 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from unalike.catalog import Catalog
-from unalike.catalog.grouping import item_positions
 from unalike.catalog.ids import Ids
+from unalike.catalog.roster import Roster
 from unalike.errors import UnalikeError, a_few
 from unalike.preparation.interactions import read_ratings
 from unalike.runtime.arrays import Array
@@ -21,11 +21,20 @@ from unalike.tables import Columns, TableSource
 class RankedLists:
     """Lists end to end, each in order of rank."""
 
-    catalog: Catalog
+    roster: Roster
     users: pl.Series
     offsets: Array
-    items: Array
+    items: Array  # Their keys.
+    entries: Array  # The same items, as the metrics number them.
     test: csr_array | None = None  # Lists × items: what each user liked, held out.
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.roster.catalog
+
+    def padded(self, values: Array, fill: int) -> Array:
+        """A value for each key, from one for each of the catalog's items."""
+        return np.pad(values, (0, len(self.roster) - len(values)), constant_values=fill)
 
     @cached_property
     def sizes(self) -> Array:
@@ -49,7 +58,7 @@ class RankedLists:
     @cached_property
     def hits(self) -> Array:
         """Whether each listed item is relevant. A repeat is not."""
-        n_items = len(self.catalog)
+        n_items = len(self.roster)
         likes = self.relevant.tocoo()
         listed_pairs = self.owners * n_items + self.items
         liked_pairs = likes.row.astype(np.int64) * n_items + likes.col
@@ -61,7 +70,10 @@ class RankedLists:
 
     def head(self, k: int) -> "RankedLists":
         offsets = np.append(0, np.minimum(self.sizes, min(k, len(self.items))).cumsum())
-        return replace(self, offsets=offsets, items=self.items[self.ranks <= k])
+        return replace(self.take(self.ranks <= k), offsets=offsets)
+
+    def take(self, rows: Array) -> "RankedLists":
+        return replace(self, items=self.items[rows], entries=self.entries[rows])
 
     def totals(self, values: Array) -> Array:
         return np.bincount(self.owners, values, len(self.users))
@@ -74,9 +86,10 @@ class RankedLists:
         return self.catalog.user_ids.find_column(self.users)
 
 
-def read_test(source: TableSource, catalog: Catalog, columns: Columns) -> pl.DataFrame:
+def read_test(source: TableSource, roster: Roster, columns: Columns) -> pl.DataFrame:
     """Rows of user, item and liked. With no rating column, every row is a like."""
     table = read_ratings(source, columns, "test")
+    catalog = roster.catalog
     least = catalog.info.min_rating
     liked = pl.lit(True)
     if "rating" in table and least is not None:
@@ -87,15 +100,16 @@ def read_test(source: TableSource, catalog: Catalog, columns: Columns) -> pl.Dat
                 "catalog takes for a like. If every row is a like, remove that column."
             )
         liked = pl.lit(ratings >= least)
-    rows = pl.DataFrame({"user": table.ids("user_id"), "item": item_positions(table, catalog)})
+    rows = pl.DataFrame({"user": table.ids("user_id"), "item": roster.keys(table.ids("item_id"))})
     _warn_if_known(rows, catalog)
     return rows.with_columns(liked=liked)
 
 
 def _warn_if_known(test: pl.DataFrame, catalog: Catalog) -> None:
     users = catalog.user_ids.find_column(test["user"])
-    items = test["item"].to_numpy()[users >= 0]
-    users = users[users >= 0]
+    items = test["item"].to_numpy()
+    both_known = (users >= 0) & (items < len(catalog))
+    users, items = users[both_known], items[both_known]
     known = np.count_nonzero(catalog.ratings[users, items]) if len(users) else 0
     if known:
         notices.warning(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from unalike.catalog import Catalog
+from unalike.diversity.registry import names_a_model, supported_metrics
 from unalike.errors import check_choice
 from unalike.reranking.methods import METHODS
 from unalike.reranking.planning import usable_metrics
@@ -16,6 +17,16 @@ class Series(NamedTuple):
     knob: str  # The list option that is searched.
 
 
+def _usable(catalog: Catalog, method: str, metrics: list[str]) -> list[str]:
+    """The catalog's metrics that the method can use, and any columns that are swept."""
+    supported = supported_metrics(catalog)
+    usable = usable_metrics(catalog, method) if supported else []
+    columns = [name for name in metrics if name not in supported and not names_a_model(name)]
+    if METHODS[method].needs == "genres":
+        columns = [name for name in columns if name == "genres"]
+    return usable + columns
+
+
 def series_of(
     catalog: Catalog, methods: Sequence[str] | None, metrics: list[str], most_candidates: int
 ) -> list[Series]:
@@ -24,7 +35,7 @@ def series_of(
     for method in dict.fromkeys(methods or METHODS):
         check_choice("method", method, METHODS)
         entry = METHODS[method]
-        usable = metrics if entry.needs == "gains" else usable_metrics(catalog, method)
+        usable = metrics if entry.needs == "gains" else _usable(catalog, method, metrics)
         # A method that cannot raise `binomial` itself does so through the genres' vectors.
         closest = (
             "genres" if name == "binomial" and name not in usable else name for name in metrics

@@ -8,11 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from unalike.catalog import Catalog, as_catalog
-from unalike.diversity.registry import build_metrics, features_of, require_metrics
+from unalike.catalog.grouping import own_columns, vector_column
+from unalike.catalog.roster import Roster
+from unalike.diversity.registry import features_of, supported_metrics
+from unalike.diversity.sources import VECTORS
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
-from unalike.evaluation.pools import given_pools, model_pools
+from unalike.evaluation.pools import given_pools, model_pools, read_candidates
 from unalike.evaluation.ranked_lists import read_test
 from unalike.evaluation.search import search, shifted
 from unalike.evaluation.series import Series, series_of
@@ -20,11 +24,12 @@ from unalike.evaluation.trial import Setting, Trial
 from unalike.preparation.holdout import draw_test, without_ratings
 from unalike.reranking.methods import METHODS
 from unalike.reranking.options import RULES
-from unalike.reranking.planning import make_plan
+from unalike.reranking.planning import Planner, make_plan
 from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
+from unalike.runtime.forks import require_polars
 from unalike.runtime.progress import notices, recorded_warnings, task
-from unalike.tables import Columns, TableSource
+from unalike.tables import Columns, Table, TableSource
 
 _STARTS = {"max_loss": 0.04, "alpha": 0.15}  # Where each knob's search begins.
 _CURVE_ENDS = (-1.5, 1.0)  # Two further settings, so far from the one found on the logit scale.
@@ -32,7 +37,7 @@ _CURVE_ENDS = (-1.5, 1.0)  # Two further settings, so far from the one found on 
 
 @dataclass(frozen=True)
 class Sweep:
-    catalog: str
+    catalog: str | None
     candidates: str | None  # Their file; "" for a frame, and None for the catalog's own model.
     columns: dict[str, str]  # The candidates' headers that had to be named.
     users: int
@@ -51,7 +56,7 @@ class Sweep:
 
 
 def sweep(
-    catalog: Catalog | PathLike,
+    catalog: Catalog | PathLike | None = None,
     candidates: TableSource = None,
     test: TableSource = None,
     *,
@@ -73,13 +78,14 @@ def sweep(
     metrics' features.
 
     Args:
-        catalog: A `Catalog`, or its folder.
+        catalog: A `Catalog`, or its folder. With none, the candidates' columns are all the data.
         candidates: Your recommender's scores, as for `diversify`. By default they come from EASE.
         test: A table of held-out ratings. With candidates but no test, accuracy is the relevance
             that the scores promise, as `swap` counts it.
         methods: The methods to try. The default is all that can use the metrics.
-        metrics: The metrics to diversify and measure by. The recommendation goes by the first. The
-            default is whichever of `binomial`, `ratings` and `text` the catalog supports.
+        metrics: The metrics or columns to diversify and measure by. The recommendation goes by the
+            first. The default is whichever of `binomial`, `ratings` and `text` the catalog
+            supports.
         alphas: The only alphas to try. By default each method's is searched for, and so is the
             `max_loss` of `swap`.
         k: How many items a list has.
@@ -96,9 +102,13 @@ def sweep(
         the most diverse by each metric as `.best`, all that were tried as `.settings`, and the
         results of the `.plain` lists and of the `.rules_alone`.
     """
+    require_polars()
+    if hasattr(type(catalog), "columns"):
+        raise UnalikeError("The first argument is the catalog. With none, name the `candidates`.")
     catalog = as_catalog(catalog)
+    if not catalog and candidates is None:
+        raise UnalikeError("Give a catalog, or your own `candidates`, or both.")
     methods, alphas = as_list(methods), as_list(alphas)
-    metrics = _metric_names(catalog, as_list(metrics))
     _check(methods, alphas, k, max_loss, holdout, users, seed, rules)
     rules = {name: value for name, value in rules.items() if value}
     plain = {"k": k, "method": "ecdf", "alpha": 0.0}
@@ -106,30 +116,40 @@ def sweep(
         plain["seed"] = seed  # It draws the pools.
 
     with recorded_warnings() as warnings:
-        build_metrics(metrics, catalog)
-        make_plan(catalog, plain | rules)  # A bad name is refused before the model is fitted.
         roles = Columns(columns)
-        held = None if test is None else read_test(test, catalog, roles)
+        table = None if candidates is None else read_candidates(candidates, roles)
+        metrics = _metric_names(catalog, as_list(metrics), table)
+        if metrics[0] not in supported_metrics(catalog):
+            plain["metric"] = metrics[0]  # The catalog's default may have no data for the items.
+        roster = Roster(catalog)
+        held = None if test is None else read_test(test, roster, roles)
         needed = set().union(*map(features_of, metrics))
-        if candidates is None:
+        every_options = [plain | rules | {"metric": name} for name in metrics]
+        if table is None:
+            for options in every_options:
+                make_plan(catalog, options)  # A bad name is refused before the model is fitted.
             if catalog.info.l2 is None:
                 raise UnalikeError(f"{catalog.label} has no model. Give your own `candidates`.")
             held = draw_test(catalog, holdout, seed) if held is None else held
-            catalog = without_ratings(catalog, held, {"ease", *needed})
+            catalog = without_ratings(catalog, _known(held, catalog), {"ease", *needed})
             pools = model_pools(catalog, held, users, seed)
         else:
-            catalog = catalog if held is None else without_ratings(catalog, held, needed)
-            pools = given_pools(catalog, candidates, roles, users, seed)
+            planners = [Planner(catalog, options) for options in every_options]
+            planners[0].check_values(own_columns(table))
+            pools = given_pools(table, roster, planners, users, seed)
+            if held is not None and catalog:
+                catalog = without_ratings(catalog, _known(held, catalog), needed)
+        roster.catalog = catalog  # It has the same items.
         roles.check_used()
 
-        trial = Trial(catalog, pools, held, metrics, plain, seed)
-        alone = trial.setting(make_plan(catalog, plain | rules), plain | rules) if rules else None
+        trial = Trial(roster, pools, held, metrics, plain, seed)
+        alone = trial.setting(trial.plan(plain | rules), plain | rules) if rules else None
         series = series_of(catalog, methods, metrics, np.diff(pools.candidates.offsets).max())
         series = [each for each in series if each.knob == "alpha" or not alphas]
         settings = []
         with task("Sweeping", len(series)) as advance:
             for each in series:
-                settings += _tried(trial, catalog, each, plain, rules, alphas, max_loss)
+                settings += _tried(trial, each, plain, rules, alphas, max_loss)
                 advance(1)
         best = _best(alone or trial.plain, settings, max_loss)
         recommended = next(iter(best.values()))
@@ -142,7 +162,7 @@ def sweep(
 
     is_file = isinstance(candidates, str | os.PathLike)
     return Sweep(
-        catalog=catalog.label,
+        catalog=catalog.label if catalog else None,
         candidates=None if candidates is None else str(candidates) if is_file else "",
         columns={role: name for role, name in pools.headers.items() if role in (columns or ())},
         users=len(pools.users),
@@ -177,7 +197,6 @@ def _best(fallback: Setting, settings: list[Setting], max_loss: float) -> dict[s
 
 def _tried(
     trial: Trial,
-    catalog: Catalog,
     series: Series,
     plain: dict[str, Any],
     rules: dict[str, Any],
@@ -187,7 +206,7 @@ def _tried(
     """One series' settings, by rising value of its knob."""
     shared = {name: value for name, value in plain.items() if name != "alpha"}
     shared |= {"method": series.method, "metric": series.metric}
-    plan = make_plan(catalog, shared | {series.knob: 0.0} | rules)
+    plan = trial.plan(shared | {series.knob: 0.0} | rules)
     tried: dict[float, Setting] = {}
 
     def excess(value: float) -> float:
@@ -204,8 +223,14 @@ def _tried(
     return [tried[value] for value in sorted(tried)]
 
 
-def _metric_names(catalog: Catalog, given: Sequence[Any] | None) -> list[str]:
-    supported = require_metrics(catalog)
+def _known(test: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    return test.filter(test["item"] < len(catalog))
+
+
+def _metric_names(catalog: Catalog, given: Sequence[Any], table: Table | None) -> list[str]:
+    supported = supported_metrics(catalog)
+    if not given and not supported:
+        return [(None if table is None else vector_column(table)) or VECTORS]
     usual = [name for name in ("binomial", "ratings", "text") if name in supported]
     return list(dict.fromkeys(map(str, given or usual or supported[:1])))
 

@@ -8,8 +8,8 @@ import polars as pl
 from scipy.special import stdtrit
 
 from unalike.analysis.bootstrap import Estimate
-from unalike.catalog import Catalog
-from unalike.diversity.registry import build_metrics
+from unalike.catalog.roster import Roster
+from unalike.diversity.sources import MetricSource
 from unalike.errors import UnalikeError
 from unalike.evaluation import accuracy
 from unalike.evaluation.measure import metric_values
@@ -17,16 +17,14 @@ from unalike.evaluation.pools import Pools
 from unalike.evaluation.ranked_lists import RankedLists, likes_of
 from unalike.evaluation.variety import across_users
 from unalike.relevance.recommender import Candidates
-from unalike.reranking.api.job import Job, make_lists
-from unalike.reranking.api.user_context import UserContext
-from unalike.reranking.kernel.ordering import MASKED
+from unalike.reranking.api.job import Batch, Tally
+from unalike.reranking.api.user_context import UserContext, report_histories
 from unalike.reranking.kernel.selection import Picks
 from unalike.reranking.plan import Plan
-from unalike.reranking.planning import make_plan
+from unalike.reranking.planning import Planner
 from unalike.reranking.swaps.worth import worth_in_lists
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.progress import notices
-from unalike.tables import Columns
 
 _LEAST_TO_SPLIT = 30  # Users whose plain lists have any accuracy.
 
@@ -62,22 +60,24 @@ class Setting(Outcome):
 class Trial:
     def __init__(
         self,
-        catalog: Catalog,
+        roster: Roster,
         pools: Pools,
         held: pl.DataFrame | None,
         metrics: list[str],
         plain: dict[str, Any],
         seed: int,
     ) -> None:
-        self._catalog = catalog
+        self._roster = roster
+        catalog = roster.catalog
+        self._entries = pools.entries
         self._users = pools.users
         self._candidates = pools.candidates
-        self._test = None if held is None else likes_of(pools.users, held, len(catalog))
-        self._metrics = build_metrics(metrics, catalog)
+        self._test = None if held is None else likes_of(pools.users, held, len(roster))
+        self._metrics = [MetricSource(name, catalog).among(pools.entries) for name in metrics]
         self._histories = catalog.histories(catalog.user_ids.find_column(pools.users))
         self._worth = _worth(pools.candidates, plain["k"]) if held is None else np.empty(0)
 
-        plan = make_plan(catalog, plain)
+        plan = self.plan(plain)
         picks, listed = self._lists(plan)
         self._plain_sizes = listed.sizes
         self._baseline = self._accuracy(picks, listed)
@@ -88,6 +88,9 @@ class Trial:
             )
         self.choosing, self.reporting = split_users(self._baseline > 0, seed)
         self.plain = self.setting(plan, plain)
+
+    def plan(self, options: dict[str, Any]) -> Plan:
+        return Planner(self._roster.catalog, options).plan(self._entries)
 
     def setting(self, plan: Plan, options: dict[str, Any]) -> Setting:
         """`options` are those that the plan was made from."""
@@ -121,16 +124,25 @@ class Trial:
 
     def warn_of(self, setting: Setting) -> None:
         """Give the warnings that `diversify` would, such as of rules that gave way."""
-        job = Job(self._catalog, setting.options, Columns(None))
-        picks = make_lists(job.plan, *self._candidates, job.context.for_users(self._users))
-        job.count(self._candidates.items[self._candidates.scores > MASKED], picks, self._users)
-        job.report()
+        plan = self.plan(setting.options)
+        batch = self._batch(plan)
+        tally = Tally()
+        tally.count(plan, batch, batch.lists(plan), self._users)
+        self._roster.report()
+        tally.report()
+        if plan.metric.personal:
+            report_histories(np.sum(np.diff(self._histories.indptr) == 0), len(self._users))
+
+    def _batch(self, plan: Plan) -> Batch:
+        context = UserContext(self._histories if plan.metric.personal else None)
+        return Batch(*self._candidates, context, self._entries)
 
     def _lists(self, plan: Plan) -> tuple[Picks, RankedLists]:
-        context = UserContext(self._histories if plan.metric.personal else None)
-        picks = make_lists(plan, *self._candidates, context)
+        batch = self._batch(plan)
+        picks = batch.lists(plan)
         offsets = np.searchsorted(picks.lists, np.arange(len(self._users) + 1))
-        return picks, RankedLists(self._catalog, self._users, offsets, picks.items, self._test)
+        keys = batch.keys(picks.items)
+        return picks, RankedLists(self._roster, self._users, offsets, keys, picks.items, self._test)
 
     def _accuracy(self, picks: Picks, listed: RankedLists) -> Array:
         if self._test is not None:

@@ -15,15 +15,16 @@ def novelty(lists: RankedLists) -> Array:
     catalog = lists.catalog
     if not catalog.info.n_users:
         raise UnalikeError(f"novelty needs ratings, and {catalog.label} has none.")
-    surprise = -np.log2(np.maximum(catalog.popularity, 1) / catalog.info.n_users)
+    surprise = -np.log2(np.maximum(lists.padded(catalog.popularity, 0), 1) / catalog.info.n_users)
     means: Array = lists.totals(surprise[lists.items]) / lists.sizes
     return means
 
 
 def genre_coverage(lists: RankedLists) -> Array:
     """The share of the catalog's genres that the list has."""
-    known = taste_of(lists.catalog).has_data[lists.items]
-    rows, space = Features.load(lists.catalog, "genres", stored=False)
+    rows = lists.padded(taste_of(lists.catalog).scorer().rows, -1)
+    known = rows[lists.items] >= 0
+    space = Features.load(lists.catalog, "genres", stored=False).space
     sets = sparse_matrix(space)  # type: ignore[arg-type]
     entries = (np.ones(known.sum()), (lists.owners[known], rows[lists.items[known]]))
     present = csr_array(entries, (len(lists.users), sets.shape[0])) @ sets
@@ -32,7 +33,7 @@ def genre_coverage(lists: RankedLists) -> Array:
 
 
 def across_users(lists: RankedLists) -> dict[str, float | None]:
-    """Over all of the catalog's items, in time linear in the rows.
+    """Over the catalog's items and any others in the call's tables, in time linear in the rows.
 
     coverage: the share that are in some list. gini: 0 if all are shown equally often, towards 1 if
     one takes every place. entropy: of the same counts, in bits. inter_user: the mean over pairs of
@@ -40,7 +41,7 @@ def across_users(lists: RankedLists) -> dict[str, float | None]:
     """
     from scipy.special import entr  # Only summaries pay for this import.
 
-    n_items = len(lists.catalog)
+    n_items = len(lists.roster)
     n_lists = len(lists.users)
     ones = np.ones(len(lists.items), bool)
     members = csr_array((ones, (lists.owners, lists.items)), shape=(n_lists, n_items))

@@ -36,14 +36,16 @@ def sweep_report(sweep: Sweep) -> Document:
     ]
     sections = [Section("Warnings", list(sweep.warnings))] if sweep.warnings else []
     sections.append(Section("The frontier", blocks, findings))
-    return Document(f"Accuracy and diversity: {sweep.catalog}", sections)
+    subject = sweep.catalog or sweep.candidates or "your candidates"
+    return Document(f"Accuracy and diversity: {subject}", sections)
 
 
 def command_line(sweep: Sweep, setting: Setting) -> str:
     if sweep.candidates is None:
-        words = ["recommend", sweep.catalog]
+        words = ["recommend", str(sweep.catalog)]
     else:
-        words = ["diversify", sweep.candidates or "CANDIDATES", "--catalog", sweep.catalog]
+        words = ["diversify", sweep.candidates or "CANDIDATES"]
+        words += ["--catalog", sweep.catalog] if sweep.catalog else []
     for role, header in sweep.columns.items():
         words += [flag_of("column"), f"{role}={header}"]
     return shlex.join(["unalike", *words, *as_arguments(setting.options)])
@@ -51,7 +53,8 @@ def command_line(sweep: Sweep, setting: Setting) -> str:
 
 def python_call(sweep: Sweep, setting: Setting) -> str:
     keywords = ({"columns": sweep.columns} if sweep.columns else {}) | setting.options
-    arguments = [repr(sweep.catalog), *(f"{name}={value!r}" for name, value in keywords.items())]
+    arguments = [repr(sweep.catalog)] if sweep.catalog else []
+    arguments += [f"{name}={value!r}" for name, value in keywords.items()]
     if sweep.candidates is None:
         return f"unalike.recommend({', '.join(arguments)})"
     candidates = repr(sweep.candidates) if sweep.candidates else "candidates"

@@ -37,7 +37,8 @@ class SharedOptions(TypedDict, total=False):
         "MetricChoice | None",
         Option(
             "What diversity is measured by: ratings, latent, tags, genres, binomial, text, the "
-            "name of the catalog's own vectors, or a perception model's .json file.",
+            "name of the catalog's own vectors, any column of the candidates or the catalog, or a "
+            "perception model's .json file.",
             default_text="binomial, or else the first that the method and the catalog support",
         ),
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -39,6 +40,8 @@ class Plan:
         True  # Whether a method that adds gains to scores first scales them to 0–1.
     )
     scores_are_ecdf: bool = False  # Whether `ecdf` takes the scores for F_r as they are.
+    # Where items are numbered for one call: what seeds a random placement instead of those numbers.
+    identify: Callable[[Array], Array] | None = None
 
     def __str__(self) -> str:
         options = self.options
@@ -141,7 +144,10 @@ class Plan:
         )
         picks = Picks(entries[:, :written], outcomes)
         if self.options["placement"] != "none":
-            place_diverse(picks, str(self.options["placement"]), self.options["seed"], rules)
+            placement = str(self.options["placement"])
+            identify = self.identify if placement == "random" else None
+            identities = identify(picks.items) if identify else picks.items
+            place_diverse(picks, identities, placement, self.options["seed"], rules)
         return picks
 
     def _check_sizes(self, offsets: Array, candidates: int) -> None:

@@ -1,47 +1,140 @@
-"""Makes a plan from list options, by finding in a catalog the metric, columns and items named."""
+"""Makes plans from list options, by finding the metric, columns and items that they name."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from unalike.catalog import Catalog
-from unalike.catalog.grouping import find_items
+from unalike.catalog.cells import Labels
+from unalike.catalog.entries import Entries, OwnColumns, matching
+from unalike.diversity.calibration import Taste
+from unalike.diversity.columns import Values, entry_values, values_of
 from unalike.diversity.ild import Ild
-from unalike.diversity.metric import Metric
-from unalike.diversity.registry import METRICS, build_metrics, require_metrics, taste_of
-from unalike.errors import UnalikeError, a_few, check_choice
+from unalike.diversity.registry import METRICS, check_personal, require_metrics, supported_metrics
+from unalike.diversity.sources import VECTORS, MetricSource
+from unalike.errors import UnalikeError, a_few, check_choice, counted
 from unalike.reranking.kernel.pins import Pinned, Pins, make_pins
 from unalike.reranking.methods import METHODS
 from unalike.reranking.options import ListOptions, completed
 from unalike.reranking.plan import Plan
-from unalike.reranking.rules.rulebook import make_rulebook
-from unalike.reranking.rules.table import Column, rules_in, text_of
+from unalike.reranking.rules.rulebook import Rulebook, make_rulebook
+from unalike.reranking.rules.table import ABSENT, Column, rules_in
+from unalike.runtime.arrays import Array
 from unalike.tables.roles import ROLES, spelling
 
 
+class Planner:
+    """What the options need from the catalog, ready to be joined with each call's own columns."""
+
+    def __init__(self, catalog: Catalog, options: Mapping[str, Any]) -> None:
+        self.catalog = catalog
+        self.options = completed(options)
+        self.rules = rules_in(self.options)
+        self.source = _source_for(catalog, self.options, bool(self.rules))
+        # For each column that a rule names: the catalog's name for it, and its labels there.
+        self._names = {rule.column: _item_column(catalog, rule.column) for rule in self.rules}
+        self._known = {
+            column: values_of(catalog.column(name), "labels")
+            for column, name in self._names.items()
+            if name is not None
+        }
+
+    def uses(self, columns: OwnColumns) -> bool:
+        """Whether any of the caller's columns counts."""
+        in_rules = any(self._own(columns, name) for name in self._names)
+        return in_rules or self.source.own_cells(columns) is not None
+
+    def needs_catalog(self, columns: OwnColumns) -> bool:
+        in_rules = any(self._own(columns, name) is None for name in self._known)
+        return in_rules or self.source.needs_catalog(columns)
+
+    def lacking(self) -> list[str]:
+        """The columns that a call must bring, since the catalog has none."""
+        names = [name for name in self._names if name not in self._known]
+        return names if self.source.known else [self.source.name, *names]
+
+    def plan(self, entries: Entries | None = None) -> Plan:
+        """Over these entries, or else over the catalog's items. It has no pins."""
+        plan = Plan(self.options, self.source.among(entries), self._rulebook(entries))
+        plan.identify = entries and entries.identities
+        return plan
+
+    def check_values(self, columns: OwnColumns | None = None) -> None:
+        """Refuse a rule that fits no item of the catalog, unless its column is brought."""
+        for _, _, column, value in self.rules:
+            if column not in self._known or (columns and self._own(columns, column)):
+                continue
+            name = self._names[column]
+            labels = self._known[column].data.code_of
+            if not labels:
+                raise UnalikeError(f"No item has a value of {name}, so no rule can apply to it.")
+            if value is not None and value not in labels:
+                close = get_close_matches(value, labels, n=1)
+                hint = f"They have {a_few(sorted(labels))}."
+                hint = f"Did you mean {close[0]!r}?" if close else hint
+                raise UnalikeError(f"No item has the value {value!r} of {name}. {hint}")
+
+    def _own(self, columns: OwnColumns, name: str) -> Any:
+        return columns.find(name) or columns.find(self._names[name] or name)
+
+    def _rulebook(self, entries: Entries | None) -> Rulebook | None:
+        if not self.rules:
+            return None
+        columns = {name: _rule_column(self._values(name, entries)) for name in self._names}
+        return make_rulebook(self.rules, columns, bool(self.options["strict"]))
+
+    def _values(self, name: str, entries: Entries | None) -> Values:
+        known = self._known.get(name)
+        found = [(self._own(own, name), rows) for own, rows in entries.brought] if entries else []
+        brought = [(cells, rows) for cells, rows in found if cells is not None]
+        if known is None and not brought and (entries is None or len(entries.keys)):
+            names = [*self.catalog.column_names, *(entries.column_names if entries else ())]
+            if not names:
+                raise UnalikeError(f"A rule names {name!r}, and the candidates have no columns.")
+            check_choice("item column", name, dict.fromkeys(names))
+        if entries is None:
+            return self._known[name]
+        return entry_values(entries, brought, known, "labels")
+
+
 def make_plan(catalog: Catalog, options: Mapping[str, Any]) -> Plan:
-    complete = completed(options)
-    plan = Plan(complete, _metric_for(catalog, complete))
-    if rules := rules_in(complete):
-        names = dict.fromkeys(rule.column for rule in rules)
-        columns = {name: _numbered(_labels(catalog, name)) for name in names}
-        plan.rulebook = make_rulebook(rules, columns, bool(complete["strict"]))
-    if complete["pinned"] is not None:
-        plan.pins = find_pins(catalog, complete["pinned"], plan.k)
+    """For lists of the catalog's items, by its data alone."""
+    planner = Planner(catalog, options)
+    planner.check_values()
+    plan = planner.plan()
+    if (pinned := plan.options["pinned"]) is not None:
+        plan.pins = pins_of(pinned, partial(known_items, catalog), plan.k)
     return plan
 
 
-def find_pins(catalog: Catalog, pinned: Pinned, k: int) -> Pins:
-    return make_pins(pinned, lambda ids: find_items(catalog, ids, "pinned"), k)
+def pins_of(pinned: Pinned, find: Any, k: int) -> Pins:
+    """A pandas or polars column holds ids, whatever its index."""
+    is_column = hasattr(pinned, "to_list") and not hasattr(pinned, "columns")
+    return make_pins(pinned.to_list() if is_column else pinned, find, k)  # type: ignore[union-attr]
+
+
+def known_items(catalog: Catalog, pinned: list[Any]) -> Array:
+    try:
+        items = catalog.item_ids.find(pinned)
+    except TypeError as error:
+        raise UnalikeError("pinned must be a flat list of ids.") from error
+    if unknown := [pinned[place] for place in np.flatnonzero(items < 0)]:
+        raise UnalikeError(
+            f"pinned: the catalog lacks {counted(len(unknown), 'item')}: {a_few(unknown)}. "
+            "Prepare it with them, or leave them out."
+        )
+    return items
 
 
 def usable_metrics(catalog: Catalog, method: str) -> list[str]:
     """The catalog's metrics that a method can diversify by."""
-    supported = require_metrics(catalog)
+    return _usable(require_metrics(catalog), method)
+
+
+def _usable(supported: list[str], method: str) -> list[str]:
     needs = METHODS[method].needs
     if needs == "genres":
         return [name for name in supported if name == "genres"]
@@ -50,64 +143,39 @@ def usable_metrics(catalog: Catalog, method: str) -> list[str]:
     return supported
 
 
-def _metric_for(catalog: Catalog, options: ListOptions) -> Metric:
+def _source_for(catalog: Catalog, options: ListOptions, has_rules: bool) -> MetricSource:
     method = str(options["method"])
     needs = METHODS[method].needs
+    usable = _usable(supported_metrics(catalog), method)
     choice = options["metric"]
     if choice is None:
         preferred = "binomial" if options["diverse_items"] is None else "genres"
-        usable = usable_metrics(catalog, method) or ["genres"]
-        choice = preferred if preferred in usable else usable[0]
-    [metric] = build_metrics([choice], catalog, options["personal_weight"])
-    if needs == "genres" and choice == "genres":
-        return taste_of(catalog)
-    if needs == "gains" or (needs == "distances" and isinstance(metric, Ild)):
-        return metric
+        fallback = "genres" if needs == "genres" else VECTORS
+        choice = preferred if preferred in usable else next(iter(usable), fallback)
+    rules_alone = has_rules and options["metric"] is None and choice == VECTORS
+    weight = options["personal_weight"]
+    source = MetricSource(choice, catalog, weight, needs == "genres", rules_alone)
+    check_personal(weight, source.personal and needs != "genres")
+    wanted = {"distances": Ild, "genres": Taste}.get(needs, object)
+    if source.known is None or isinstance(source.known, wanted):
+        return source
     also = ", or your own Vectors or Distances" if needs == "distances" else ""
     raise UnalikeError(
-        f"The method {method!r} cannot use the metric {metric.name!r}. It can use: "
-        f"{', '.join(usable_metrics(catalog, method)) or 'genres'}{also}. The methods "
-        "'swap' and 'ecdf' take any."
+        f"The method {method!r} cannot use the metric {source.name!r}. It can use: "
+        f"{', '.join(usable) or 'genres'}{also}. The methods 'swap' and 'ecdf' take any."
     )
 
 
-def _numbered(labels: pl.Series) -> Column:
-    """From a label, or a list of them, for each item. No rule applies to an item with none."""
-    pairs = labels.to_frame("label").with_row_index("item")
-    if labels.dtype == pl.List:
-        pairs = pairs.explode("label")
-    pairs = pairs.drop_nulls().unique(maintain_order=True)
-    if pairs.is_empty() and len(labels):
-        raise UnalikeError(f"No item has a value of {labels.name}, so no rule can apply to it.")
-    pairs = pairs.with_columns(number=pl.col("label").rank("dense"))
-
-    @cache
-    def numbers() -> dict[str, int]:
-        distinct = pairs.select("label", "number").unique().sort("number")
-        return {text_of(label): number for label, number in distinct.rows()}
-
-    def number_of(text: str) -> int:
-        if text not in numbers():
-            close = get_close_matches(text, numbers(), n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"They have {a_few(numbers())}."
-            raise UnalikeError(f"No item has the value {text!r} of {labels.name}. {hint}")
-        return numbers()[text]
-
-    starts = np.searchsorted(pairs["item"].to_numpy(), np.arange(len(labels) + 1))
-    return Column(starts, pairs["number"].to_numpy(), number_of)
+def _rule_column(values: Values) -> Column:
+    labels: Labels = values.data.take(values.rows)
+    return Column(labels.starts, labels.codes, lambda text: labels.code_of.get(text, ABSENT))
 
 
-def _labels(catalog: Catalog, name: str) -> pl.Series:
+def _item_column(catalog: Catalog, name: str) -> str | None:
     """The item column that `name` means, in any of its usual spellings."""
-    items = catalog.items
-    columns = {spelling(column): column for column in items.columns}
+    columns = {spelling(column): column for column in catalog.column_names}
     for role in columns.keys() & ROLES.keys():
         columns = {alias: role for group in ROLES[role] for alias in group} | columns
     if "authors" in columns:
         columns.setdefault("author", columns["authors"])
-    if spelling(name) not in columns:
-        check_choice("item column", name, items.columns)
-    labels = items[columns[spelling(name)]]
-    if spelling(labels.name) == "authors" and labels.dtype == pl.String:
-        return labels.str.extract_all(r"[^,;|\s](?:[^,;|]*[^,;|\s])?")  # Each one counts.
-    return labels
+    return matching(name, catalog.column_names) or columns.get(spelling(name))

@@ -74,16 +74,61 @@ def to_polars(column: nw.Series[Any]) -> pl.Series:
     return series.cast(pl.String) if series.dtype == pl.Int128 else series
 
 
+def to_coded(column: nw.Series[Any]) -> pl.Series:
+    """As `to_polars`, but pandas' text ids become an Enum, so that each is converted only once."""
+    native = column.to_native()
+    if not column.implementation.is_pandas() or len(native) == 0:
+        return to_polars(column)
+    if column.dtype == nw.Categorical or isinstance(column.dtype, nw.Enum):
+        codes, distinct = native.cat.codes.to_numpy(), native.cat.categories
+    elif column.dtype == nw.String:
+        pandas = column.implementation.to_native_namespace()
+        codes, distinct = _factorized(pandas, native)
+    else:
+        return to_polars(column)
+    texts = distinct.tolist()
+    if codes.min() < 0 or set(map(type, texts)) != {str}:
+        return to_polars(column)
+    return pl.Series(texts, dtype=pl.Enum(texts)).gather(codes)
+
+
+def _factorized(pandas: Any, column: Any) -> Any:
+    """Equal texts are mostly one object, and addresses are several times quicker to hash."""
+    if column.dtype != object:
+        return pandas.factorize(column)
+    objects = np.ascontiguousarray(column.to_numpy())
+    addresses = np.frombuffer(objects.data, np.intp)
+    sample = addresses[:50_000]
+    if 2 * len(np.unique(sample)) > len(sample):
+        return pandas.factorize(objects)
+    codes, distinct = pandas.factorize(addresses)
+    rows = np.empty(len(distinct), np.intp)
+    rows[codes] = np.arange(len(codes))
+    by_text, texts = pandas.factorize(objects[rows])
+    return (codes if len(texts) == len(rows) else by_text.take(codes)), texts
+
+
 def _as_list(cell: Any) -> list[Any] | None:
     if cell is None:
         return None
     return list(cell) if isinstance(cell, _COLLECTIONS) else [cell]
 
 
-def like(original: nw.DataFrame[Any], result: pl.DataFrame, types: dict[str, Any]) -> Any:
+def like(
+    original: nw.DataFrame[Any],
+    result: pl.DataFrame,
+    types: dict[str, Any],
+    further: dict[str, Any],
+) -> Any:
     """`result` as the original's kind of frame. `types` has the native type of columns from it."""
     if not original.implementation.is_pandas():
-        return result.to_arrow() if original.implementation.is_pyarrow() else result
+        result = result.with_columns(column.alias(name) for name, column in further.items())
+        if not original.implementation.is_pyarrow():
+            return result
+        table = result.to_arrow()
+        own = {field.name: field for field in original.to_native().schema if field.name in further}
+        arrow = original.implementation.to_native_namespace()
+        return table.cast(arrow.schema([own.get(field.name, field) for field in table.schema]))
     pandas = original.implementation.to_native_namespace()
-    frame = pandas.DataFrame({column.name: column.to_numpy() for column in result})
-    return frame.astype({name: kind for name, kind in types.items() if name in frame})
+    frame = pandas.DataFrame({column.name: column.to_numpy() for column in result} | further)
+    return frame.astype({name: kind for name, kind in types.items() if name in result})

@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+import narwhals as nw
 import polars as pl
 
 from unalike.errors import UnalikeError
 from unalike.runtime.progress import task
 from unalike.tables import reading
 from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader, cells_of, decoded, read_delimited
+from unalike.tables.others import Others
 from unalike.tables.reading import Grid, TableSource, read_table
 from unalike.tables.roles import Columns
 from unalike.tables.table import Table
@@ -24,6 +26,8 @@ from unalike.tables.unpacking import check_compression_ratio
 ROW_NUMBER = "row number"
 BATCH_ROWS = 5_000_000
 BATCH_CHARACTERS = 48_000_000
+_OTHER = "other "  # Before the name of a column that has no role.
+_PART_BYTES = 2**28
 _LONGEST_LINE = 1_000_000
 _MOST_LINES_IN_A_VALUE = 10_000
 _GZIP_RATIO = 5  # About how many times smaller gzip makes a table.
@@ -46,7 +50,7 @@ def read_by_user(
     if isinstance(source, str | os.PathLike):
         batches = _batches(Path(source), columns.header_test(required))
     if batches is None:
-        yield read_table(source, what, required, columns=columns)
+        yield read_table(source, what, required, columns=columns, of_lists=True)
         return
     with tempfile.TemporaryDirectory(prefix="unalike-") as scratch:
         n_parts = 0
@@ -55,11 +59,16 @@ def read_by_user(
         schemas = []
         with task(f"Sorting {Path(source).name} by user", 1000) as advance:
             for number, (grid, share) in enumerate(batches):
-                table = read_table(grid, what, required, columns=columns)
+                table = read_table(grid, what, required, columns=columns, of_lists=True)
                 batch = pl.DataFrame({"user_id": table.ids("user_id"), **checked(table)})
+                others = table.others
+                batch = batch.with_columns(
+                    others.column(name).alias(_OTHER + name) for name in others.names
+                )
                 if number == 0:
                     expected_rows = len(batch) / share
-                    n_parts = max(1, math.ceil(expected_rows / (BATCH_ROWS / 2)))
+                    by_size = batch.estimated_size() / share / _PART_BYTES
+                    n_parts = max(1, math.ceil(max(expected_rows / (BATCH_ROWS / 2), by_size)))
                 # Text is hashed, since one batch may have as an integer what another has as text.
                 users = pl.col("user_id").cast(pl.String) if grid.is_text else pl.col("user_id")
                 batch = batch.with_columns(
@@ -71,15 +80,27 @@ def read_by_user(
                 rows += len(batch)
                 advance(round(1000 * share) - progress)
                 progress = round(1000 * share)
-        empty = pl.concat(schemas, how="vertical_relaxed")
+        empty = pl.concat(schemas, how="diagonal_relaxed")
         name, headers = table.name, table.headers
-        del grid, table, batch
+        are_text = others.are_text
+        del grid, table, batch, others
         with task("Working through the users", n_parts) as advance:
             for part in range(n_parts):
                 files = sorted(Path(scratch).glob(f"{part}-*"))
-                frames = (pl.read_ipc(file.read_bytes()).cast(empty.schema) for file in files)
-                yield Table(name, pl.concat([empty, *frames], rechunk=True), headers)
+                frames = (pl.read_ipc(file.read_bytes()) for file in files)
+                frame = pl.concat([empty, *frames], how="diagonal_relaxed", rechunk=True)
+                yield _part(name, frame, headers, are_text)
                 advance(1)
+
+
+def _part(name: str, frame: pl.DataFrame, headers: dict[str, str], are_text: bool) -> Table:
+    others = {
+        column.name.removeprefix(_OTHER): nw.from_native(column, series_only=True)
+        for column in frame
+        if column.name.startswith(_OTHER)
+    }
+    roles = frame.drop(_OTHER + header for header in others)
+    return Table(name, roles, headers, others=Others(others, are_text))
 
 
 def _write_parts(batch: pl.DataFrame, folder: Path, batch_number: int) -> None:

@@ -8,12 +8,15 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
+import narwhals as nw
 import polars as pl
 
 from unalike.errors import UnalikeError
+from unalike.runtime.forks import require_polars
 from unalike.runtime.progress import task
 from unalike.tables.delimited import IsHeader, decode, read_delimited
-from unalike.tables.frames import as_frame, to_polars
+from unalike.tables.frames import as_frame, to_coded, to_polars
+from unalike.tables.others import Others
 from unalike.tables.roles import Columns, spelling
 from unalike.tables.table import Table
 from unalike.tables.unpacking import File, read_bytes
@@ -44,8 +47,13 @@ def read_table(
     columns: Columns | None = None,
     *,
     keep_others: bool = False,
+    of_lists: bool = False,
 ) -> Table:
-    """A table whose columns are named by role. `what` names it in messages if it is no file."""
+    """A table whose columns are named by role. `what` names it in messages if it is no file.
+
+    `keep_others` puts the columns with no role in its frame. A table `of_lists` has them apart
+    and untouched, as `others`, and may have its text ids as an Enum.
+    """
     columns = columns or Columns()
 
     def choose(headers: list[str], name: str) -> dict[str, int]:
@@ -56,7 +64,7 @@ def read_table(
                 places.setdefault(header, place)
         return places
 
-    return open_table(source, what, columns.header_test(required), choose)
+    return open_table(source, what, columns.header_test(required), choose, of_lists)
 
 
 def open_table(
@@ -64,8 +72,10 @@ def open_table(
     what: str,
     is_header: IsHeader,
     choose: Callable[[list[str], str], dict[str, int]],
+    of_lists: bool = False,
 ) -> Table:
     """`choose` takes the headers and the table's name, and names the columns to keep."""
+    require_polars()
     original = None
     if isinstance(source, str | os.PathLike | zipfile.Path):
         file = source if isinstance(source, zipfile.Path) else Path(source)
@@ -86,13 +96,22 @@ def open_table(
     named = {role: headers[place] for role, place in places.items()}
     if original is not None:
         taken = {role: original.get_column(original.columns[n]) for role, n in places.items()}
-        frame = pl.DataFrame({role: to_polars(column) for role, column in taken.items()})
+        convert = to_coded if of_lists else to_polars
+        frame = pl.DataFrame({role: convert(column) for role, column in taken.items()})
         types = {role: getattr(column.to_native(), "dtype", None) for role, column in taken.items()}
-        return Table(name, frame, named, first_row=0, original=original, native_types=types)
-    frame = pl.DataFrame({role: grid.to_series(place) for role, place in places.items()})
-    if header_row is None:
-        return Table(name, frame, named, first_row=rows_before + 1)
-    return Table.of_text(name, frame, named, first_row=rows_before + header_row + 1)
+        table = Table(name, frame, named, first_row=0, original=original, native_types=types)
+    else:
+        frame = pl.DataFrame({role: grid.to_series(place) for role, place in places.items()})
+        if header_row is None:
+            table = Table(name, frame, named, first_row=rows_before + 1)
+        else:
+            table = Table.of_text(name, frame, named, first_row=rows_before + header_row + 1)
+    if of_lists:
+        whole = original
+        if whole is None:
+            whole = nw.from_native(grid if table.kept_rows is None else grid[table.kept_rows])
+        table.others = Others.of(whole, headers, places.values(), table.is_text)
+    return table
 
 
 def format_of(file: File) -> str:

@@ -7,6 +7,7 @@ import polars as pl
 
 from unalike.errors import UnalikeError, verbatim
 from unalike.tables.frames import like
+from unalike.tables.others import Others
 
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]
 _NO_LABEL = [*_MISSING, "(no genres listed)"]
@@ -22,6 +23,7 @@ class Table:
     kept_rows: pl.Series | None = None  # Where rows were dropped.
     original: Any = None
     native_types: dict[str, Any] = field(default_factory=dict)
+    others: Others = field(default_factory=Others)
 
     @classmethod
     def of_text(
@@ -146,9 +148,16 @@ class Table:
         labels = label.filter(~label.str.to_lowercase().is_in(_NO_LABEL))
         return lists.cast(pl.List(pl.String)).list.eval(labels).fill_null([])
 
-    def result(self, frame: pl.DataFrame) -> Any:
-        """A result as the kind of frame that was given; polars, for a file."""
-        return frame if self.original is None else like(self.original, frame, self.native_types)
+    def result(self, frame: pl.DataFrame, further: dict[str, Any] | None = None) -> Any:
+        """A result as the kind of frame that was given; polars, for a file.
+
+        It ends in the `further` columns, which `Others.at` gave.
+        """
+        if self.original is None:
+            return frame.with_columns(
+                column.alias(name) for name, column in (further or {}).items()
+            )
+        return like(self.original, frame, self.native_types, further or {})
 
 
 def _split_labels(text: pl.Series) -> pl.Series:

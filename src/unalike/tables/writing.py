@@ -29,10 +29,27 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise UnalikeError(f"`out` {path} would write over or into the input {source}.")
 
 
+def flattened(frame: pl.DataFrame) -> pl.DataFrame:
+    """With text for what a CSV file cannot hold: JSON for lists, and hexadecimal for bytes."""
+    texts = []
+    for place, (name, kind) in enumerate(frame.schema.items()):
+        column = pl.nth(place)
+        if kind.is_nested():
+            printed = pl.struct(v=column).struct.json_encode()
+            text = printed.str.strip_prefix('{"v":').str.strip_suffix("}")
+            texts.append(pl.when(column.is_not_null()).then(text).alias(name))
+        elif kind == pl.Binary:
+            texts.append(column.bin.encode("hex"))
+        elif kind == pl.Duration:
+            texts.append(column.dt.to_string())
+    return frame.with_columns(texts)
+
+
 def write_table(frame: pl.DataFrame, path: Path) -> None:
     check_output(path)
     with staged(path) as draft:
         try:
-            _WRITERS[path.suffix.lower()](frame, draft)
+            suffix = path.suffix.lower()
+            _WRITERS[suffix](flattened(frame) if suffix in (".csv", ".tsv") else frame, draft)
         except pl.exceptions.PolarsError as error:  # Parquet's way to report a full disk.
             raise OSError(str(error)) from error

@@ -9,12 +9,16 @@ import numpy as np
 import polars as pl
 
 from unalike.catalog import Catalog, as_catalog
-from unalike.catalog.grouping import UserRows, group_by_user, item_positions, masked_padding
-from unalike.reranking.api.job import Job, make_lists
+from unalike.catalog.grouping import UserRows, group_by_user, own_columns, vector_column
+from unalike.catalog.roster import Roster
+from unalike.diversity.registry import supported_metrics
+from unalike.reranking.api.job import Job, Tally, announce
 from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.options import ListOptions, describes_options
 from unalike.reranking.rules.breaches import OnBroken
+from unalike.runtime.arrays import Array
 from unalike.runtime.files import PathLike
+from unalike.runtime.forks import require_polars
 from unalike.tables import Columns, Table, TableSource
 from unalike.tables.frames import from_matrices
 from unalike.tables.partitions import ROW_NUMBER, read_by_user
@@ -25,7 +29,7 @@ _ROLES = ["user_id", "item_id", "score"]
 @describes_options()
 def diversify(
     candidates: TableSource,
-    catalog: Catalog | PathLike,
+    catalog: Catalog | PathLike | None = None,
     *,
     shown: TableSource = None,
     history: TableSource = None,
@@ -41,8 +45,9 @@ def diversify(
     Args:
         candidates: Rows of user_id, item_id and score in any order, as a pandas or polars frame or
             a file of any size. It may also be a tuple of users × candidates matrices: (ids, scores)
-            or (user ids, ids, scores).
-        catalog: A `Catalog`, or its folder.
+            or (user ids, ids, scores). The metric and the rules may name any further column, whose
+            values win over the catalog's.
+        catalog: A `Catalog`, or its folder. With none, the candidates' columns are all the data.
         shown: A table of the user_id and item_id on earlier pages, which this one goes on from.
         history: A table of user_id and item_id, for `xquad`, `calibrated` and a personal weight.
             The default is the catalog's ratings.
@@ -52,57 +57,88 @@ def diversify(
         **options
 
     Returns:
-        Rows of user_id, item_id, score, rank and diverse, in the same kind of frame as the
-        candidates, or else in polars.
+        Rows of user_id, item_id, score, rank and diverse, then the candidates' further columns, in
+        the same kind of frame as the candidates, or else in polars. A further column that has one
+        of those five names gets "candidate_" before it.
     """
+    require_polars()
     catalog = as_catalog(catalog)
     roles = Columns(columns)
-    job = Job(catalog, options, roles, shown, history, on_broken)
+    has_metric = options.get("metric") is not None or supported_metrics(catalog)
+    # Where it can be, a bad option is refused before a large file is read.
+    job = Job(catalog, options, roles, shown, history) if has_metric else None
     if isinstance(candidates, tuple):
         candidates = from_matrices(*candidates)
 
-    def checked(table: Table) -> dict[str, pl.Series]:
-        item_positions(table, catalog, padded=True)
-        return {"item_id": table.ids("item_id"), "score": table.numbers("score")}
-
+    tally = Tally(on_broken)
     parts: list[pl.DataFrame] = []
-    for table in read_by_user(candidates, "candidates", _ROLES, roles, checked):
+    for table in read_by_user(candidates, "candidates", _ROLES, roles, _checked):
+        if job is None:
+            options["metric"] = vector_column(table)
+            job = Job(catalog, options, roles, shown, history)
         roles.check_used()
-        grouped = group_by_user(table, catalog, padded=True)
+        own = own_columns(table)
+        job.planner.check_values(own)
+        grouped = group_by_user(table, job.roster)
+        if job.planner.needs_catalog(own):
+            job.roster.refuse_mismatch(grouped.keys, table.name)
         score_column = table.numbers("score")
+        scores = job.roster.masked(grouped.keys, grouped.arranged(score_column.to_numpy()))
+        batch = job.batch(grouped.users, (grouped.offsets, grouped.keys, scores), own, grouped.rows)
+        plan = job.planner.plan(batch.entries)
         if not parts:
-            job.announce()
-        items, scores = masked_padding(grouped.items, grouped.arranged(score_column.to_numpy()))
-        context = job.context.for_users(grouped.users)
-        picks = make_lists(job.plan, grouped.offsets, items, scores, context)
-        job.count(items, picks, grouped.users)
-        parts.append(_as_frame(picks, grouped, score_column, table))
-    job.report()
-    lists: pl.DataFrame = pl.concat(parts)
-    if ROW_NUMBER in lists:
-        lists = lists.sort(ROW_NUMBER, "rank").drop(ROW_NUMBER)
-    return table.result(lists)
+            announce(plan)
+        picks = batch.lists(plan)
+        tally.count(plan, batch, picks, grouped.users)
+        lists, rows = _as_frame(picks, grouped, score_column, table)
+        if rows.min(initial=0) == NO_ROW:
+            lists = _with_pinned_ids(lists, job.roster, batch.keys(picks.items), table)
+        further = table.others.at(rows, [*_ROLES, "rank", "diverse"])
+        parts.append(table.result(lists, further))
+    assert job is not None  # Every table has a part.
+    job.roster.report()
+    tally.report()
+    job.context.report()
+    if ROW_NUMBER not in table.frame:
+        return parts[0]
+    return pl.concat(parts, how="vertical_relaxed").sort(ROW_NUMBER, "rank").drop(ROW_NUMBER)
 
 
-def _as_frame(picks: Picks, grouped: UserRows, scores: pl.Series, table: Table) -> pl.DataFrame:
+def _checked(table: Table) -> dict[str, pl.Series]:
+    return {"item_id": table.ids("item_id"), "score": table.numbers("score")}
+
+
+def _as_frame(
+    picks: Picks, grouped: UserRows, scores: pl.Series, table: Table
+) -> tuple[pl.DataFrame, Array]:
+    """The lists, and each entry's row in the table. A pin that is no candidate has no score."""
     first_rows = grouped.offsets[picks.lists]
     no_candidate = picks.rows == NO_ROW
     rows = np.where(no_candidate, first_rows, picks.rows)
     if grouped.table_rows is not None:
-        rows = grouped.table_rows[rows]
+        rows = grouped.table_rows[rows].astype(np.int64)
         first_rows = grouped.table_rows[first_rows]
     lists = grouped.ids.with_columns(scores)[rows]
     lists = lists.with_columns(rank=picks.rank, diverse=picks.diverse)
-    if no_candidate.any():  # Such pinned items have no score, and an id of any type.
-        ids = grouped.catalog.item_ids.series[picks.items].alias("item_id")
-        converted = ids.cast(pl.String).cast(lists["item_id"].dtype, strict=False)
-        fit = not converted.has_nulls() and (converted.cast(pl.String) == ids.cast(pl.String)).all()
-        lists = lists.with_columns(
-            converted if fit else ids, lists["score"].set(pl.Series(no_candidate), None)
-        )
+    if no_candidate.any():
+        lists = lists.with_columns(lists["score"].set(pl.Series(no_candidate), None))
         table.native_types.pop("score", None)
-        if not fit or not isinstance(table.native_types.get("item_id"), np.dtype):
-            table.native_types.pop("item_id", None)
     if ROW_NUMBER in table.frame:
         lists = lists.with_columns(table.frame[ROW_NUMBER][first_rows])
-    return lists
+    return lists, np.where(no_candidate, NO_ROW, rows)
+
+
+def _with_pinned_ids(
+    lists: pl.DataFrame, roster: Roster, keys: Array, table: Table
+) -> pl.DataFrame:
+    """The id of a pin that is no candidate may not fit the type of the candidates' ids."""
+    texts = roster.texts_of(keys).alias("item_id")
+    own_type = lists["item_id"].dtype
+    for kind in (own_type, pl.Int64 if own_type.is_integer() else pl.String, pl.String):
+        ids = texts.cast(kind, strict=False)
+        if ids.cast(pl.String).equals(texts):
+            break
+    native_type = table.native_types.get("item_id")
+    if str(native_type) == "category" or (own_type.is_integer() and ids.dtype != own_type):
+        table.native_types.pop("item_id", None)
+    return lists.with_columns(ids)

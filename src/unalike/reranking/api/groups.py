@@ -1,28 +1,25 @@
 """Makes rules from the caller's own labels, quickly enough for a request, and with no polars."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from itertools import count
 from typing import Any
 
 import numpy as np
 
+from unalike.catalog.cells import cells_of, labels_of, one_each
 from unalike.errors import UnalikeError, check_choice
 from unalike.reranking.options import OPTIONS
 from unalike.reranking.rules.rulebook import Rulebook, make_rulebook
 from unalike.reranking.rules.table import (
     ABSENT,
-    NO_VALUE,
     RULE_OPTIONS,
     Column,
     Rule,
     RuleTable,
     rules_in,
-    text_of,
 )
-from unalike.runtime.arrays import Array, as_list, frozen
+from unalike.runtime.arrays import Array, frozen
 
-_NO_LABEL = ("None", "nan", "<NA>", "")
 _UNNAMED = ""  # The name of `groups` when it is one column.
 _known_rules: dict[str, tuple[Rule, ...]] = {}
 
@@ -65,57 +62,14 @@ def column_of(labels: Any, size: int) -> Column:
     ):
         numbers = labels.to_numpy() if hasattr(labels, "to_numpy") else labels
         if numbers.dtype.kind in "iu" and numbers.ndim == 1:  # Else some are missing.
-            return Column(_one_each(size), numbers, _whole_number)
-    if dtype is not None:
-        labels = labels.tolist() if hasattr(type(labels), "tolist") else labels.to_list()
-    first_rows: dict[Any, int] = {}
-    try:
-        values = np.fromiter(map(first_rows.setdefault, labels, count()), np.int64, size)
-    except TypeError:
-        return _several_each(labels)
-    kinds = set(map(type, first_rows)) - {type(None)}
-    if kinds == {int}:
-        return _one_at_most(values, first_rows, _whole_number)
-    if kinds == {str}:
-        return _one_at_most(values, first_rows, str)
-    if any(issubclass(kind, Iterable) and not issubclass(kind, str) for kind in kinds):
-        return _several_each(labels)
-    by_text: dict[Any, int] = {}
-    renumbered = np.empty(size, np.int64)
-    for label, row in first_rows.items():
-        renumbered[row] = by_text.setdefault(text_of(label), row)
-    return _one_at_most(renumbered[values], by_text, str)
-
-
-def _one_at_most(values: Array, numbers: dict[Any, int], key_of: Any) -> Column:
-    for missing in (None, *_NO_LABEL):
-        if missing in numbers:
-            values[values == numbers[missing]] = NO_VALUE
-    return Column(_one_each(len(values)), values, lambda text: numbers.get(key_of(text), ABSENT))
-
-
-def _several_each(labels: Iterable[Any]) -> Column:
-    numbers: dict[str, int] = {}
-    starts = [0]
-    values: list[int] = []
-    for own in labels:
-        for label in own if type(own) is list else as_list(own):
-            text = label if type(label) is str else text_of(label)
-            number = numbers.setdefault(text, len(numbers))
-            if text not in _NO_LABEL and number not in values[starts[-1] :]:
-                values.append(number)
-        starts.append(len(values))
-    return Column(np.array(starts), np.array(values), lambda text: numbers.get(text, ABSENT))
+            return Column(one_each(size), numbers, _whole_number)
+    starts, codes, code_of, _ = labels_of(cells_of("`groups`", labels, size))
+    return Column(starts, codes, lambda text: code_of.get(text, ABSENT))
 
 
 def _whole_number(text: str) -> int:
     is_whole = text.removeprefix("-").isdecimal() and abs(int(text)) < 2**63
     return int(text) if is_whole else ABSENT
-
-
-@lru_cache(64)
-def _one_each(size: int) -> Array:
-    return frozen(np.arange(size + 1), np.int64)
 
 
 def _checked_rules(limits: tuple[Any, ...], named: bool) -> tuple[Rule, ...]:

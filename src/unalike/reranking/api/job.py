@@ -2,25 +2,51 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from numbers import Real
+from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from unalike.catalog import Catalog
-from unalike.reranking.api.user_context import ContextTables, UserContext
+from unalike.catalog.cells import text_of
+from unalike.catalog.entries import Entries, OwnColumns, keys_in
+from unalike.catalog.roster import Roster
+from unalike.diversity.numbers import NumberSpace
+from unalike.errors import UnalikeError
+from unalike.reranking.api.user_context import ContextTables, UserContext, as_entries
+from unalike.reranking.kernel.ordering import MASKED
 from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.plan import Plan
-from unalike.reranking.planning import make_plan
+from unalike.reranking.planning import Planner, pins_of
 from unalike.reranking.rules.breaches import Breach, OnBroken, summary
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
 from unalike.tables import Columns, TableSource
+from unalike.tables.reading import DELIMITED, PARQUET, format_of
 
 _CHUNK_ROWS = 100_000
+_TABLE_SUFFIXES = {*DELIMITED, *PARQUET, ".jsonl", ".ndjson", ".json", ".xlsx"} - {""}
+
+
+class Batch(NamedTuple):
+    """Candidates as `Plan.run` takes them. Items are the catalog's, unless there are `entries`."""
+
+    offsets: Array
+    items: Array
+    scores: Array
+    context: UserContext
+    entries: Entries | None = None
+
+    def lists(self, plan: Plan) -> Picks:
+        return make_lists(plan, self.offsets, self.items, self.scores, self.context)
+
+    def keys(self, items: Array) -> Array:
+        return items if self.entries is None else self.entries.keys[items]
 
 
 class Job:
@@ -31,32 +57,77 @@ class Job:
         roles: Columns,
         shown: TableSource = None,
         history: TableSource = None,
-        on_broken: OnBroken | None = None,
     ) -> None:
-        pin_table = None
-        if _is_table(options.get("pinned"), catalog):
-            pin_table = options["pinned"]
-            options = {**options, "pinned": None}
-        self.plan = make_plan(catalog, options)
-        self.context = ContextTables(catalog, self.plan, roles, shown, pin_table, history)
+        pinned = options.get("pinned")
+        self.planner = Planner(catalog, {**options, "pinned": None})
+        self.roster = Roster(catalog)
+        pins = pin_table = None
+        if _is_table(pinned, catalog):
+            pin_table = pinned
+        elif pinned is not None:
+            pins = pins_of(pinned, self._keys, self.planner.options["k"])
+        self.context = ContextTables(
+            self.roster, self.planner, roles, pins, shown, pin_table, history
+        )
+
+    def batch(
+        self,
+        users: pl.Series,
+        candidates: tuple[Array, Array, Array],
+        columns: OwnColumns,
+        table_rows: Callable[[], Array],
+    ) -> Batch:
+        """From offsets, keys and scores, and the candidates' rows in their `columns`."""
+        offsets, keys, scores = candidates
+        context = self.context.for_users(users)
+        has_all = not self.planner.lacking()
+        if has_all and not self.planner.uses(columns) and not self.context.bring_columns:
+            return Batch(offsets, keys, scores, context, self.roster.entries())
+        items, settled, pairs = as_entries(offsets, keys, scores, context.settled)
+        rows = np.append(table_rows(), np.full(len(pairs) - len(keys), -1))
+        brought = [(columns, rows), *self.context.brought(users, pairs)]
+        entries = Entries(keys_in(pairs), len(self.roster.catalog), self.roster.ids_of, brought)
+        return Batch(offsets, items, scores, context._replace(settled=settled), entries)
+
+    def _keys(self, ids: list[Any]) -> Array:
+        if not all(isinstance(each, str | Real) for each in ids):
+            raise UnalikeError("pinned must be a flat list of ids.")
+        return self.roster.keys(pl.Series(list(map(text_of, ids)), dtype=pl.String))
+
+
+def announce(plan: Plan) -> None:
+    notices.info("Using %s.", plan)
+    if isinstance(getattr(plan.metric.scorer(), "space", None), NumberSpace):
+        notices.info("%s is compared as a number, and not as a label.", plan.metric.name)
+
+
+class Tally:
+    """Counts, on any thread, what the caller must be told of a batch's candidates and lists."""
+
+    def __init__(self, on_broken: OnBroken | None = None) -> None:
         self._counting = Lock()
+        self._metric = ""
         self._n_candidates = 0
         self._n_lacking = 0
         self._on_broken = on_broken
         self._breaches: list[tuple[Any, Breach]] = []  # With each one's user.
 
-    def announce(self) -> None:
-        notices.info("Using %s.", self.plan)
-
-    def count(self, candidates: Array, picks: Picks, users: pl.Series | None = None) -> None:
-        """Note what `report` must tell of candidates and their lists. `on_broken` needs `users`."""
-        n_lacking = self.plan.metric.count_lacking(candidates)
-        breaches = self.plan.breaches(picks)
+    def count(self, plan: Plan, batch: Batch, picks: Picks, users: pl.Series) -> None:
+        candidates = batch.items
+        if (entries := batch.entries) is not None:
+            counted = batch.scores > MASKED
+            if entries.n_known:  # New items have a notice of their own.
+                counted &= batch.keys(candidates) < entries.n_known
+            candidates = candidates[counted]
+        rules_alone = plan.options["metric"] is None and not plan.metric.has_data.any()
+        n_lacking = 0 if rules_alone else plan.metric.count_lacking(candidates)
+        breaches = plan.breaches(picks)
         their_users = [None] * len(breaches)
-        if breaches and users is not None:
+        if breaches:
             their_users = users.gather(list(breaches)).to_list()
         with self._counting:
-            self._n_candidates += len(candidates)
+            self._metric = plan.metric.name
+            self._n_candidates += len(batch.items)
             self._n_lacking += n_lacking
             self._breaches += zip(their_users, breaches.values(), strict=True)
 
@@ -69,9 +140,8 @@ class Job:
         if self._n_lacking:
             notices.warning(
                 f"{self._n_lacking:,} of {self._n_candidates:,} candidates have no data for the "
-                f"metric {self.plan.metric.name}. They were neither rewarded nor banned."
+                f"metric {self._metric}. They were neither rewarded nor banned."
             )
-        self.context.report()
 
 
 def make_lists(
@@ -100,7 +170,9 @@ def make_lists(
 
 
 def _is_table(pinned: Any, catalog: Catalog) -> bool:
-    """As for `shown`, a string is a file, unless it is the id of an item."""
+    """A string is a file if it looks like one, and is no item of the catalog."""
     if isinstance(pinned, str):
-        return bool(catalog.item_ids.find([pinned])[0] < 0)
-    return isinstance(pinned, os.PathLike) or hasattr(pinned, "columns")
+        is_file = format_of(Path(pinned)) in _TABLE_SUFFIXES or Path(pinned).is_dir()
+        return is_file and bool(catalog.item_ids.find([pinned])[0] < 0)
+    # A pandas column makes an attribute of each label in its index, so its type is asked.
+    return isinstance(pinned, os.PathLike) or hasattr(type(pinned), "columns")

@@ -13,11 +13,13 @@ from unalike.catalog import Catalog, as_catalog
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
-from unalike.reranking.api.job import Job
+from unalike.reranking.api.job import Batch, Job, Tally, announce
 from unalike.reranking.options import ListOptions, describes_options
+from unalike.reranking.planning import known_items
 from unalike.reranking.rules.breaches import OnBroken
 from unalike.runtime.arrays import Array, as_list
 from unalike.runtime.files import PathLike
+from unalike.runtime.forks import require_polars
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
 from unalike.tables import Columns, TableSource
@@ -54,10 +56,16 @@ def recommend(
     Returns:
         A polars frame of user_id, item_id, score, rank and diverse.
     """
+    require_polars()
     catalog = as_catalog(catalog)
     recommender = Recommender(catalog, pool or Pool())
-    job = Job(catalog, options, Columns(), shown, on_broken=on_broken)
-    plan = job.plan
+    job = Job(catalog, options, Columns(), shown)
+    if pinned := job.context.pinned_keys:  # Here every listed item is the catalog's.
+        known_items(catalog, job.roster.ids_of(np.unique(pinned)).tolist())
+    job.planner.check_values()
+    entries = job.roster.entries()
+    plan = job.planner.plan(entries)
+    tally = Tally(on_broken)
     if liked is not None and users is not None:
         raise UnalikeError("Give `liked` or `users`, not both.")
     if liked is None:
@@ -69,7 +77,7 @@ def recommend(
         user_ids = pl.Series("user_id", [NEW_USER])
         likes = histories = _find_liked(catalog, liked)
     context = job.context.for_users(user_ids, histories)
-    job.announce()
+    announce(plan)
     if unknown := recommender.count_unknown_tastes(likes):
         notices.warning(
             f"The model knows nothing of what {counted(unknown, 'user')} liked. Their candidates "
@@ -82,7 +90,7 @@ def recommend(
             likes[start:stop], histories[start:stop], ids, plan.options["seed"]
         )
         picks = plan.run(offsets, items, scores, *context.between(start, stop))
-        job.count(items, picks, ids)
+        tally.count(plan, Batch(offsets, items, scores, context), picks, ids)
         # The row of a pinned item that is no candidate is −1, which finds this NaN.
         picked_scores = np.append(scores, np.float32("nan"))[picks.rows]
         return pl.DataFrame(
@@ -96,7 +104,9 @@ def recommend(
         )
 
     chunks = in_chunks(run, len(user_ids), _CHUNK_USERS, "Recommending", plan.metric.compiled)
-    job.report()
+    job.roster.report()
+    tally.report()
+    job.context.report()
     lists: pl.DataFrame = pl.concat(chunks, rechunk=True)
     return lists
 

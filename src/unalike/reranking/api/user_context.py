@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from unalike.catalog import Catalog
-from unalike.catalog.grouping import item_positions
+from unalike.catalog.entries import OwnColumns, best_rows, pairs_between, pairs_of, places_in
+from unalike.catalog.grouping import own_columns
 from unalike.catalog.ids import Ids
+from unalike.catalog.roster import Roster
 from unalike.errors import UnalikeError
-from unalike.reranking.kernel.pins import SHOWN, Settled, settle
-from unalike.reranking.plan import Plan
-from unalike.runtime.arrays import Array
+from unalike.reranking.kernel.pins import SHOWN, Pins, Settled, settle
+from unalike.reranking.planning import Planner
+from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.progress import notices
 from unalike.tables import Columns, Table, TableSource, read_table
 
@@ -37,17 +38,22 @@ class ContextTables:
 
     def __init__(
         self,
-        catalog: Catalog,
-        plan: Plan,
+        roster: Roster,
+        planner: Planner,
         roles: Columns,
+        pins: Pins | None = None,
         shown: TableSource = None,
         pinned: TableSource = None,
         history: TableSource = None,
     ) -> None:
-        self._catalog = catalog
-        self._plan = plan
+        self._roster = roster
+        self._catalog = roster.catalog
+        self._planner = planner
         self._roles = roles
-        if history is not None and not plan.metric.personal:
+        self._pins = pins
+        self._with_columns: list[tuple[OwnColumns, pl.DataFrame]] = []
+        self.pinned_keys = [] if pins is None else pins.items.tolist()
+        if history is not None and not planner.source.personal:
             raise UnalikeError("`history` applies only to xquad, calibrated and a personal weight.")
         parts = []
         if shown is not None:
@@ -55,8 +61,9 @@ class ContextTables:
             parts.append(rows.with_columns(rank=pl.lit(SHOWN, pl.Int64)))
         if pinned is not None:
             parts.append(self._ranked(*self._read(pinned, "pinned")))
+            self.pinned_keys += parts[-1]["item"].to_list()
         self._settled = pl.concat(parts, how="vertical_relaxed") if parts else None
-        self._history = None if history is None else self._read(history, "history")[1].unique()
+        self._history = None if history is None else self._read_history(history)
         self._n_users = 0
         self._n_without_history = 0
         self._n_settled_rows_used = 0
@@ -64,31 +71,54 @@ class ContextTables:
     def for_users(self, users: pl.Series, histories: csr_array | None = None) -> UserContext:
         """A caller that has the users' `histories` at hand may pass them."""
         self._n_users += len(users)
-        if not self._plan.metric.personal:
+        if not self._planner.source.personal:
             histories = None
         else:
             histories = self._histories(users) if histories is None else histories
             self._n_without_history += int(np.sum(np.diff(histories.indptr) == 0))
         if self._settled is None:
-            return UserContext(histories)
+            settled = None if self._pins is None else settle(len(users), pins=self._pins)
+            return UserContext(histories, settled)
         lists, rows = _rows_of_users(users, self._settled)
         self._n_settled_rows_used += len(rows)
         items, ranks = rows["item"].to_numpy(), rows["rank"].to_numpy()
-        return UserContext(histories, settle(len(users), lists, items, ranks, self._plan.pins))
+        return UserContext(histories, settle(len(users), lists, items, ranks, self._pins))
+
+    def brought(self, users: pl.Series, pairs: Array) -> list[tuple[OwnColumns, Array]]:
+        """The columns of the shown and pinned items, each with the row there of every pair."""
+        brought = []
+        for columns, rows in self._with_columns:
+            lists = Ids(users).find_column(rows["user"])
+            brought.append((columns, places_in(pairs_of(lists, rows["item"].to_numpy()), pairs)))
+        return brought
+
+    @property
+    def bring_columns(self) -> bool:
+        return bool(self._with_columns)
 
     def report(self) -> None:
-        if self._n_without_history:
-            notices.warning(
-                f"{self._n_without_history:,} of {self._n_users:,} users have no history, so "
-                "nothing is personal for them."
-            )
+        report_histories(self._n_without_history, self._n_users)
         if self._settled is not None and len(self._settled) and not self._n_settled_rows_used:
             notices.warning("None of the users with shown or pinned items has candidates.")
 
     def _read(self, source: TableSource, what: str) -> tuple[Table, pl.DataFrame]:
-        table = read_table(source, what, ["user_id", "item_id"], ["rank"], self._roles)
-        items = item_positions(table, self._catalog)
-        return table, pl.DataFrame({"user": table.ids("user_id"), "item": items})
+        roles = self._roles
+        table = read_table(source, what, ["user_id", "item_id"], ["rank"], roles, of_lists=True)
+        users = table.ids("user_id")
+        users = users.cast(pl.String) if users.dtype == pl.Enum else users
+        rows = pl.DataFrame({"user": users, "item": self._roster.keys(table.ids("item_id"))})
+        if self._planner.uses(columns := own_columns(table)):
+            self._with_columns.append((columns, rows))
+        return table, rows
+
+    def _read_history(self, source: TableSource) -> pl.DataFrame:
+        """Items that the catalog lacks say nothing of a taste."""
+        table = read_table(source, "history", ["user_id", "item_id"], columns=self._roles)
+        roster = Roster(self._catalog)
+        keys = roster.keys(table.ids("item_id"))
+        roster.refuse_mismatch(keys, table.name)
+        rows = pl.DataFrame({"user": table.ids("user_id"), "item": keys})
+        return rows.filter(keys < len(self._catalog)).unique()
 
     def _histories(self, users: pl.Series) -> csr_array:
         if self._history is not None:
@@ -101,13 +131,37 @@ class ContextTables:
         in_order = pl.int_range(1, pl.len() + 1).over("user")
         rows = rows.with_columns(rank=table.numbers("rank") if "rank" in table else in_order)
         role = "rank" if "rank" in table else "item_id"
-        k = self._plan.k
+        k = self._planner.options["k"]
         if (outside := ~rows["rank"].is_between(1, k) | (rows["rank"] % 1 != 0)).any():
             table.refuse(role, outside, f"is pinned outside the ranks 1 to k = {k}")
         for column in ("rank", "item"):
             if (repeated := rows.select("user", column).is_duplicated()).any():
                 table.refuse(role, repeated, f"repeats the {column} of another of this user's pins")
         return rows.cast({"rank": pl.Int64})
+
+
+def report_histories(n_without: int, n_users: int) -> None:
+    if n_without:
+        notices.warning(
+            f"{n_without:,} of {n_users:,} users have no history, so nothing is personal for them."
+        )
+
+
+def as_entries(
+    offsets: Array, keys: Array, scores: Array, settled: Settled | None
+) -> tuple[Array, Settled | None, Array]:
+    """The candidates and settled items as entries, and each entry's pair of list and key.
+
+    The first entries are the rows. Settled items that are no candidates come after them.
+    """
+    pairs = pairs_between(offsets, keys)
+    items = best_rows(pairs, scores)
+    if settled is None:
+        return items, None, pairs
+    wanted = pairs_between(settled.offsets, settled.items)
+    pairs = np.append(pairs, np.unique(wanted[places_in(pairs, wanted) < 0]))
+    entries = np.append(items, np.arange(len(items), len(pairs)))[places_in(pairs, wanted)]
+    return items, settled._replace(items=frozen(entries, np.int32)), pairs
 
 
 def _rows_of_users(users: pl.Series, rows: pl.DataFrame) -> tuple[Array, pl.DataFrame]:

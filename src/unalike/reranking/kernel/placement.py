@@ -12,14 +12,16 @@ _CODES = {"top": 0, "middle": 1, "bottom": 2, "dispersed": 3, "random": 4}
 _TOP, _MIDDLE, _BOTTOM, _DISPERSED, _RANDOM = _CODES.values()
 
 
-def place_diverse(picks: Picks, placement: str, seed: int, rules: RuleTable | None) -> None:
+def place_diverse(
+    picks: Picks, identities: Array, placement: str, seed: int, rules: RuleTable | None
+) -> None:
     """Reorder finished lists in place. Pinned items stay where they are, and `apart` holds."""
     pinned = picks.kind == PINNED
     diverse = picks.diverse
     movable = np.flatnonzero(~pinned)
     order = np.arange(len(pinned))
     order[movable] = movable[
-        placed_order(picks.items[movable], picks.lists[movable], diverse[movable], placement, seed)
+        placed_order(identities[movable], picks.lists[movable], diverse[movable], placement, seed)
     ]
     if rules is not None and rules.rules[-1, KIND] == APART:
         keep_apart(rules, picks.lists, picks.items.astype(np.int32), pinned, diverse, order)

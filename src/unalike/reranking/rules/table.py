@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from unalike.catalog.cells import text_of
 from unalike.reranking.option_types import EVERY_OTHER
 from unalike.runtime.arrays import Array
 
@@ -56,12 +57,3 @@ def rules_in(options: Mapping[str, Any]) -> tuple[Rule, ...]:
             if for_others is not None:
                 rules.append(Rule(kind, for_others, column, None))
     return tuple(rules)
-
-
-def text_of(value: Any) -> str:
-    """Values are compared as text, since a command line and a settings file have no other keys."""
-    if isinstance(value, bool | np.bool_):
-        return str(value).lower()
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    return str(value)

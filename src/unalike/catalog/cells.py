@@ -1,0 +1,228 @@
+"""Reads a column as labels, numbers or vectors: quickly enough for a request, with no polars."""
+
+import re
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from functools import lru_cache
+from itertools import count
+from numbers import Real
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from unalike.errors import UnalikeError
+from unalike.runtime.arrays import Array, frozen, is_sparse
+
+Kind = Literal["labels", "numbers", "vectors"]
+
+_SEVERAL = (list, tuple, set, frozenset, np.ndarray)
+_PRINTED_NOTHING = ("None", "nan", "<NA>", "NaT", "")
+_NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-")
+# No leading zeros, which mark a code, and no comma that may separate thousands.
+_NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)([eE][-+]?\d+)?")
+_NAMES_IDS = re.compile(r"(^|[\W_])(?i:ids?)$|[a-z]I[dD]s?$")
+_SEPARATORS = {"genres": "[|;,]", "genre": "[|;,]", "tags": "[|;,]", "authors": "[|;,]"}
+
+
+class Cells(NamedTuple):
+    name: str
+    values: Any  # A list, or an array of numbers with one or two dimensions.
+    rows: Array | None = None  # Each row's place in `values`, where those are the distinct ones.
+    untyped: bool = False  # Then text may stand for numbers, as in a CSV file.
+    categorical: bool = False
+
+    def kind(self) -> Kind | None:
+        """None if no row has a value."""
+        values = self.values
+        if self.categorical or _NAMES_IDS.search(self.name):
+            return "labels"
+        if not isinstance(values, list):
+            return "vectors" if values.ndim > 1 else "numbers"
+        first = next((value for value in values if not _is_missing(value)), None)
+        if first is None:
+            return None
+        if isinstance(first, _SEVERAL):
+            return "vectors" if _is_number(next(iter(first))) else "labels"
+        if self.untyped and isinstance(first, str):
+            filled = [text for text in values if text and text.lower() not in _NO_NUMBER]
+            return "numbers" if filled and all(map(_NUMBER.fullmatch, filled)) else "labels"
+        return "numbers" if _is_number(first) and str not in map(type, values) else "labels"
+
+
+class Labels(NamedTuple):
+    """Each row's distinct labels, as codes, lie between two `starts`."""
+
+    starts: Array
+    codes: Array
+    code_of: Mapping[str, int]  # From a label's `text_of`.
+    n_codes: int  # Every code is below it.
+
+    def take(self, rows: Array) -> "Labels":
+        """The row −1 has no labels."""
+        sizes = np.where(rows >= 0, self.starts[rows + 1] - self.starts[rows], 0)
+        starts = starts_of(sizes)
+        places = np.repeat(self.starts[rows] - starts[:-1], sizes) + np.arange(starts[-1])
+        return self._replace(starts=starts, codes=self.codes[places])
+
+    def coded_like(self, other: "Labels") -> "Labels":
+        """With the other's code for each label that it knows, and new codes for the rest."""
+        recoded = np.empty(self.n_codes, np.int64)
+        new: dict[str, int] = {}
+        for text, code in self.code_of.items():
+            known = other.code_of.get(text)
+            recoded[code] = (
+                new.setdefault(text, other.n_codes + len(new)) if known is None else known
+            )
+        code_of = ChainMap(new, other.code_of)  # type: ignore[arg-type]
+        return Labels(self.starts, recoded[self.codes], code_of, other.n_codes + len(new))
+
+
+def cells_of(name: str, column: Any, size: int) -> Cells:
+    """From a list, an array, or a pandas or polars column, with a value for each of `size` rows."""
+    if is_sparse(column):
+        length = column.shape[0]
+    elif hasattr(column, "__len__") and not isinstance(column, str | dict | set):
+        length = len(column)
+    else:
+        length = None
+    if length != size:
+        raise UnalikeError(f"{name} must have a value for each of the {size:,} candidates.")
+    if type(column) is list or is_sparse(column):
+        return Cells(name, column)
+    type_name = type(getattr(column, "dtype", None)).__name__
+    if hasattr(type(column), "to_list") and type_name != "Array":
+        return Cells(name, column.to_list(), categorical=type_name.startswith(("Categ", "Enum")))
+    if not hasattr(column, "__array__"):
+        return Cells(name, list(column))
+    array = np.asarray(column)
+    is_numeric = array.dtype.kind in ("fiu" if array.ndim == 1 else "fiub")
+    return Cells(name, array if is_numeric else array.tolist())
+
+
+def labels_of(cells: Cells) -> Labels:
+    """From a label, a list of labels or nothing in each of the values."""
+    values = cells.values
+    if not isinstance(values, list):
+        values = (values.toarray() if is_sparse(values) else values).tolist()
+    if separator := _SEPARATORS.get(cells.name.lower()):
+        values = [_split(value, separator) if type(value) is str else value for value in values]
+    first_rows: dict[Any, int] = {}
+    try:
+        codes = np.fromiter(map(first_rows.setdefault, values, count()), np.int64, len(values))
+    except TypeError:
+        return _several_each(values)
+    kinds = set(map(type, first_rows))
+    if kinds == {str} and "" not in first_rows:
+        return Labels(one_each(len(codes)), codes, first_rows, len(codes))
+    if any(issubclass(kind, _SEVERAL) for kind in kinds):
+        return _several_each(values)
+    code_of: dict[str, int] = {}
+    recoded = np.empty(len(codes), np.int64)
+    for label, row in first_rows.items():
+        text = _label_text(label)
+        recoded[row] = code_of.setdefault(text, row) if text else -1
+    codes = recoded[codes]
+    return Labels(starts_of(codes >= 0), codes[codes >= 0], code_of, len(codes))
+
+
+def numbers_of(cells: Cells) -> Array:
+    """NaN where there is none."""
+    try:
+        numbers = np.asarray(cells.values, np.float64)
+    except (TypeError, ValueError):
+        numbers = np.array([_number(cells.name, value) for value in cells.values])
+    if numbers.ndim != 1:
+        raise UnalikeError(f"{cells.name} must hold one number for each item.")
+    if np.isinf(numbers).any():
+        raise UnalikeError(f"{cells.name} holds an infinite number.")
+    return numbers
+
+
+def vectors_of(cells: Cells) -> Any:
+    """A dense or sparse matrix, with zeros where there is no vector."""
+    values = cells.values
+    if not isinstance(values, list):
+        if values.ndim != 2:
+            raise UnalikeError(f"{cells.name} must hold a vector for each item.")
+        return values
+    filled = [row for row, value in enumerate(values) if not _is_missing(value)]
+    vectors = [values[row] for row in filled]
+    if not all(isinstance(vector, _SEVERAL) for vector in vectors):
+        raise UnalikeError(f"{cells.name} must hold a vector for each item.")
+    widths = sorted(set(map(len, vectors))) or [0]
+    if len(widths) > 1:
+        raise UnalikeError(
+            f"{cells.name} has vectors of {widths[0]} and of {widths[-1]} numbers. If they are "
+            "lists of labels, give those as text."
+        )
+    matrix = np.zeros((len(values), widths[0]), np.float32)
+    try:
+        matrix[filled] = vectors
+    except (TypeError, ValueError) as error:
+        raise UnalikeError(f"{cells.name} must hold vectors of numbers: {error}.") from error
+    return matrix
+
+
+def text_of(value: Any) -> str:
+    """Values are compared as text, since a command line and a settings file have no other keys."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def starts_of(sizes: Array) -> Array:
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(out=starts[1:])
+    return starts
+
+
+@lru_cache(64)
+def one_each(size: int) -> Array:
+    return frozen(np.arange(size + 1), np.int64)
+
+
+def _several_each(values: Iterable[Any]) -> Labels:
+    code_of: dict[str, int] = {}
+    starts = [0]
+    codes: list[int] = []
+    for own in values:
+        for label in own if isinstance(own, _SEVERAL) else [own]:
+            if text := label if type(label) is str else _label_text(label):
+                code = code_of.setdefault(text, len(code_of))
+                if code not in codes[starts[-1] :]:
+                    codes.append(code)
+        starts.append(len(codes))
+    return Labels(np.array(starts), np.array(codes, np.int64), code_of, len(code_of))
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """A bar is the surest mark, so labels between bars may have commas."""
+    return [label.strip() for label in re.split(r"\|" if "|" in text else separator, text)]
+
+
+def _label_text(label: Any) -> str:
+    """Empty for no label."""
+    if isinstance(label, str | int) and not isinstance(label, bool):
+        return str(label)
+    text = text_of(label)
+    return "" if text in _PRINTED_NOTHING else text
+
+
+def _is_missing(value: Any) -> bool:
+    return len(value) == 0 if isinstance(value, _SEVERAL) else not _label_text(value)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+
+
+def _number(name: str, value: Any) -> float:
+    text = str(value).strip()
+    if _is_missing(value) or text.lower() in _NO_NUMBER:
+        return np.nan
+    if not _is_number(value) and not _NUMBER.fullmatch(text):
+        raise UnalikeError(f"{name} must hold numbers, and {text[:60]!r} is none.")
+    return float(text.replace(",", "."))

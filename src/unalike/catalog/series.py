@@ -1,0 +1,63 @@
+"""Hands a polars column of any length to `cells`, which then sees each distinct value once."""
+
+import re
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from unalike.catalog.cells import Cells
+from unalike.runtime.arrays import Array
+
+_ENTRY = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,]+)""")
+
+
+def cells_of_series(column: pl.Series, untyped: bool = False) -> Cells:
+    name = column.name
+    kind = column.dtype
+    if kind == pl.Object:
+        return Cells(name, column.to_list())
+    if isinstance(kind, pl.List | pl.Array):
+        if kind.inner.is_numeric() and (dense := _equally_long(column)) is not None:
+            return dense
+        if kind.inner.is_nested():
+            return Cells(name, column.to_list())
+        firsts, rows = _distinct(column.cast(pl.List(pl.String)).list.join("\x1f"))
+    else:
+        firsts, rows = _distinct(column)
+    values = column.gather(firsts).to_list()
+    if untyped and kind == pl.String:
+        values = _parsed([text and text.strip() for text in values])
+    return Cells(name, values, rows, untyped, isinstance(kind, pl.Categorical | pl.Enum))
+
+
+def _distinct(column: pl.Series) -> tuple[Array, Array]:
+    """The first row of each distinct value, and each row's place among those."""
+    frame = column.to_frame("value").with_row_index("row")
+    first = frame.select(pl.col("row").first().over("value")).to_series().to_numpy()
+    is_first = first == np.arange(len(first))
+    return np.flatnonzero(is_first), (is_first.cumsum() - 1)[first]
+
+
+def _equally_long(column: pl.Series) -> Cells | None:
+    lists = column.arr if column.dtype == pl.Array else column.list
+    lengths = lists.len().fill_null(0).to_numpy()
+    width = int(lengths.max(initial=0))
+    filled = lengths > 0
+    if width == 0 or (lengths[filled] != width).any():
+        return None
+    vectors = column if filled.all() else column.filter(filled)
+    if column.dtype == pl.List:
+        vectors = vectors.list.to_array(width)
+    return Cells(column.name, vectors.to_numpy(), np.where(filled, filled.cumsum() - 1, -1))
+
+
+def _parsed(texts: list[Any]) -> list[Any]:
+    """A text file holds a list in brackets, as Python, NumPy or JSON prints it."""
+    if not all(text[0] + text[-1] == "[]" for text in texts if text):
+        return texts
+    insides = [(text or "")[1:-1] for text in texts]
+    try:
+        return [np.array(inside.replace(",", " ").split(), np.float64) for inside in insides]
+    except ValueError:
+        return [["".join(entry) for entry in _ENTRY.findall(inside)] for inside in insides]

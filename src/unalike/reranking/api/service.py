@@ -1,0 +1,256 @@
+"""Answers requests from one catalog. Once it is built, it neither compiles nor needs polars."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unalike.catalog import Catalog
+from unalike.catalog.cells import Cells, cells_of
+from unalike.catalog.entries import Entries, OwnColumns
+from unalike.catalog.ids import PADDING
+from unalike.catalog.roster import lacks
+from unalike.diversity.calibration import Taste
+from unalike.diversity.registry import supported_metrics
+from unalike.errors import UnalikeError, check_whole
+from unalike.reranking.api.scores import checked_scores
+from unalike.reranking.api.user_context import as_entries
+from unalike.reranking.kernel.pins import Pins, settle_one
+from unalike.reranking.kernel.selection import NO_ROW, Picks
+from unalike.reranking.plan import Plan
+from unalike.reranking.planning import Planner, pins_of
+from unalike.reranking.rules.breaches import Breach
+from unalike.runtime.arrays import Array, one_stretch
+from unalike.runtime.progress import notices
+
+Ids = list[Any] | Array
+
+
+class Request(NamedTuple):
+    """The arguments of `Diversifier.__call__`."""
+
+    ids: Any
+    scores: Any
+    columns: Any = None
+    vectors: Any = None
+    k: int | None = None
+    user_id: Any = None
+    history: Any = None
+    shown: Any = None
+    pinned: Any = None
+
+
+class Service:
+    def __init__(self, catalog: Catalog, options: Mapping[str, Any]) -> None:
+        self.catalog = catalog
+        self._planner = planner = Planner(catalog, options)
+        self._has_warned_of_history = False
+        self._has_warned_of_items = not catalog
+        self._warn_of_slips()
+        # For requests that bring nothing of their own, if the catalog has all that they need.
+        self._plan = None if planner.lacking() or not catalog else planner.plan()
+        self._pins = None
+        if (pinned := planner.options["pinned"]) is not None:
+            self._pins = pins_of(pinned, _Keys(catalog).of, planner.options["k"])
+        self._warm()
+
+    def __str__(self) -> str:
+        return str(self._planner.plan(Entries(np.zeros(0, int), 0, np.asarray)))
+
+    def answer(self, request: Request) -> tuple[list[Any], Breach | None]:
+        keys = _Keys(self.catalog)
+        ids = _as_sequence(request.ids)
+        items = keys.of(ids)
+        scores = keys.masked(items, checked_scores(request.scores, len(items)))
+        k = self._planner.options["k"]
+        if request.k is not None:
+            check_whole("`k`", request.k, 1)
+            k = int(request.k)
+        pins = self._pins_for(request.pinned, keys, k)
+        if keys.new and not self._has_warned_of_items:
+            self._warn_of(keys)
+        settled = None
+        if request.shown is not None or pins is not None:
+            shown = () if request.shown is None else request.shown
+            settled = settle_one(keys.of(_as_sequence(shown)), pins)
+
+        offsets = one_stretch(len(items))
+        own = self._own_columns(request, len(items))
+        plan = self._plan
+        entry_keys = None
+        if plan is None or keys.new or (own is not None and self._planner.uses(own)):
+            items, settled, entry_keys = as_entries(offsets, items, scores, settled)
+            rows = np.arange(len(entry_keys))
+            rows[len(items) :] = -1
+            brought = [] if own is None else [(own, rows)]
+            plan = self._planner.plan(Entries(entry_keys, len(self.catalog), keys.ids_of, brought))
+        if k != plan.k:
+            plan = plan.changed(k=k)
+        histories = self._histories(request) if plan.metric.personal else None
+        picks = plan.run(offsets, items, scores, histories, settled)
+        return _ids_of(picks, ids, pins, entry_keys), plan.breach(picks)
+
+    def _own_columns(self, request: Request, size: int) -> OwnColumns | None:
+        columns = request.columns
+        if size == 0 or (columns is None and request.vectors is None):
+            return None
+        if not (columns is None or isinstance(columns, Mapping) or hasattr(columns, "columns")):
+            raise UnalikeError("`columns` must be a dict or a frame, such as {'seller': [...]}.")
+        headers = () if columns is None else getattr(columns, "columns", columns)
+        names = {str(header): header for header in headers}
+        source = self._planner.source
+        of_vectors = None if request.vectors is None else source.column
+        if request.vectors is not None and not source.takes_vectors:
+            raise UnalikeError(
+                f"The metric {source.name!r} has no use for `vectors`. Build the diversifier with "
+                "metric='vectors', or with the name of the catalog's vectors."
+            )
+
+        def read(name: str) -> Cells:
+            if name != of_vectors:
+                return cells_of(name, columns[names[name]], size)
+            cells = cells_of("`vectors`", request.vectors, size)
+            if cells.kind() not in ("vectors", None):
+                raise UnalikeError("`vectors` must have a row of numbers for each candidate.")
+            return cells
+
+        return OwnColumns(names if of_vectors is None else [of_vectors, *names], read)
+
+    def _pins_for(self, pinned: Any, keys: "_Keys", k: int) -> Pins | None:
+        if pinned is not None:
+            return pins_of(pinned, keys.of, k)
+        if self._pins is None:
+            return None
+        ids, _, ranks = self._pins
+        kept = [each for each, rank in zip(ids, ranks, strict=True) if rank <= k]
+        return Pins(kept, keys.of(kept), ranks[ranks <= k])
+
+    def _histories(self, request: Request) -> csr_array | None:
+        catalog = self.catalog
+        if request.history is not None:
+            items = np.unique(_Keys(catalog).of(_as_sequence(request.history)))
+            items = items[items < len(catalog)]
+            return csr_array((np.ones(len(items)), items, [0, len(items)]), (1, len(catalog)))
+        if request.user_id is not None:
+            return catalog.histories(catalog.user_ids.find([request.user_id]))
+        if not isinstance(self._planner.source.known, Taste):
+            raise UnalikeError("With a personal weight, pass user_id or history with each request.")
+        if catalog.info.n_users and not self._has_warned_of_history:
+            self._has_warned_of_history = True
+            notices.warning(
+                "With no user_id or history, a list follows its candidates' genres, and not the "
+                "person's as in a batch. For a stranger, pass history=[]."
+            )
+        return None
+
+    def _warn_of(self, keys: "_Keys") -> None:
+        if unknown := [text for text in keys.new if text != str(PADDING)]:
+            self._has_warned_of_items = True
+            notices.warning(
+                "%s This is said once. After preparing the catalog again, call reload().",
+                lacks(self.catalog, unknown),
+            )
+
+    def _warn_of_slips(self) -> None:
+        """What the catalog lacks is no error, since requests may bring it. But it may be a typo."""
+        try:
+            self._planner.check_values()
+        except UnalikeError as error:
+            notices.warning("%s The rule applies only to values that requests bring.", error)
+        for name in self._planner.lacking():
+            names = [*supported_metrics(self.catalog), *self.catalog.column_names]
+            if close := get_close_matches(name, [each for each in names if each != name], 1, 0.75):
+                notices.warning(
+                    f"{self.catalog.label} has no {name!r}, so each request must bring it. Did you "
+                    f"mean {close[0]!r}?"
+                )
+
+    def _warm(self) -> None:
+        """Load and compile for every form of request, so that the first is as quick as the rest."""
+        planner = self._planner
+        self.catalog.item_ids.warm()
+        if planner.source.personal:
+            self.catalog.user_ids.warm()
+        bare = Entries(np.zeros(0, np.int64), len(self.catalog), np.asarray)
+        plan = planner.plan(bare)
+        if planner.source.known or planner.rules:
+            _rehearse(plan)
+        for cells in planner.source.examples():
+            own = OwnColumns([cells.name], {cells.name: cells}.__getitem__)
+            two = Entries(np.arange(2), 0, np.asarray, [(own, np.arange(2))])
+            _rehearse(replace(plan, metric=planner.source.among(two)))
+
+
+class _Keys:
+    """The keys of one request's items."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self.new: dict[str, int] = {}  # By the text of each id that the catalog lacks.
+        self._as_given: list[Any] = []
+
+    def of(self, ids: Ids) -> Array:
+        try:
+            keys = self._catalog.item_ids.find(ids)
+        except TypeError as error:
+            raise UnalikeError("Ids must come as a flat list or array.") from error
+        if len(keys) == 0 or keys[keys.argmin()] >= 0:
+            return keys
+        rows = np.flatnonzero(keys < 0)
+        if isinstance(ids, np.ndarray):
+            unknown = ids[rows].tolist()
+        else:
+            unknown = ids if len(rows) == len(ids) else [ids[row] for row in rows]
+        first = len(self._catalog) + len(self._as_given)
+        self._as_given += unknown
+        texts = map(str if {int, str} >= set(map(type, unknown)) else _id_text, unknown)
+        numbers = map(self.new.setdefault, texts, range(first, first + len(rows)))
+        keys[rows] = np.fromiter(numbers, np.int32, len(rows))
+        return keys
+
+    def masked(self, keys: Array, scores: Array) -> Array:
+        padding = self.new.get(str(PADDING))
+        return scores if padding is None else np.where(keys == padding, -np.inf, scores)
+
+    def ids_of(self, keys: Array) -> Array:
+        known = self._catalog.item_ids.values
+        size = len(known)
+        ids = [known.item(key) if key < size else self._as_given[key - size] for key in keys]
+        return np.fromiter(ids, object, len(ids))
+
+
+def _id_text(value: Any) -> str:
+    if value is None or str(value) in ("nan", "<NA>"):
+        raise UnalikeError("An id is None or NaN.")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _rehearse(plan: Plan) -> None:
+    plan.run(one_stretch(0), np.zeros(0, np.int32), np.zeros(0))
+
+
+def _as_sequence(ids: Any) -> Ids:
+    if hasattr(ids, "__array__"):
+        is_polars = type(ids).__module__.startswith("polars") and hasattr(ids, "to_list")
+        if is_polars and not ids.dtype.is_integer():  # Converting those may take its threads.
+            return list(ids.to_list())
+        ids = np.asarray(ids)
+        if ids.ndim == 1:
+            return ids  # type: ignore[no-any-return]
+    elif not isinstance(ids, str) and isinstance(ids, Iterable):
+        return list(ids)
+    raise UnalikeError("Ids must come as a flat list or array.")
+
+
+def _ids_of(picks: Picks, ids: Ids, pins: Pins | None, entry_keys: Array | None) -> list[Any]:
+    if isinstance(ids, np.ndarray):
+        if pins is None:
+            return ids[picks.rows].tolist()  # type: ignore[no-any-return]
+        ids = ids.tolist()
+    pinned_ids = dict(zip(pins.items.tolist(), pins.ids, strict=True)) if pins else {}
+    keys = picks.items if entry_keys is None else entry_keys[picks.items]
+    entries = zip(picks.rows.tolist(), keys.tolist(), strict=True)
+    return [pinned_ids[key] if row == NO_ROW else ids[row] for row, key in entries]

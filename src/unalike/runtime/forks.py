@@ -1,0 +1,78 @@
+"""polars' threads do not survive a fork, and a child that waits for them waits for good."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+_POLARS_THREADS = ("polars", "async-executor", "tokio", "rayon")
+_SERVE = (
+    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
+    "function, arguments = pickle.load(sys.stdin.buffer); "
+    "pickle.dump(function(*arguments), sys.stdout.buffer)"
+)
+_ran_at_fork = False
+_stranded = False
+
+
+def watch_forks() -> None:
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=_before_fork, after_in_child=_in_child)
+
+
+def polars_is_stranded() -> bool:
+    return _stranded
+
+
+def require_polars() -> None:
+    if _stranded:
+        from unalike.errors import UnalikeError
+
+        raise UnalikeError(
+            "This process was forked from one that had used polars, so work on tables would hang. "
+            "Start it by spawn, as with multiprocessing.get_context('spawn'), or run gunicorn "
+            "without preloading. A Diversifier and rerank do work after a fork."
+        )
+
+
+def with_polars(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call a function that needs polars: here if possible, and else in a new interpreter."""
+    if not _stranded:
+        return function(*arguments)
+    import pickle
+    import subprocess
+
+    from unalike.errors import UnalikeError
+
+    call = pickle.dumps(sys.path) + pickle.dumps((function, arguments))
+    command = [sys.executable, "-P", "-c", _SERVE]
+    done = subprocess.run(command, input=call, capture_output=True, check=False)
+    if done.returncode or not done.stdout:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise UnalikeError(f"Could not read a table after a fork: {reason}")
+    result: Result = pickle.loads(done.stdout)
+    return result
+
+
+def _before_fork() -> None:
+    global _ran_at_fork
+    _ran_at_fork = "polars" in sys.modules and _has_polars_threads()
+
+
+def _in_child() -> None:
+    global _stranded
+    _stranded = _stranded or _ran_at_fork
+
+
+def _has_polars_threads() -> bool:
+    """Importing polars starts none. Where threads cannot be listed, assume the worst."""
+    from contextlib import suppress
+    from pathlib import Path
+
+    names = []
+    for file in Path("/proc/self/task").glob("*/comm"):
+        with suppress(OSError):  # The thread has just ended.
+            names.append(file.read_text(errors="replace"))
+    return not names or any(name.startswith(_POLARS_THREADS) for name in names)

@@ -1,0 +1,72 @@
+"""A table's columns that have no role. They stay as they came, and pass through to results."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from unalike.runtime.arrays import Array
+from unalike.tables.frames import to_polars
+from unalike.tables.roles import spelling
+
+_SAVED_INDEXES = ("", "Unnamed: 0", "__index_level_0__")
+_PREFIX = "candidate_"
+
+
+@dataclass(frozen=True)
+class Others:
+    columns: dict[str, nw.Series[Any]] = field(default_factory=dict)
+    are_text: bool = False
+
+    @classmethod
+    def of(
+        cls, frame: Any, headers: Sequence[str], taken: Collection[int], are_text: bool = False
+    ) -> "Others":
+        """From a narwhals frame's columns, but for those at the places `taken`."""
+        columns: dict[str, nw.Series[Any]] = {}
+        for place, header in enumerate(headers):
+            if place not in taken and header not in _SAVED_INDEXES:
+                while header in columns:
+                    header = _PREFIX + header
+                columns[header] = frame.get_column(frame.columns[place])
+        return cls(columns, are_text)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    def column(self, name: str, n_rows: int | None = None) -> pl.Series:
+        column = self.columns[name] if n_rows is None else self.columns[name].head(n_rows)
+        if column.implementation.is_pandas() and column.dtype == nw.Object:
+            cells = column.to_native().tolist()
+            if any(isinstance(cell, list | tuple | np.ndarray) for cell in cells[:1000]):
+                return pl.Series(name, cells, pl.Object)  # Vectors are best left as they are.
+        series = to_polars(column).alias(name)
+        if column.dtype == nw.Categorical or isinstance(column.dtype, nw.Enum):
+            return series.cast(pl.String).cast(pl.Categorical)
+        return series
+
+    def at(self, rows: Array, reserved: Collection[str]) -> dict[str, Any]:
+        """These rows, or nulls for −1, as polars or pandas columns. None gets a `reserved` name."""
+        picked = {}
+        for name, column in self.columns.items():
+            if spelling(name) in map(spelling, reserved):
+                while name in self.columns or name in picked:
+                    name = _PREFIX + name
+            if column.implementation.is_pandas():
+                picked[name] = _pandas_rows(column.to_native(), rows)
+            else:
+                picked[name] = column.to_polars().gather(pl.Series(rows).replace(-1, None))
+        return picked
+
+
+def _pandas_rows(column: Any, rows: Array) -> Any:
+    picked = column.iloc[np.maximum(rows, 0)].reset_index(drop=True)
+    if rows.min(initial=0) >= 0:
+        return picked
+    if isinstance(picked.dtype, np.dtype) and picked.dtype.kind in "iub":
+        picked = picked.convert_dtypes()  # NumPy's own would turn to floats to hold a gap.
+    return picked.where(rows >= 0)
