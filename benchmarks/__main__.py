@@ -16,6 +16,7 @@ PARTS = [
     "swap",
     "frontier",
     "rules",
+    "columns",
     "measure",
     "million",
     "commands",

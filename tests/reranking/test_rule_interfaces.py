@@ -94,7 +94,12 @@ def test_no_rule_applies_to_a_missing_label(groups):
 )
 def test_bad_rules(shop, rules, message):
     with refused(message):
-        unalike.Diversifier(shop, **rules)
+        unalike.diversify((np.zeros((1, 0), int), np.zeros((1, 0))), shop, **rules)
+
+
+def test_a_diversifier_warns_of_a_value_that_only_a_request_could_bring(shop, caplog):
+    unalike.Diversifier(shop, min_per={"kind": {"shoos": 1}})
+    assert "Did you mean 'shoes'" in caplog.text
 
 
 @pytest.mark.parametrize(

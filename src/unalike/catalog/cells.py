@@ -92,7 +92,8 @@ def cells_of(name: str, column: Any, size: int) -> Cells:
         return Cells(name, column)
     type_name = type(getattr(column, "dtype", None)).__name__
     if hasattr(type(column), "to_list") and type_name != "Array":
-        return Cells(name, column.to_list(), categorical=type_name.startswith(("Categ", "Enum")))
+        values = column.tolist() if hasattr(type(column), "tolist") else column.to_list()
+        return Cells(name, values, categorical=type_name.startswith(("Categ", "Enum")))
     if not hasattr(column, "__array__"):
         return Cells(name, list(column))
     array = np.asarray(column)
