@@ -138,6 +138,30 @@ def test_unknown_items_get_one_notice(shop, caplog):
     assert measured.row(0)[1:3] == (1, pytest.approx(2 / 3))
 
 
+def test_new_items_change_nothing_for_the_others(sample):
+    """A masked one is never picked, so the list must be that of the catalog's own numbering."""
+    ones = {"genres": 1.0, "binomial": 1.0}
+    ids, scores = list(range(1, 60)), list(range(59, 0, -1))
+    for options in (
+        {"personal_weight": 0.5},
+        {"method": "xquad"},
+        {"metric": unalike.PerceptionModel(ones, ones), "placement": "random"},
+    ):
+        diversifier = unalike.Diversifier(sample, alpha=0.5, max_per={"year": 1}, **options)
+        more = {"user_id": 3, "shown": [2], "pinned": pd.Series([80, 5], index=[9, 4])}
+        expected = diversifier(ids, scores, **more)
+        assert diversifier(["new", *ids], [-np.inf, *scores], **more) == expected
+        assert expected[:2] == [80, 5]
+
+
+@pytest.mark.parametrize(
+    ("ids", "expected"),
+    [(["a", "a", "b"], ["a", "b"]), ([1, "1", 2], [1, 2]), (np.array([-1, 4, 5]), [4, 5])],
+)
+def test_repeats_and_padding_with_no_catalog(ids, expected):
+    assert unalike.Diversifier(alpha=0)(ids, [3, 2, 1], vectors=np.eye(3)) == expected
+
+
 def test_no_mismatch_where_the_catalog_is_not_needed(shop):
     rows = candidates([(7, 3), (8, 2), (9, 1)]).with_columns(seller=pl.Series(["p", "p", "q"]))
     lists = unalike.diversify(rows, shop, k=2, metric="seller", alpha=1)

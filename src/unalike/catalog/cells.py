@@ -7,12 +7,13 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import count
 from numbers import Real
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from unalike.errors import UnalikeError
-from unalike.runtime.arrays import Array, frozen, is_sparse
+from unalike.runtime.arrays import Array, frozen, is_positions, is_sparse
 
 Kind = Literal["labels", "numbers", "vectors"]
 
@@ -35,7 +36,7 @@ class Cells(NamedTuple):
     def kind(self) -> Kind | None:
         """None if no row has a value."""
         values = self.values
-        if self.categorical or _NAMES_IDS.search(self.name):
+        if self.categorical or _names_ids(self.name):
             return "labels"
         if not isinstance(values, list):
             return "vectors" if values.ndim > 1 else "numbers"
@@ -60,6 +61,8 @@ class Labels(NamedTuple):
 
     def take(self, rows: Array) -> "Labels":
         """The row −1 has no labels."""
+        if is_positions(rows) and len(rows) == len(self.starts) - 1:
+            return self
         sizes = np.where(rows >= 0, self.starts[rows + 1] - self.starts[rows], 0)
         starts = starts_of(sizes)
         places = np.repeat(self.starts[rows] - starts[:-1], sizes) + np.arange(starts[-1])
@@ -80,6 +83,8 @@ class Labels(NamedTuple):
 
 def cells_of(name: str, column: Any, size: int) -> Cells:
     """From a list, an array, or a pandas or polars column, with a value for each of `size` rows."""
+    if type(column) is list and len(column) == size:
+        return Cells(name, column)
     if is_sparse(column):
         length = column.shape[0]
     elif hasattr(column, "__len__") and not isinstance(column, str | dict | set):
@@ -88,7 +93,7 @@ def cells_of(name: str, column: Any, size: int) -> Cells:
         length = None
     if length != size:
         raise UnalikeError(f"{name} must have a value for each of the {size:,} candidates.")
-    if type(column) is list or is_sparse(column):
+    if is_sparse(column):
         return Cells(name, column)
     type_name = type(getattr(column, "dtype", None)).__name__
     if hasattr(type(column), "to_list") and type_name != "Array":
@@ -108,23 +113,24 @@ def labels_of(cells: Cells) -> Labels:
         values = (values.toarray() if is_sparse(values) else values).tolist()
     if separator := _SEPARATORS.get(cells.name.lower()):
         values = [_split(value, separator) if type(value) is str else value for value in values]
-    first_rows: dict[Any, int] = {}
     try:
-        codes = np.fromiter(map(first_rows.setdefault, values, count()), np.int64, len(values))
+        places = dict(zip(dict.fromkeys(values), count(), strict=False))
     except TypeError:
         return _several_each(values)
-    kinds = set(map(type, first_rows))
-    if kinds == {str} and "" not in first_rows:
-        return Labels(one_each(len(codes)), codes, first_rows, len(codes))
+    kinds = set(map(type, places))
     if any(issubclass(kind, _SEVERAL) for kind in kinds):
         return _several_each(values)
+    if len(places) <= 256 and len(values) > 1:  # NumPy takes bytes far sooner than integers.
+        codes = np.frombuffer(bytes(itemgetter(*values)(places)), np.uint8).astype(np.int64)
+    else:
+        codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
+    if kinds == {str} and "" not in places:
+        return Labels(one_each(len(codes)), codes, places, len(places))
     code_of: dict[str, int] = {}
-    recoded = np.empty(len(codes), np.int64)
-    for label, row in first_rows.items():
-        text = _label_text(label)
-        recoded[row] = code_of.setdefault(text, row) if text else -1
-    codes = recoded[codes]
-    return Labels(starts_of(codes >= 0), codes[codes >= 0], code_of, len(codes))
+    texts = map(_label_text, places)
+    recoded = [code_of.setdefault(text, len(code_of)) if text else -1 for text in texts]
+    codes = np.array(recoded, np.int64)[codes]
+    return Labels(starts_of(codes >= 0), codes[codes >= 0], code_of, len(code_of))
 
 
 def numbers_of(cells: Cells) -> Array:
@@ -197,6 +203,11 @@ def _several_each(values: Iterable[Any]) -> Labels:
                     codes.append(code)
         starts.append(len(codes))
     return Labels(np.array(starts), np.array(codes, np.int64), code_of, len(code_of))
+
+
+@lru_cache(256)
+def _names_ids(name: str) -> bool:
+    return bool(_NAMES_IDS.search(name))
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -13,7 +13,7 @@ from zlib import crc32
 import numpy as np
 
 from unalike.catalog.cells import Cells
-from unalike.runtime.arrays import Array
+from unalike.runtime.arrays import Array, is_positions
 from unalike.tables.roles import spelling
 
 _KEY_BITS = 32
@@ -70,6 +70,10 @@ def matching(wanted: str, names: Sequence[str]) -> str | None:
 
 def gathered(values: Array, places: Array) -> Array:
     """`values[places]`, but −1 for the place −1."""
+    if is_positions(values):
+        return places
+    if is_positions(places) and len(places) == len(values):
+        return values
     if len(values) == 0:
         return np.full(len(places), -1)
     return np.where(places >= 0, values[places], -1)

@@ -21,6 +21,7 @@ DIVERSE_STYLE = "bold cyan"
 _SHOWN_LISTS = 5
 _SHOWN_ROWS = 20
 _SHOWN_COLUMNS = 3
+_CELL_WIDTH = 20
 
 
 def deliver(frame: pl.DataFrame, out: Path | None) -> bool:
@@ -74,13 +75,17 @@ def show_lists(lists: pl.DataFrame, catalog: Catalog | None) -> None:
             columns |= {"Genres": genres, "Score": scores, "Id": user_list["item_id"]}
         else:
             own = flattened(user_list[:, 5 : 5 + _SHOWN_COLUMNS]).cast(pl.String).fill_null("")
-            columns |= {column.name: column.str.head(24) for column in own} | {"Score": scores}
+            columns |= {column.name: map(_cut, column) for column in own} | {"Score": scores}
         right = [place for place, name in enumerate(columns) if name in ("#", "Score", "Id")]
         rows = zip(*columns.values(), strict=True)
         console.print("", make_table(list(columns), rows, right))
     if lists["diverse"].any():
         console.print(Text("\n◆ diverse: not among the k most relevant", "dim"))
     _say_more(console, len(users), _SHOWN_LISTS)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CELL_WIDTH else text[: _CELL_WIDTH - 1] + "…"
 
 
 def show_measures(measures: pl.DataFrame) -> None:

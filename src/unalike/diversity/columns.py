@@ -8,14 +8,21 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from unalike.catalog.cells import Cells, Kind, Labels, labels_of, numbers_of, vectors_of
 from unalike.catalog.entries import Entries, gathered
-from unalike.diversity.features import Features, is_embedding, sparse_matrix, sparse_space
+from unalike.diversity.features import (
+    Features,
+    dense_space,
+    is_embedding,
+    sparse_matrix,
+    sparse_space,
+)
 from unalike.diversity.ild import Ild
 from unalike.diversity.numbers import NumberSpace
 from unalike.diversity.spaces import DenseSpace, SparseSpace
 from unalike.errors import UnalikeError
-from unalike.runtime.arrays import Array, frozen
+from unalike.runtime.arrays import Array, frozen, positions
 
 Brought = Sequence[tuple[Cells, Array]]  # Columns, each with every entry's row in it, or −1.
+_MOST_IN_A_REQUEST = 10_000
 
 
 class Values(NamedTuple):
@@ -51,8 +58,8 @@ def entry_values(
     """Each entry's value from the first of the columns that has one, or else from the catalog."""
     result = None
     for cells, rows in brought:
-        if cells.kind() is not None:
-            values = values_of(cells, kind, result or known)
+        if own_kind := cells.kind():
+            values = values_of(cells, kind or own_kind, result or known)
             result = _filled_in(result, Values(gathered(values.rows, rows), values.data))
     if known is not None and (result is None or result.rows.min(initial=0) < 0):
         from_catalog = Values(gathered(known.rows, entries.positions), known.data)
@@ -96,6 +103,8 @@ def label_features(values: Values, n_codes: int | None = None) -> Features:
 
 
 def _rows_where(has_value: Array) -> Array:
+    if np.count_nonzero(has_value) == len(has_value) <= _MOST_IN_A_REQUEST:
+        return positions(len(has_value))
     return np.where(has_value, np.arange(len(has_value)), -1)
 
 
@@ -112,12 +121,12 @@ def _vector_features(cells: Cells, like: Values | None) -> tuple[Array, Any]:
         if is_sparse != issparse(matrix):
             matrix = csr_array(matrix) if is_sparse else matrix.toarray()
     try:
-        rows, space = Features.of_rows(matrix.astype(np.float32, copy=False))
+        rows, space = Features.of_rows(matrix)
     except UnalikeError as error:
         raise UnalikeError(f"{cells.name}:{str(error).partition(':')[2]}") from error
     if isinstance(space, DenseSpace) and len(space.scale) == 0:  # A kernel may look at row 0.
-        space = DenseSpace(np.ones((1, matrix.shape[1]), np.float32), np.ones(1))
-    return rows, type(space)(*map(frozen, space))
+        space = dense_space(np.ones((1, matrix.shape[1]), np.float32))
+    return rows, space
 
 
 def _filled_in(first: Values | None, second: Values) -> Values:

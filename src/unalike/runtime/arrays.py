@@ -25,6 +25,11 @@ def positions(size: int) -> Array:
     return frozen(np.arange(size, dtype=np.int32))
 
 
+def is_positions(array: Array) -> bool:
+    """Whether a request's `positions` gave it, so that indexing by it can be skipped."""
+    return array.dtype == np.int32 and len(array) <= 10_000 and array is positions(len(array))
+
+
 @lru_cache(1024)
 def one_stretch(size: int) -> Array:
     """The offsets of a batch of one list."""

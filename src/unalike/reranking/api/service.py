@@ -23,7 +23,7 @@ from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import Planner, pins_of
 from unalike.reranking.rules.breaches import Breach
-from unalike.runtime.arrays import Array, one_stretch
+from unalike.runtime.arrays import Array, is_positions, one_stretch, positions
 from unalike.runtime.progress import notices
 
 Ids = list[Any] | Array
@@ -63,7 +63,8 @@ class Service:
     def answer(self, request: Request) -> tuple[list[Any], Breach | None]:
         keys = _Keys(self.catalog)
         ids = _as_sequence(request.ids)
-        items = keys.of(ids)
+        alone = request.shown is request.pinned is self._pins is None
+        items = keys.of_only(ids) if alone else keys.of(ids)
         scores = keys.masked(items, checked_scores(request.scores, len(items)))
         k = self._planner.options["k"]
         if request.k is not None:
@@ -82,9 +83,12 @@ class Service:
         plan = self._plan
         entry_keys = None
         if plan is None or keys.new or (own is not None and self._planner.uses(own)):
-            items, settled, entry_keys = as_entries(offsets, items, scores, settled)
-            rows = np.arange(len(entry_keys))
-            rows[len(items) :] = -1
+            rows = entry_keys = items
+            if not is_positions(items):
+                items, settled, entry_keys = as_entries(offsets, items, scores, settled)
+                rows = positions(len(items))
+                if n_settled := len(entry_keys) - len(items):
+                    rows = np.append(rows, np.full(n_settled, -1))
             brought = [] if own is None else [(own, rows)]
             plan = self._planner.plan(Entries(entry_keys, len(self.catalog), keys.ids_of, brought))
         if k != plan.k:
@@ -211,6 +215,16 @@ class _Keys:
         keys[rows] = np.fromiter(numbers, np.int32, len(rows))
         return keys
 
+    def of_only(self, ids: Ids) -> Array:
+        """As `of`, where no other ids follow. With no catalog, distinct ones need no looking up."""
+        if self._catalog:
+            return self.of(ids)
+        listed = ids.tolist() if isinstance(ids, np.ndarray) else ids
+        if not _are_plainly_distinct(listed):
+            return self.of(ids)
+        self._as_given = listed
+        return positions(len(listed))
+
     def masked(self, keys: Array, scores: Array) -> Array:
         padding = self.new.get(str(PADDING))
         return scores if padding is None else np.where(keys == padding, -np.inf, scores)
@@ -220,6 +234,17 @@ class _Keys:
         size = len(known)
         ids = [known.item(key) if key < size else self._as_given[key - size] for key in keys]
         return np.fromiter(ids, object, len(ids))
+
+
+def _are_plainly_distinct(ids: list[Any]) -> bool:
+    """Whether they are all text or all integers, with no repeat and no padding."""
+    try:
+        "".join(ids)  # The quickest way to see that all are text.
+    except TypeError:
+        if set(map(type, ids)) != {int}:
+            return False
+    distinct = set(ids)
+    return len(distinct) == len(ids) and distinct.isdisjoint((PADDING, str(PADDING)))
 
 
 def _id_text(value: Any) -> str:
