@@ -113,6 +113,21 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     assert run(START + script, tmp_path) == expected
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists a process's threads")
+def test_a_batch_works_after_a_fork_where_polars_was_only_imported(tmp_path):
+    script = """
+import multiprocessing, polars as pl, unalike
+
+def child():
+    rows = pl.DataFrame({"user_id": 1, "item_id": [1, 2, 3], "score": [3, 2, 1], "s": list("aab")})
+    return unalike.diversify(rows, metric="s", k=2, alpha=1)["item_id"].to_list()
+
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(child).get(240))
+"""
+    assert run(script, tmp_path) == [1, 3]
+
+
 @needs_fork
 def test_under_gunicorn_with_preload(tmp_path):
     pytest.importorskip("gunicorn")

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 _POLARS_THREADS = ("polars", "async-executor", "tokio", "rayon")
+_STARTED_BY_IMPORT = "polars-ooc"  # A cleaner, for which nothing waits.
 _SERVE = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
     "function, arguments = pickle.load(sys.stdin.buffer); "
@@ -67,7 +68,7 @@ def _in_child() -> None:
 
 
 def _has_polars_threads() -> bool:
-    """Importing polars starts none. Where threads cannot be listed, assume the worst."""
+    """Whether polars has done any work. Where threads cannot be listed, assume the worst."""
     from contextlib import suppress
     from pathlib import Path
 
@@ -75,4 +76,5 @@ def _has_polars_threads() -> bool:
     for file in Path("/proc/self/task").glob("*/comm"):
         with suppress(OSError):  # The thread has just ended.
             names.append(file.read_text(errors="replace"))
-    return not names or any(name.startswith(_POLARS_THREADS) for name in names)
+    workers = (name for name in names if not name.startswith(_STARTED_BY_IMPORT))
+    return not names or any(name.startswith(_POLARS_THREADS) for name in workers)
