@@ -1,0 +1,93 @@
+"""`measure` on a Spark DataFrame."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+from pyspark.sql import DataFrame, types
+
+import unalike
+from unalike.catalog import Catalog, as_catalog
+from unalike.diversity.registry import features_of, loaded, supported_metrics
+from unalike.errors import UnalikeError
+from unalike.evaluation.measure import MetricChoices
+from unalike.runtime.arrays import as_list
+from unalike.runtime.files import PathLike
+from unalike.spark.shipping import opened, ship
+from unalike.spark.tables import SparkTable, as_arrow, by_user
+from unalike.tables import Columns
+
+_IDS = ["user_id", "item_id"]
+_NEED_A_TEST = ("ndcg", "recall", "serendipity", "alpha_ndcg", "subtopic_recall")
+
+
+def measure(
+    lists: DataFrame,
+    catalog: Catalog | PathLike | None = None,
+    metrics: MetricChoices = None,
+    *,
+    test: DataFrame | None = None,
+    k: int | None = None,
+    personal_weight: float = 0,
+    columns: Mapping[str, str | list[str]] | None = None,
+) -> DataFrame:
+    """Measure each user's list, as `unalike.measure` does.
+
+    Args:
+        lists: Rows of user_id, item_id and perhaps rank.
+        catalog: A `Catalog`, or its folder. With none, the lists' columns are all the data.
+        metrics: Any that `unalike.measure` takes. By default they are the catalog's metrics, and
+            "ndcg" and "recall" if there is a `test`.
+        test: A DataFrame of held-out user_id, item_id and perhaps rating.
+        k: Only each list's first k items count. By default all do.
+        personal_weight: For `binomial`: how much the user's own genre shares count. The default
+            is 0.
+        columns: Your own header for a role, such as `{"item_id": "sku"}`.
+
+    Returns:
+        A row for each user, with a column for each metric.
+    """
+    catalog = as_catalog(catalog)
+    roles = Columns(columns)
+    main = SparkTable.of(lists, "lists", roles, _IDS, ["rank"])
+    main = main.only(main.readable())
+    others = {} if test is None else {"test": _likes(test, catalog, roles)}
+    roles.check_used()
+    chosen = list(map(loaded, as_list(metrics))) or _usual(main, catalog, test is not None)
+    untested = [each for each in chosen if test is None or each not in _NEED_A_TEST]
+    measured = partial(unalike.measure, k=k, personal_weight=personal_weight)
+    untested_names = iter(measured(main.empty(), catalog, untested).columns[1:])
+    names = [next(untested_names) if each in untested else each for each in chosen]
+    archive = ship(main.frame, catalog, {"genres"}.union(*map(features_of, chosen)))
+
+    def work(rows: pa.Table, tables: dict[str, pl.DataFrame]) -> pa.Table:
+        users_lists = pl.DataFrame(rows)
+        if len(likes := tables.get("test", ())):
+            values = measured(users_lists, opened(archive), chosen, test=likes)
+        else:  # One machine would refuse a test that has none of its users.
+            values = measured(users_lists, opened(archive), untested)
+            nothing = pl.lit(None, pl.Float64)
+            values = values.with_columns(nothing.alias(n) for n in names if n not in values)
+        users = as_arrow(values["user_id"]).cast(rows["user_id"].type)
+        return pa.table({"user_id": users} | {name: as_arrow(values[name]) for name in names})
+
+    fields = [main.fields()[0], *(types.StructField(name, types.DoubleType()) for name in names)]
+    return by_user(main, others, work, fields)
+
+
+def _usual(lists: SparkTable, catalog: Catalog, has_test: bool) -> list[Any]:
+    usual = supported_metrics(catalog) or as_list(lists.vector_column())
+    if not usual and not has_test:
+        raise UnalikeError("Name a column as the `metrics`, or give a catalog that has a metric.")
+    return [*usual, *(("ndcg", "recall") if has_test else ())]
+
+
+def _likes(test: DataFrame, catalog: Catalog, roles: Columns) -> SparkTable:
+    table = SparkTable.of(test, "test", roles, _IDS, ["rating"])
+    least = catalog.info.min_rating
+    if least is not None and "rating" in table.names[: table.n_roles]:
+        is_liked = table.column("rating").cast("double") >= least
+        table = table._replace(frame=table.frame.filter(is_liked))
+    return table.only(_IDS)
