@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unalike.catalog.cells import text_of
 from unalike.reranking.option_types import EVERY_OTHER
 from unalike.runtime.arrays import Array
 
@@ -46,6 +45,8 @@ class RuleTable(NamedTuple):
 
 def rules_in(options: Mapping[str, Any]) -> tuple[Rule, ...]:
     """From checked options, in order of priority. A value's rule comes before its column's."""
+    from unalike.catalog.cells import text_of  # A search with no rules starts sooner without it.
+
     rules = []
     for kind, option in enumerate(RULE_OPTIONS):
         for column, limits in (options[option] or {}).items():
