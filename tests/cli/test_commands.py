@@ -35,7 +35,7 @@ def test_from_ratings_to_measures(command, real_data, movies, tmp_path):
 
     lists.select("item_id", "user_id", p="score").write_parquet(tmp_path / "scores.parquet")
     options = ["--catalog", "m", "--metric", "ratings", "-k", 3, "--column", "score=p"]
-    expected = unalike.diversify(lists, movies, metric="ratings", k=3)
+    expected = unalike.diversify(lists.drop("rank", "diverse"), movies, metric="ratings", k=3)
     assert_frame_equal(
         table_from(command("diversify", "scores.parquet", *options)), expected, check_dtypes=False
     )

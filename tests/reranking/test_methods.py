@@ -127,7 +127,7 @@ def test_a_history_can_be_given_through_every_interface(method):
 )
 def test_what_is_refused(sample, options, message):
     with refused(message):
-        unalike.Diversifier(sample, **options)
+        unalike.Diversifier(sample, **options)([1], [1])
 
 
 @pytest.mark.hypothesis  # So that it also runs with bounds checked.
