@@ -20,6 +20,7 @@ PARTS = [
     "measure",
     "million",
     "commands",
+    "startup",
     "server",
     "reports",
     "scale",
