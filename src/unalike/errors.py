@@ -19,6 +19,10 @@ class UnalikeError(ValueError):
     """
 
 
+class RecommenderError(UnalikeError):
+    """A study's own recommender failed or hung. The message is for the researcher."""
+
+
 def a_few(values: Iterable[object], shown: int = 5) -> str:
     """Quote the first few values, and count the rest."""
     everything = list(values)
