@@ -5,7 +5,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -16,6 +16,7 @@ from unalike.tables.unpacking import read_settings
 Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,59}$")]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1000)]
+Value = TypeVar("Value")
 
 _FIXES = {
     "missing": "This key is missing. Add it.",
@@ -31,6 +32,15 @@ _SLIPS = {
     r"= *\d+,\d": "Write numbers with a decimal point.",
     r"= *[^\s\d\"'\[{]": 'Put text in straight quotes, "like this". Write true and false small.',
 }
+
+
+def added(default: Value) -> Value:
+    """The default of a key that format 1 lacked at first.
+
+    A design is known by a hash of its JSON. The key stays out of that while it has its default, so
+    that stored designs keep their ids.
+    """
+    return cast(Value, Field(default, exclude_if=lambda value: value == default))
 
 
 class Settings(BaseModel):

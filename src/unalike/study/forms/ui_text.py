@@ -1,6 +1,6 @@
 """What a participant can read that belongs to no one step."""
 
-from unalike.study.settings import Settings
+from unalike.study.settings import Settings, added
 
 
 class Words(Settings):
@@ -40,6 +40,8 @@ class Words(Settings):
     server_error: str = (
         "Something went wrong. Your earlier answers are safe. Please reload the page."
     )
+    # Each further word needs `added`, or every stored design would get another id.
+    screened_out: str = added("This study is not a match for you. Thank you for your time.")
 
 
 def fill(text: str, **values: object) -> str:
