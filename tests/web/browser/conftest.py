@@ -1,0 +1,54 @@
+"""A study's real server, and windows of Chromium on it."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from unalike.web.hosting.server import served
+
+
+@pytest.fixture
+def serve():
+    """`serve(study)` is the study's link. Its server starts once, and lasts for the test."""
+    links = {}
+    with ExitStack() as servers:
+
+        def serve(study):
+            if study.folder not in links:
+                links[study.folder] = servers.enter_context(served(study)).url
+            return links[study.folder]
+
+        yield serve
+
+
+@pytest.fixture
+def visit(chromium, serve):
+    """`visit(study, "?PROLIFIC_PID=a")` is a page at that link, in a browser of its own.
+
+    Other options go to Playwright's `new_context`, and `page.context.new_page()` is a second tab.
+    A script error, a breach of the security policy or a request beyond loopback fails the test.
+    """
+    faults = []
+
+    def note_breach(message):
+        if "Security Policy" in message.text:
+            faults.append(message.text)
+
+    def note_stray(request):
+        if not request.url.startswith("http://127.0.0.1:"):
+            faults.append(request.url)
+
+    with ExitStack() as contexts:
+
+        def visit(study, link="", width=1200, height=550, **options):
+            viewport = {"width": width, "height": height}
+            context = contexts.enter_context(chromium.new_context(viewport=viewport, **options))
+            context.on("weberror", lambda fault: faults.append(fault.error))
+            context.on("console", note_breach)
+            context.on("request", note_stray)
+            page = context.new_page()
+            page.goto(serve(study) + link)
+            return page
+
+        yield visit
+    assert faults == []

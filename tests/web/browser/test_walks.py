@@ -1,0 +1,95 @@
+"""The templates from consent to code in Chromium."""
+
+import json
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+from tests.studies import CODE, edited, from_template
+from tests.web.browser.people import Keyboard, Mouse, Participant, assert_accessible
+from tests.web.sites import Host
+
+QUICK = {
+    "perception": [("rounds = 6", "rounds = 2")],
+    "placement": [("pause_seconds = 2", "pause_seconds = 0.2")],
+}
+
+
+def assert_all_in_view(page):
+    boxes = [part.bounding_box() for part in page.locator(".tiles li, #next, .chip").all()]
+    assert len(boxes) >= 25
+    assert all(box["x"] + box["width"] <= 1200 and box["y"] + box["height"] <= 550 for box in boxes)
+    page.locator(".tiles li").first.focus()
+    expect(page.locator("#details")).to_contain_text(page.locator(".card-title").first.inner_text())
+    page.keyboard.press("Escape")
+
+
+@pytest.mark.parametrize("template", ["perception", "placement"])
+@pytest.mark.parametrize("data", ["sample", "stored_books"])
+def test_from_consent_to_code(request, visit, tmp_path, data, template):
+    study = from_template(tmp_path, template, request.getfixturevalue(data), *QUICK[template])
+    people = []
+    for hand in (Mouse, Keyboard):
+        page = visit(study, f"?PROLIFIC_PID={hand.__name__}")
+        people.append(person := Participant(page, hand(page)))
+        checked = set()
+        while page.locator("#page").count():
+            expect(page.locator("#page")).to_be_visible()
+            kind = page.evaluate("page.dataset.step + page.elements.length")
+            if hand is Mouse and kind not in checked:
+                checked.add(kind)
+                assert_accessible(page)
+                if page.locator(".lists").count():
+                    assert_all_in_view(page)
+            person.answer()
+        expect(page.locator("code")).to_have_text(CODE)
+        assert_accessible(page)
+
+    results = Host(study).results()
+    assert results.participants["failed_checks"].to_list() == [0, 0]
+    stored_answers = results.answers.filter(
+        pl.col("value") > 0, pl.col("step") != "consent", ~pl.col("question").str.contains("weight")
+    )
+    lists = results.lists.filter(pl.col("step") != "elicitation")
+    for person, name in zip(people, results.participants["participant"], strict=True):
+        assert (
+            stored_answers.filter(participant=name).select("question", "value", "item_id").rows()
+            == person.expected
+        )
+        assert list(map(json.loads, lists.filter(participant=name)["items"])) == person.lists
+    assert results.answers.filter(question="comments")["text"].to_list() == ["Ça va, <b>"] * 2
+
+
+def test_mishaps(visit, serve, short_study):
+    study = edited(short_study.folder, ("title = 'T'", "title = 'T'\nwindow.width = 1200"))
+    page = visit(study, width=900, has_touch=True)
+    expect(page.locator("#window")).to_be_visible()
+    page.set_viewport_size({"width": 1200, "height": 550})
+    expect(page.locator("#window")).to_be_hidden()
+    person = Participant(page, Mouse(page))
+    for _ in range(3):
+        person.answer()
+
+    page.locator("#next").click()
+    expect(page.locator("#problem")).to_have_text("Please place every list on the strip.")
+    for lane in page.locator(".lane").all():
+        lane.tap()
+    page.route(page.url, lambda route: route.fulfill(status=503), times=1)
+    page.locator("#next").click()
+    expect(page.locator("#problem")).to_contain_text("could not be saved")
+    page.reload()
+    with page.expect_navigation():
+        page.locator("#next").dblclick()
+    page.go_back()
+    page.goto(serve(study))
+    expect(page.locator("#page")).to_have_attribute("data-number", "1")
+
+    page.goto(f"{serve(study)}researcher/")
+    assert_accessible(page)
+    page.fill("#password", study.secret("password"))
+    page.click("button")
+    expect(page.locator("#figures")).to_contain_text("Under way")
+    assert_accessible(page)
+    positions = Host(study).results().answers.filter(question="position")["value"]
+    assert positions.to_list() == pytest.approx([0.5] * 3, abs=0.005)
