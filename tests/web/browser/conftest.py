@@ -22,8 +22,8 @@ def serve():
 
 
 @pytest.fixture
-def visit(chromium, serve):
-    """`visit(study, "?PROLIFIC_PID=a")` is a page at that link, in a browser of its own.
+def window(chromium):
+    """`window(url)` is a page at that address, in a browser of its own.
 
     Other options go to Playwright's `new_context`, and `page.context.new_page()` is a second tab.
     A script error, a breach of the security policy or a request beyond loopback fails the test.
@@ -40,15 +40,25 @@ def visit(chromium, serve):
 
     with ExitStack() as contexts:
 
-        def visit(study, link="", width=1200, height=550, **options):
+        def window(url, width=1200, height=550, **options):
             viewport = {"width": width, "height": height}
             context = contexts.enter_context(chromium.new_context(viewport=viewport, **options))
             context.on("weberror", lambda fault: faults.append(fault.error))
             context.on("console", note_breach)
             context.on("request", note_stray)
             page = context.new_page()
-            page.goto(serve(study) + link)
+            page.goto(url)
             return page
 
-        yield visit
+        yield window
     assert faults == []
+
+
+@pytest.fixture
+def visit(window, serve):
+    """`visit(study, "?PROLIFIC_PID=a")` is a `window` at that link of the study."""
+
+    def visit(study, link="", *size, **options):
+        return window(serve(study) + link, *size, **options)
+
+    return visit

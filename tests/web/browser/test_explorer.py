@@ -5,13 +5,13 @@ import polars as pl
 from playwright.sync_api import expect
 
 import unalike
-from tests.web.test_browser import assert_accessible, window
+from tests.web.browser.people import assert_accessible
 from unalike.web.hosting.process import spawned
 
 
-def test_the_calls_on_the_page_give_the_list_on_the_page(chromium, sample, command):
-    with spawned(["explore", str(sample.path)]) as server, window(chromium, server.url) as page:
-        page.goto(server.url)
+def test_the_calls_on_the_page_give_the_list_on_the_page(window, sample, command):
+    with spawned(["explore", str(sample.path)]) as server:
+        page = window(server.url)
         page.fill("#query", "toy story")
         page.locator("#found button").first.click()
         page.locator("#liked button").first.click()
