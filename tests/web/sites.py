@@ -32,10 +32,14 @@ class Host:
         self.observer = Observer(study.maker)
         self.random = np.random.default_rng(0)
 
-    def arrive(self, recruitment_id=None, **link):
+    def arrive(self, recruitment_id=None, client=None, **link):
         link |= {"PROLIFIC_PID": recruitment_id} if recruitment_id else {}
-        person = Person(self, browser(), "/study/")
-        person.landing = person.client.get(f"/?{urlencode(link)}", follow=True).text
+        client = client or browser()
+        landing = client.get(f"/?{urlencode(link)}", follow=True)
+        person = Person(
+            self, client, landing.redirect_chain[-1][0] if landing.redirect_chain else "/study/"
+        )
+        person.landing = landing.text
         return person
 
     def researcher(self):
@@ -45,8 +49,7 @@ class Host:
 
     def preview(self, **choices):
         client = self.researcher()
-        client.post("/researcher/start-preview", choices)
-        return Person(self, client, "/researcher/preview/")
+        return Person(self, client, client.post("/researcher/start-preview", choices).url)
 
 
 class Person:

@@ -205,7 +205,12 @@ def export(
     if approvals and approvals.suffix.lower() != ".txt":
         raise UnalikeError(f"--approvals {approvals}: end the name in .txt.")
     open_database(study)
-    from unalike.web.storage.records import approved_ids, cohort_for, read_results
+    from unalike.web.storage.records import (
+        approved_ids,
+        cohort_for,
+        left_off_approvals,
+        read_results,
+    )
 
     results = read_results(study, rehearsal)
     names = write_export(results, out, file_format)
@@ -231,6 +236,8 @@ def export(
             f"Wrote {counted(len(ids), 'recruitment id')} to {approvals}. Keep it apart "
             "from the data."
         )
+        if notice := left_off_approvals(cohort_for(rehearsal)):
+            notices.warning(notice)
 
 
 @app.command()

@@ -56,6 +56,13 @@ class Study:
         self.database = self.data / "study.sqlite3"
         self.covers = self.folder / "covers"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the study as it was read here, and opens only the catalog anew."""
+        design = self.design.model_dump(mode="json")
+        made_anew = ("design", "design_id", "catalog", "maker", "_step_types")
+        kept = {name: value for name, value in vars(self).items() if name not in made_anew}
+        return kept | {"_toml": design, "_setup": self._setup}
+
     @cached_property
     def _toml(self) -> dict[str, Any]:
         table = read_toml(self.label / STUDY_FILE)

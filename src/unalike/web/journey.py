@@ -1,6 +1,5 @@
 """Moves one participant through their design, storing each page and its answers once."""
 
-import secrets
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import cached_property
@@ -15,13 +14,14 @@ from unalike.study.steps.base import Step
 from unalike.study.visit.assignment import Cell, least_filled
 from unalike.study.visit.records import Form, Page
 from unalike.study.visit.visit import Visit
+from unalike.web.enrolment import store_claim
 from unalike.web.models import (
+    DECLINED,
     FINISHED,
     UNFINISHED,
-    Control,
-    Identity,
     Participant,
     ShownPage,
+    lock_enrolment,
     writing,
 )
 from unalike.web.site import Site
@@ -30,46 +30,14 @@ from unalike.web.statements import AnsweredPages, find, update
 _LONGEST_VIEW_SECONDS = 7 * 24 * 3600
 
 
-def returning(cohort: str, recruitment_id: str) -> Participant | None:
-    return Participant.objects.filter(
-        identity__cohort=cohort, identity__recruitment_id=recruitment_id
-    ).first()
-
-
-def enrol(
-    site: Site,
-    cohort: str,
-    recruitment_id: str = "",
-    parameters: dict[str, str] | None = None,
-    **fields: Any,
-) -> Participant:
-    with writing():
-        _lock()
-        if recruitment_id and (known := returning(cohort, recruitment_id)):
-            return known
-        fields.setdefault("seed", secrets.randbits(31))
-        person = Participant.objects.create(cohort=cohort, design_id=site.study.design_id, **fields)
-        if recruitment_id:
-            Identity.objects.create(
-                participant=person,
-                cohort=cohort,
-                recruitment_id=recruitment_id,
-                parameters=parameters or {},
-            )
-        return person
-
-
-def _lock() -> None:
-    """Let one transaction at a time count heads. On SQLite, each has the whole database anyway."""
-    Control.objects.select_for_update().get(pk=1)
-
-
 class Journey:
     """It lasts for one request."""
 
     def __init__(self, site: Site, person: Participant) -> None:
         self.site = site
         self.person = person
+        if person.position == 0 and person.design_id != site.study.design_id:
+            self._take_up_the_current_design()
         self.design, self._same_catalog = site.design_of(person.design_id)
 
     @property
@@ -145,9 +113,10 @@ class Journey:
         status = self.step.ends_as(answers) or (FINISHED if is_last else UNFINISHED)
         failed = person.failed_checks + sum(answer.passed is False for answer in answers)
         with writing():
-            if person.position == 0:
-                _lock()
-                if self.refusal():
+            consents = self.step.asks_consent and status not in DECLINED
+            if person.position == 0 or consents:
+                lock_enrolment()
+                if self.refusal() or (consents and not store_claim(person)):
                     return
             if self._update(
                 position=position,
@@ -166,6 +135,13 @@ class Journey:
                     active_seconds=active,
                 )
 
+    def _take_up_the_current_design(self) -> None:
+        """Somebody who has only opened the link has nothing to keep."""
+        with writing():
+            if self._update(design_id=self.site.study.design_id, conditions={}):
+                ShownPage.objects.filter(participant=self.person).delete()
+        self.person.refresh_from_db()
+
     def _update(self, **fields: Any) -> bool:
         """False, and no change, if another request has moved the person on."""
         here = {"id": self.person.pk, "position": self.person.position, "status": UNFINISHED}
@@ -173,7 +149,7 @@ class Journey:
 
     def _take_place(self, cells: list[Cell], random: np.random.Generator) -> Cell:
         with writing():
-            _lock()
+            lock_enrolment()
             row = Participant.objects.filter(pk=self.person.pk)
             conditions: Cell = row.get().conditions  # Another tab may have got here first.
             if not cells[0].keys() <= conditions.keys():

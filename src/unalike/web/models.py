@@ -16,6 +16,7 @@ PREVIEW = "preview"
 REHEARSAL = "rehearsal "  # Followed by its name: each rehearsal is a cohort.
 UNFINISHED = "unfinished"
 FINISHED = "finished"
+DECLINED = ("no_consent", "unfit_device")
 
 _one_writer = RLock()
 
@@ -25,6 +26,11 @@ def writing() -> Iterator[None]:
     """A transaction. Threads queue here, since SQLite's own waiting is by ever longer sleeps."""
     with _one_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield
+
+
+def lock_enrolment() -> None:
+    """Let one transaction at a time count heads. On SQLite, each has the whole database anyway."""
+    Control.objects.select_for_update().get(pk=1)
 
 
 def new_token() -> str:
@@ -71,6 +77,8 @@ class Participant(models.Model):
     seen_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
+    claim: "Identity | None" = None  # The id in their link, until it is stored. It is no column.
+
 
 class Identity(models.Model):
     """A recruitment id, kept apart from the answers."""
@@ -108,3 +116,12 @@ class ShownPage(models.Model):
 
     def page(self) -> Page:
         return Page.from_json(self.step, self.number, self.lists, self.content, self.answers)
+
+
+class Failure(models.Model):
+    """A page that the study's own recommender could not make."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE)
+    step = models.CharField(max_length=60)
+    message = models.TextField()
+    happened_at = models.DateTimeField(default=timezone.now)

@@ -59,6 +59,13 @@ class Site:
         patience = timedelta(minutes=self.study.recruitment.abandoned_after_minutes)
         return Q(status=UNFINISHED, seen_at__gt=timezone.now() - patience)
 
+    def has_consented(self) -> Q:
+        """Or has answered a page, if no step asks for consent."""
+        asking = (
+            place for place, (step, _) in enumerate(self.study.design.pages) if step.asks_consent
+        )
+        return Q(position__gt=next(asking, 0))
+
     def holding_places(self, cohort: str) -> QuerySet[Participant]:
         """Valid finishers, and those who may yet become one."""
         return Participant.objects.filter(
@@ -74,7 +81,8 @@ class Site:
             return None
         if cohort == LIVE and control.state == "paused":
             return control.state
+        return "full" if self.is_full(cohort, control) else None
+
+    def is_full(self, cohort: str, control: Control) -> bool:
         target = self.target(control)
-        if target and self.holding_places(cohort).filter(position__gt=0).count() >= target:
-            return "full"
-        return None
+        return 0 < target <= self.holding_places(cohort).filter(position__gt=0).count()

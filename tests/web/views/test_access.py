@@ -11,9 +11,17 @@ SECRETS = (CODE, "first-id", "private remark")
 
 
 def every_path():
+    """With the id of the first person, which is no secret."""
+    from unalike.web.models import Participant
     from unalike.web.urls import urlpatterns
 
-    return ["/" + re.sub("<.*>", "more", str(pattern.pattern)) for pattern in urlpatterns]
+    first = Participant.objects.earliest("started_at").pk
+    routes = [
+        f"/{outer.pattern}{getattr(inner, 'pattern', '')}"
+        for outer in urlpatterns
+        for inner in getattr(outer, "url_patterns", [""])
+    ]
+    return [re.sub("<.*>", "more", route.replace("<person:person_id>", first)) for route in routes]
 
 
 def test_nobody_else_learns_an_id_an_answer_or_the_code(site):
@@ -50,7 +58,15 @@ def test_forms_need_their_token_and_pages_call_no_other_host(site):
     assert client.post("/study/", {"consent": "agreed"}).status_code == 403
 
 
-def test_logins_are_throttled(site):
+def test_wrong_passwords_do_not_lock_the_researcher_out(site):
+    tries = [browser().post("/researcher/login", {"password": "guess"}) for _ in range(6)]
+    assert [response.status_code for response in tries] == [403] * 5 + [429]
+    assert site.researcher().get("/researcher/").status_code == 200
+
+
+def test_a_short_password_cannot_be_guessed_at_speed(host, short_study):
+    short_study.kept("password", "letmein")
+    site = host(short_study)
     inside = site.researcher()
     password = {"password": site.study.secret("password")}
     tries = [

@@ -8,17 +8,25 @@ from pydantic import Field, field_validator
 
 from unalike.study.forms.ui_text import fill
 from unalike.study.settings import Settings
+from unalike.study.visit.records import Form
 
 _LONGEST_ID = 200
+# What a program writes for a missing value, and a site's placeholders that nothing filled in.
+_NO_ID = re.compile(
+    r"[{}<>]|^%.*%$|^\[.*\]$|^\$\w+$|^[\W_]*$"
+    r"|^\W*(none|null|nil|undefined|nan|n/?a|false|true|unknown|missing|empty|blank)\W*$",
+    re.IGNORECASE,
+)
 
 
-class Codes(Settings):
-    """Where `failed_checks` is empty, those people get the code for `finished`."""
+class Endings(Settings):
+    """A text for each way to end. With no `failed_checks`, those people get that of `finished`."""
 
     finished: str = ""
     failed_checks: str = ""
     no_consent: str = ""
     unfit_device: str = ""
+    screened_out: str = ""
 
     def for_outcome(self, status: str, excluded: bool) -> str:
         failed = status == "finished" and excluded and self.failed_checks
@@ -29,28 +37,45 @@ class Recruitment(Settings):
     id_parameter: str = "PROLIFIC_PID"
     other_parameters: list[str] = Field(default=["STUDY_ID", "SESSION_ID"])
     require_id: bool = False
+    shared_computer: bool = False
     return_url: str = "https://app.prolific.com/submissions/complete?cc={code}"
-    codes: Codes = Codes()
+    codes: Endings = Endings()
+    urls: Endings = Endings()
     target: Annotated[int, Field(ge=0)] = 0
     abandoned_after_minutes: Annotated[float, Field(gt=0, le=1e6)] = 30
 
-    @field_validator("return_url")
+    @field_validator("return_url", "urls")
     @classmethod
-    def _is_a_web_address(cls, url: str) -> str:
-        if url and not url.startswith(("https://", "http://")):
-            raise ValueError("Begin it with https://, or leave it empty.")
-        if unknown := set(re.findall(r"{[^}]*}", url)) - {"{code}", "{id}"}:
-            raise ValueError(f"It can hold {{code}} and {{id}}, but not {min(unknown)}.")
-        return url
+    def _are_web_addresses(cls, urls: str | Endings) -> str | Endings:
+        for url in [urls] if isinstance(urls, str) else urls.model_dump().values():
+            if url and not url.startswith(("https://", "http://")):
+                raise ValueError("Begin it with https://, or leave it empty.")
+            if unknown := set(re.findall(r"{[^}]*}", url)) - {"{code}", "{id}"}:
+                raise ValueError(f"It can hold {{code}} and {{id}}, but not {min(unknown)}.")
+        return urls
 
-    def link_back(self, code: str, person: str) -> str:
-        if "{code}" in self.return_url and not code:
+    def id_in(self, link: Form) -> str:
+        """A link may carry the placeholder and, after it, the real id."""
+        ids = map(clean_id, link.many(self.id_parameter))
+        return next((each for each in ids if each and each != self.id_parameter), "")
+
+    def others_in(self, link: Form) -> dict[str, str]:
+        return {name: clean_id(link.one(name)) for name in self.other_parameters}
+
+    def link_back(self, status: str, excluded: bool, recruitment_id: str) -> str:
+        code = self.codes.for_outcome(status, excluded)
+        url = self.urls.for_outcome(status, excluded)
+        # An address with no code cannot tell endings apart: at SONA, opening it grants the credit.
+        if not url and recruitment_id and (status == "finished" or "{code}" in self.return_url):
+            url = self.return_url
+        if ("{code}" in url and not code) or ("{id}" in url and not recruitment_id):
             return ""
-        return fill(self.return_url, code=quote(code, safe=""), id=quote(person, safe=""))
+        return fill(url, code=quote(code, safe=""), id=quote(recruitment_id, safe=""))
 
 
 def clean_id(text: str) -> str:
     """The id, or nothing for a placeholder such as {{%PROLIFIC_PID%}} or %SURVEY_CODE%."""
     text = text.strip()
-    placeholder = re.search(r"[{}]|^%.*%$|^\[.*\]$|^(null|undefined)$", text)
-    return text if text.isprintable() and len(text) <= _LONGEST_ID and not placeholder else ""
+    return (
+        text if text.isprintable() and len(text) <= _LONGEST_ID and not _NO_ID.search(text) else ""
+    )

@@ -41,6 +41,9 @@ class Words(Settings):
         "Something went wrong. Your earlier answers are safe. Please reload the page."
     )
     # Each further word needs `added`, or every stored design would get another id.
+    not_ready: str = added("The next page could not be prepared. Your answers so far are saved.")
+    try_again: str = added("Try again")
+    next_participant: str = added("Next participant")
     screened_out: str = added("This study is not a match for you. Thank you for your time.")
 
 

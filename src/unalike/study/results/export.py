@@ -66,6 +66,8 @@ def _has_real_people(file: Path) -> bool:
 
 
 def approval_list(ids: Iterable[str]) -> bytes:
-    """One id a line, as bulk approval takes them."""
-    safe = spreadsheet_safe(pl.DataFrame({"id": list(ids)}, {"id": pl.String}))
-    return "".join(f"{line}\n" for line in safe["id"]).encode()
+    """One id a line, as bulk approval takes them. Only a possible formula gains an apostrophe."""
+    given = pl.DataFrame({"id": list(ids)}, {"id": pl.String})
+    is_plain = given["id"].str.contains(r"^[-+@]?[\w.@-]+$")
+    lines = given["id"].zip_with(is_plain, spreadsheet_safe(given)["id"])
+    return "".join(f"{line}\n" for line in lines).encode()

@@ -69,9 +69,8 @@ def serve(
         study.secret(secret)
     connection.close()
 
-    process.run(
-        partial(application, str(study.folder), host, public_url), address, port, on_ready, workers
-    )
+    load = partial(application, study, study.design_id, host, public_url)
+    process.run(load, address, port, on_ready, workers)
 
 
 def served(

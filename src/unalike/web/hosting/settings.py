@@ -64,6 +64,7 @@ def study_settings(secret_key: str) -> dict[str, Any]:
         "DEFAULT_AUTO_FIELD": "django.db.models.BigAutoField",
         "CSRF_COOKIE_NAME": f"{cookie}_csrf",
         "CSRF_COOKIE_HTTPONLY": True,
+        "CSRF_FAILURE_VIEW": "unalike.web.views.participant.without_cookie",
         "SESSION_COOKIE_NAME": f"{cookie}_researcher",
         "PARTICIPANT_COOKIE_NAME": f"{cookie}_participant",
     }

@@ -8,8 +8,12 @@ from unalike.web.hosting.assets import application_with
 from unalike.web.storage.database import open_database
 
 
-def application(folder: str, host: str, public_url: str) -> Any:
-    study = Study(folder)
+def application(study: Study, checked_design: str, host: str, public_url: str) -> Any:
+    """A worker may start long after the check, in place of one that died."""
+    if study.design_id != checked_design:
+        raise SystemExit(
+            "Error: The catalog has changed since the study was checked. Serve the study again."
+        )
     open_database(study, host, public_url, serving=True)
     from unalike.web.site import Site
 

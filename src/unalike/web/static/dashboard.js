@@ -1,10 +1,16 @@
-// Keeps the dashboard's figures live.
-setInterval(async () => {
+// Keeps the dashboard live.
+async function refresh() {
   if (document.hidden) return;
-  const url = new URL(location);
-  url.searchParams.set("figures", "");
-  const response = await fetch(url).catch(() => null);
+  const response = await fetch(location.href).catch(() => null);
   if (response?.redirected) return location.reload();
   document.getElementById("stale").hidden = Boolean(response?.ok);
-  if (response?.ok) document.getElementById("figures").innerHTML = await response.text();
-}, 5000);
+  if (!response?.ok) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const id of ["figures", "without-id", "recruitment"]) {
+    const [shown, latest] = [document, fresh].map((page) => page.getElementById(id));
+    // The controls change only with their state, so that a target being typed stays.
+    if (shown && !(shown.dataset.state && shown.dataset.state === latest.dataset.state)) shown.replaceWith(latest);
+  }
+}
+setInterval(refresh, 5000);
+document.addEventListener("visibilitychange", refresh);

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import connection
 
-from unalike.errors import UnalikeError
+from unalike.errors import UnalikeError, counted
 from unalike.study.folder import Study
 from unalike.study.results.reading import completed
 from unalike.study.results.tables import Results, StoredPage, tabulate
@@ -95,6 +95,17 @@ def approved_ids(cohort: str) -> list[str]:
     return list(valid.order_by("recruitment_id").values_list("recruitment_id", flat=True))
 
 
+def left_off_approvals(cohort: str) -> str:
+    """A notice of the valid finishers who came with no recruitment id, if there are any."""
+    valid = Participant.objects.filter(cohort=cohort, status=FINISHED, excluded=False)
+    if count := valid.filter(identity=None).count():
+        return (
+            f"The approval list lacks {counted(count, 'valid finisher')} whose link had no "
+            "recruitment id. Approve them by their completion code."
+        )
+    return ""
+
+
 def find_person(either_id: str, rehearsal: bool = False) -> Participant:
     people = Participant.objects.filter(cohort=cohort_for(rehearsal))
     person = (
@@ -114,7 +125,7 @@ def erase(person: Participant) -> None:
     # Deleted rows linger in the file's free space and in its log until both are rewritten.
     with connection.cursor() as cursor:
         if connection.vendor != "sqlite":
-            cursor.execute("VACUUM FULL web_shownpage, web_identity, web_participant")
+            cursor.execute("VACUUM FULL web_failure, web_shownpage, web_identity, web_participant")
             return
         cursor.execute("VACUUM")
         if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:

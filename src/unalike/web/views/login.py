@@ -18,6 +18,8 @@ from unalike.web.views.pages import see_other
 
 HOME = "/researcher/"
 _TRIES_A_MINUTE = 5  # For everybody together, since no address is stored.
+# Nobody can guess a password as long as the one that we make, so it works whatever others try.
+_UNGUESSABLE_LENGTH = 20
 
 
 def _proof(password: str) -> str:
@@ -42,16 +44,18 @@ def log_in(request: HttpRequest) -> HttpResponse:
     if request.method == "GET":
         return render(request, "researcher/login.html")
     password = Site.current.password
+    is_right = constant_time_compare(request.POST.get("password", "").strip(), password)
     with writing():
         counts = Control.objects.select_for_update().get(pk=1)
         now = timezone.now()
         if now - counts.counting_since > timedelta(minutes=1):
             counts.wrong_passwords = 0
             counts.counting_since = now
-        if counts.wrong_passwords >= _TRIES_A_MINUTE:
+        is_exempt = is_right and len(password) >= _UNGUESSABLE_LENGTH
+        if counts.wrong_passwords >= _TRIES_A_MINUTE and not is_exempt:
             problem = "Too many wrong passwords. Please wait a minute."
             return render(request, "researcher/login.html", {"problem": problem}, status=429)
-        if not constant_time_compare(request.POST.get("password", "").strip(), password):
+        if not is_right:
             counts.wrong_passwords += 1
             counts.save()
             problem = "That is not the password."

@@ -4,16 +4,20 @@ from collections import Counter, defaultdict
 from statistics import median
 from typing import Any
 
-from django.db.models import Count, Min
+from django.db.models import Count, Max, Min
 
-from unalike.web.models import FINISHED, UNFINISHED, Participant, ShownPage
+from unalike.web.models import FINISHED, UNFINISHED, Failure, Participant, ShownPage
 from unalike.web.site import Site
 
 
 def overview(site: Site, cohort: str) -> dict[str, Any]:
     everyone = Participant.objects.filter(cohort=cohort)
     people = list(everyone)
-    active = set(everyone.filter(site.active()).values_list("id", flat=True))
+    unfinished = everyone.filter(status=UNFINISHED)
+    only_opened = unfinished.exclude(site.has_consented()).count()
+    active = set(
+        unfinished.filter(site.active(), site.has_consented()).values_list("id", flat=True)
+    )
     valid = [person for person in people if person.status == FINISHED and not person.excluded]
     statuses = Counter(person.status for person in people)
     minutes = [(p.finished_at - p.started_at).total_seconds() / 60 for p in valid if p.finished_at]
@@ -23,12 +27,17 @@ def overview(site: Site, cohort: str) -> dict[str, Any]:
         "valid": len(valid),
         "active": len(active),
         "excluded": statuses[FINISHED] - len(valid),
-        "abandoned": statuses[UNFINISHED] - len(active),
+        "abandoned": statuses[UNFINISHED] - len(active) - only_opened,
+        "only_opened": only_opened,
         "declined": len(people) - statuses[FINISHED] - statuses[UNFINISHED],
         "minutes": median(minutes) if minutes else None,
         "funnel": _funnel(site, cohort, statuses[FINISHED]),
         "cells": _cells(site, valid, under_way).items(),
         "checks": _checks(cohort),
+        "failures": Failure.objects.filter(participant__cohort=cohort)
+        .values("step", "message")
+        .annotate(people=Count("participant", distinct=True), last=Max("happened_at"))
+        .order_by("-last")[:5],
         "designs": everyone.values("design_id")
         .annotate(people=Count("id"), since=Min("started_at"))
         .order_by("since"),

@@ -11,14 +11,24 @@ from django.template import engines
 from django.template.loader import get_template
 from django.utils.crypto import constant_time_compare
 
-from unalike.errors import UnalikeError
+from unalike.errors import RecommenderError, UnalikeError
 from unalike.study.design.design import Design
 from unalike.study.forms.ui_text import fill
 from unalike.study.steps import STEPS
 from unalike.study.steps.base import Step
 from unalike.study.visit.records import Form, InvalidAnswersError
+from unalike.web.enrolment import recruitment_id_of
 from unalike.web.journey import Journey
-from unalike.web.models import FINISHED, LIVE, PREVIEW, UNFINISHED, Identity, Participant, ShownPage
+from unalike.web.models import (
+    FINISHED,
+    LIVE,
+    PREVIEW,
+    UNFINISHED,
+    Failure,
+    Participant,
+    ShownPage,
+    writing,
+)
 from unalike.web.site import Site
 
 _log = logging.getLogger("django.request")
@@ -26,6 +36,10 @@ _log = logging.getLogger("django.request")
 
 def see_other(path: str) -> HttpResponse:
     return HttpResponseRedirect(path, status=303)
+
+
+def with_final_slash(request: HttpRequest, **_: str) -> HttpResponse:
+    return see_other(request.get_full_path(force_append_slash=True))
 
 
 def message(
@@ -44,7 +58,10 @@ def show_or_save(request: HttpRequest, person: Participant) -> HttpResponse:
         return _show_end(request, journey)
     if refusal := journey.refusal():
         return message(request, refusal, design=journey.design)
-    return _show_page(request, journey)
+    try:
+        return _show_page(request, journey)
+    except RecommenderError as error:
+        return _offer_another_try(request, journey, error)
 
 
 def run_action(request: HttpRequest, person: Participant, action: str) -> HttpResponse:
@@ -102,6 +119,18 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
     return render(request, "page.html", context | step.context(page, words))
 
 
+def _offer_another_try(
+    request: HttpRequest, journey: Journey, error: RecommenderError
+) -> HttpResponse:
+    """Nothing of the page is stored, so a reload builds it afresh. Only researchers see why."""
+    with writing():
+        Failure.objects.create(participant=journey.person, step=journey.step.id, message=str(error))
+    context = _frame(journey) | {"title": journey.design.words.not_ready, "try_again": True}
+    if context["preview"]:
+        context["failure"] = str(error)
+    return render(request, "message.html", context, status=503)
+
+
 def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
     person = journey.person
     design = journey.design
@@ -117,8 +146,10 @@ def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
         context["title"] = getattr(design.words, person.status, design.words.closed)
     if person.cohort == LIVE:
         context["code"] = code = recruitment.codes.for_outcome(person.status, person.excluded)
-        if identity := Identity.objects.filter(participant=person).first():
-            context["link"] = recruitment.link_back(code, identity.recruitment_id)
+        context["link"] = recruitment.link_back(
+            person.status, person.excluded, recruitment_id_of(person)
+        )
+        context["shared_computer"] = recruitment.shared_computer
     else:  # The real code is for real participants only.
         context |= {
             "code": "NOT-A-REAL-CODE",

@@ -3,22 +3,23 @@
 import sys
 from datetime import UTC, datetime
 
-from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import Error
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import (
+    require_GET,
+    require_http_methods,
+    require_POST,
+    require_safe,
+)
 
-from unalike.study.design.recruitment import clean_id
 from unalike.study.visit.records import Form
-from unalike.web.journey import enrol, returning
-from unalike.web.models import LIVE, REHEARSAL, Participant, writing
+from unalike.web.enrolment import enrol, returning
+from unalike.web.models import DECLINED, LIVE, REHEARSAL, Identity, Participant, writing
 from unalike.web.site import Site
-from unalike.web.statements import find
+from unalike.web.views.cookies import address_of, claim_in, forget, remember, remembered
 from unalike.web.views.pages import message, run_action, see_other, show_or_save
-
-_COOKIE_DAYS = 60
 
 
 @require_GET
@@ -26,51 +27,79 @@ def arrive(request: HttpRequest) -> HttpResponse:
     """Resume by recruitment id, or else by cookie, or else begin."""
     site = Site.current
     link = Form(dict(request.GET.lists()))
-    recruitment = site.study.recruitment
     cohort = LIVE
     fields = {}
     if _is_rehearsal(request):
         cohort = REHEARSAL + link.one("run")[:40]
         if (seed := link.number("seed", 0, 2**31)) is not None:
             fields["seed"] = int(seed)
-    # A link may carry the placeholder and, after it, the real id.
-    recruitment_id = next(filter(None, map(clean_id, link.many(recruitment.id_parameter))), "")
-    person = returning(cohort, recruitment_id) if recruitment_id else _by_cookie(request)
-    if person is None or person.cohort != cohort:
-        if recruitment.require_id and not recruitment_id:
+    claim = claim_in(link)
+    person = _resuming(request, cohort, claim)
+    if person is None:
+        if site.study.recruitment.require_id and not claim:
             return message(request, "bad_link")
         if refusal := site.refusal(cohort, has_begun=False):
             return message(request, refusal)
-        parameters = {name: clean_id(link.one(name)) for name in recruitment.other_parameters}
-        person = enrol(site, cohort, recruitment_id, parameters, **fields)
-    response = see_other("/study/")
-    response.set_cookie(
-        settings.PARTICIPANT_COOKIE_NAME,
-        person.token,
-        max_age=_COOKIE_DAYS * 24 * 3600,
-        secure=settings.SESSION_COOKIE_SECURE,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
+        person = enrol(site, cohort, claim, **fields)
+    return _admit(person)
+
+
+def _resuming(request: HttpRequest, cohort: str, claim: Identity | None) -> Participant | None:
+    if claim and (known := returning(cohort, claim.recruitment_id)):
+        return known
+    latest = remembered(request)
+    if latest is None or latest.cohort != cohort or latest.status in DECLINED:
+        return None
+    if claim is None:
+        return None if Site.current.study.recruitment.shared_computer else latest
+    is_same = latest.claim and latest.claim.recruitment_id == claim.recruitment_id
+    return latest if is_same else None
+
+
+def _admit(person: Participant) -> HttpResponse:
+    return remember(see_other(address_of(person)), person)
 
 
 @require_http_methods(["GET", "POST"])
-def page(request: HttpRequest) -> HttpResponse:
-    person = _by_cookie(request)
-    return show_or_save(request, person) if person else message(request, "no_session", 403)
+def page(request: HttpRequest, person_id: str = "") -> HttpResponse:
+    person = remembered(request, person_id)
+    if person is None:
+        return without_cookie(request)
+    # The same id may have consented since, here or in another browser.
+    if person.claim and (known := returning(person.cohort, person.claim.recruitment_id)):
+        if known != person:
+            return _admit(known)
+        return remember(show_or_save(request, known), known)
+    return show_or_save(request, person)
 
 
 @require_POST
-def act(request: HttpRequest, action: str) -> HttpResponse:
-    person = _by_cookie(request)
-    return run_action(request, person, action) if person else message(request, "no_session", 403)
+def act(request: HttpRequest, action: str, person_id: str = "") -> HttpResponse:
+    person = remembered(request, person_id)
+    return run_action(request, person, action) if person else without_cookie(request)
 
 
 @require_POST
-def leave(request: HttpRequest) -> HttpResponse:
+def next_participant(request: HttpRequest, person_id: str) -> HttpResponse:
+    """On a shared computer. Without the cookie, going back shows nothing of the last person."""
+    if not Site.current.study.recruitment.shared_computer:
+        raise PermissionDenied
+    person = remembered(request, person_id)
+    return forget(see_other("/"), person) if person else see_other("/")
+
+
+def without_cookie(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Also for a form whose CSRF cookie has gone. Sending it again could never work."""
+    if request.method == "POST" and "text/html" not in request.headers.get("Accept", ""):
+        problems = {"": Site.current.study.design.words.no_session}
+        return JsonResponse({"problems": problems}, status=403)
+    return message(request, "no_session", 403)
+
+
+@require_POST
+def leave(request: HttpRequest, person_id: str = "") -> HttpResponse:
     """A bot gives its place up, as a person would by staying away."""
-    person = _by_cookie(request)
+    person = remembered(request, person_id)
     if not person or not person.cohort.startswith(REHEARSAL):
         raise PermissionDenied
     with writing():
@@ -78,7 +107,7 @@ def leave(request: HttpRequest) -> HttpResponse:
     return HttpResponse()
 
 
-@require_GET
+@require_safe
 def health(request: HttpRequest) -> HttpResponse:
     """For monitors. A rehearsal also learns which design it will meet."""
     return HttpResponse(
@@ -93,11 +122,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     """503 tells whoever asked that the database is away, and that it is worth trying again."""
     return message(request, "server_error", 503 if isinstance(sys.exception(), Error) else 500)
-
-
-def _by_cookie(request: HttpRequest) -> Participant | None:
-    token = request.COOKIES.get(settings.PARTICIPANT_COOKIE_NAME, "")
-    return find(Participant, token=token) if token.isprintable() else None
 
 
 def _is_rehearsal(request: HttpRequest) -> bool:

@@ -8,13 +8,12 @@ from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
 from unalike.study.rehearsal.dry_run import bot_form
 from unalike.study.visit.records import Form
-from unalike.web.journey import Journey, enrol
+from unalike.web.enrolment import enrol
+from unalike.web.journey import Journey
 from unalike.web.models import PREVIEW, UNFINISHED, Participant
 from unalike.web.site import Site
 from unalike.web.views.login import HOME, logged_in
 from unalike.web.views.pages import quoted_page, run_action, see_other, show_or_save
-
-_PREVIEW = f"{HOME}preview/"
 
 
 @logged_in
@@ -28,7 +27,6 @@ def start_preview(request: HttpRequest) -> HttpResponse:
         name: level for name, levels in factors if (level := form.one(f"factor:{name}")) in levels
     }
     person = enrol(site, PREVIEW, conditions=chosen)
-    request.session["preview"] = person.id
     first_step = form.one("step")
     while first_step and person.status == UNFINISHED:
         journey = Journey(site, person)
@@ -36,35 +34,35 @@ def start_preview(request: HttpRequest) -> HttpResponse:
             break
         _answer_by_bot(journey)
         person.refresh_from_db()
-    return see_other(_PREVIEW)
+    return see_other(f"{HOME}preview/{person.pk}/")
 
 
 @logged_in
 @require_http_methods(["GET", "POST"])
-def preview_page(request: HttpRequest) -> HttpResponse:
-    person = _previewer(request)
+def preview_page(request: HttpRequest, person_id: str) -> HttpResponse:
+    person = _previewer(person_id)
     return show_or_save(request, person) if person else see_other(HOME)
 
 
 @logged_in
 @require_POST
-def preview_act(request: HttpRequest, action: str) -> HttpResponse:
-    person = _previewer(request)
+def preview_act(request: HttpRequest, person_id: str, action: str) -> HttpResponse:
+    person = _previewer(person_id)
     return run_action(request, person, action) if person else see_other(HOME)
 
 
 @logged_in
 @require_POST
-def preview_skip(request: HttpRequest) -> HttpResponse:
-    if person := _previewer(request):
+def preview_skip(request: HttpRequest, person_id: str) -> HttpResponse:
+    if person := _previewer(person_id):
         journey = Journey(Site.current, person)
         if quoted_page(request, journey):
             _answer_by_bot(journey)
-    return see_other(_PREVIEW)
+    return see_other("./")
 
 
-def _previewer(request: HttpRequest) -> Participant | None:
-    return Participant.objects.filter(cohort=PREVIEW, id=request.session.get("preview", "")).first()
+def _previewer(person_id: str) -> Participant | None:
+    return Participant.objects.filter(cohort=PREVIEW, id=person_id).first()
 
 
 def _answer_by_bot(journey: Journey) -> None:

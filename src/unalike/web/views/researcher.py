@@ -17,7 +17,7 @@ from unalike.study.results.export import approval_list, export_files
 from unalike.study.visit.records import Form
 from unalike.web.models import LIVE, Control, writing
 from unalike.web.site import Site
-from unalike.web.storage.records import approved_ids, cohort_for, read_results
+from unalike.web.storage.records import approved_ids, cohort_for, left_off_approvals, read_results
 from unalike.web.views.login import HOME, logged_in
 from unalike.web.views.overview import overview
 from unalike.web.views.pages import see_other
@@ -29,16 +29,15 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     site = Site.current
     rehearsal = "rehearsal" in request.GET
     control = Control.objects.get(pk=1)
+    link = site.public_url or request.build_absolute_uri("/")
     context = {
+        **overview(site, cohort_for(rehearsal)),
         "rehearsal": rehearsal,
         "control": control,
         "target": site.target(control),
-        **overview(site, cohort_for(rehearsal)),
-    }
-    if "figures" in request.GET:
-        return render(request, "researcher/figures.html", context)
-    link = site.public_url or request.build_absolute_uri("/")
-    context |= {
+        "file_target": site.study.recruitment.target,
+        "is_full": control.state == "open" and site.is_full(LIVE, control),
+        "without_id": left_off_approvals(LIVE),
         "design": site.study.design,
         "factors": site.study.design.factors().items(),
         "states": Control.STATES,
@@ -58,6 +57,8 @@ def control(request: HttpRequest) -> HttpResponse:
         changes["state"] = form.one("state")
     if (target := form.number("target", 0, 1e9)) is not None:
         changes["target"] = int(target)
+    elif form.one("target") == "from-file":
+        changes["target"] = None
     with writing():
         Control.objects.filter(pk=1).update(**changes)
     return see_other(HOME)
