@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import polars as pl
+import psutil
 import pytest
 
 from tests.studies import from_template
@@ -59,3 +60,15 @@ def test_in_a_terminal_the_demo_serves_both_studies():
     for link in links:
         with pytest.raises(RequestFailedError):
             Browser(link, patience=0).open("health")
+
+
+def test_a_worker_that_is_replaced_serves_the_design_that_was_checked(short_study):
+    with served(short_study) as server:
+        (short_study.folder / "study.toml").write_text("title = 'half an ed")
+        [worker] = (
+            child
+            for child in psutil.Process(server.process.pid).children()
+            if "spawn_main" in " ".join(child.cmdline())
+        )
+        worker.kill()
+        assert Browser(server.url, patience=120).open("").attribute("step") == "consent"

@@ -118,7 +118,7 @@ def test_previews_and_bots_are_kept_apart(site):
     assert site.arrive("a").step == "consent"
     for name in "abc":
         site.arrive(name).finish()
-    real = site.results().participants
+    real = site.results().participants.filter(status="finished")
     simulated = site.results(rehearsal=True).participants
     assert Counter(real["magnitude.condition"]) == {"a": 1, "b": 1, "c": 1}
     assert (real["simulated"].any(), simulated["simulated"].to_list()) == (False, [True])

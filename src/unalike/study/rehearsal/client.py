@@ -46,7 +46,7 @@ class Browser:
     """It times each request. Like a person, it tries again for a while if the server is away."""
 
     def __init__(self, url: str, patience: float = 30) -> None:
-        self.url = url
+        self.url = url  # Of the page that it is on.
         self.seconds: list[float] = []
         self.errors: list[str] = []
         self._patience = patience
@@ -73,6 +73,8 @@ class Browser:
                 if response.has_redirect_location:
                     return self.open(urljoin(url, response.headers["Location"]))
                 if not response.is_error:
+                    if fields is None:
+                        self.url = url
                     return Screen(response.text)
                 refused_answers = response.text[:200] if response.status_code == 422 else ""
                 problem = f"{response.status_code} {refused_answers}"

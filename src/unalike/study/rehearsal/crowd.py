@@ -144,16 +144,16 @@ class Rehearsal:
                 return "gave_up"
             if answered == leaves_at:
                 # A rehearsal has no half hour to wait for the place to be released.
-                browser.open("study/leave", hidden)
+                browser.open("leave", hidden)
                 return "dropped_out"
 
             def act(action: str, fields: Fields, hidden: Fields = hidden) -> list[str]:
-                found = browser.open(f"study/act/{action}", hidden | fields).items()
+                found = browser.open(f"act/{action}", hidden | fields).items()
                 self._stopped.wait(plan.think_time)
                 return found
 
             form = step.bot(Seen(int(screen.attribute("number") or 0), screen.lists(), act), bot)
-            screen = browser.open("study/", hidden | form | {"active_seconds": round(thought, 3)})
+            screen = browser.open("./", hidden | form | {"active_seconds": round(thought, 3)})
             self.acknowledged.append((name, answered, round(thought, 3)))
             answered += 1
         return screen.attribute("outcome") or "turned_away"

@@ -145,7 +145,7 @@ def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
     else:
         context["title"] = getattr(design.words, person.status, design.words.closed)
     if person.cohort == LIVE:
-        context["code"] = code = recruitment.codes.for_outcome(person.status, person.excluded)
+        context["code"] = recruitment.codes.for_outcome(person.status, person.excluded)
         context["link"] = recruitment.link_back(
             person.status, person.excluded, recruitment_id_of(person)
         )
