@@ -5,7 +5,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -40,7 +40,7 @@ def added(default: Value) -> Value:
     A design is known by a hash of its JSON. The key stays out of that while it has its default, so
     that stored designs keep their ids.
     """
-    return cast(Value, Field(default, exclude_if=lambda value: value == default))
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 class Settings(BaseModel):
