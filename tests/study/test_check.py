@@ -19,7 +19,7 @@ def smaller(sample, folder, rows=None, without=()):
     return unalike.prepare(items=items, ratings=pl.DataFrame(ratings), out=folder, noun="book")
 
 
-@pytest.mark.parametrize("template", ["perception", "placement"])
+@pytest.mark.parametrize("template", ["perception", "placement", "comparison"])
 def test_a_new_study_lacks_only_its_code_and_consent_text(tmp_path, sample, template):
     new_study(tmp_path / "new", template, sample)
     errors, [code, consent] = check_study(Study(tmp_path / "new"))

@@ -23,18 +23,18 @@ def demo(
     serve: Annotated[
         bool,
         Option(
-            help="In a terminal, go on to serve both user studies and the explorer until Ctrl-C."
+            help="In a terminal, go on to serve three user studies and the explorer until Ctrl-C."
         ),
     ] = True,
 ) -> None:
-    """See one list before and after on a built-in sample of films, then try both studies."""
+    """See one list before and after on a built-in sample of films, then try the studies."""
     catalog = _show_lists()
     if serve and sys.stdout.isatty():
         try:
             with TemporaryDirectory() as scratch, suppress(KeyboardInterrupt):
                 _serve(catalog, Path(scratch))
         except MissingExtraError as error:
-            print(f"\nThe demo would go on to two studies and the explorer.\n{error}")
+            print(f"\nThe demo would go on to three studies and the explorer.\n{error}")
 
 
 def _serve(catalog: "Catalog", scratch: Path) -> None:

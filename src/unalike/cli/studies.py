@@ -23,7 +23,12 @@ def new(
     folder: Folder,
     catalog: Annotated[Path, Option(metavar="FOLDER", help="Made by `unalike prepare`.")],
     template: Annotated[
-        str, Option(metavar="NAME", help="perception (Dokoupil et al.) or placement (Ge et al.).")
+        str,
+        Option(
+            metavar="NAME",
+            help="perception (Dokoupil et al.), placement (Ge et al.) or comparison (of two "
+            "recommenders).",
+        ),
     ] = "perception",
 ) -> None:
     """Write a study folder from a template, adapted to a catalog."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unalike.errors import UnalikeError, a_few, counted
+from unalike.errors import RecommenderError, UnalikeError, a_few, counted
 from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
 from unalike.study.covers import cover_files, image_sources
@@ -68,6 +68,9 @@ def _trial_run(study: Study, pages: list[Page]) -> Iterator[str]:
         except Exception as error:  # A study's own step type can fail in any way.
             notes = getattr(error, "__notes__", None)
             where = f"Step {notes[-1]!r}" if notes else "Storing a page"
+            if isinstance(error, RecommenderError):
+                yield f"{where}: {error}"
+                return
             is_refusal = isinstance(error, InvalidAnswersError)
             how = "refuses its own bot's answers" if is_refusal else "fails"
             yield f"{where} {how} in a trial run: {type(error).__name__}: {error}"

@@ -23,6 +23,8 @@ from unalike.study.settings import Name, Settings, explain, of_type, read_toml
 from unalike.study.steps import STEPS
 from unalike.study.steps.base import Step
 from unalike.study.visit.lists import ListMaker
+from unalike.study.visit.own.function import SECONDS
+from unalike.study.visit.recommenders import Recommenders
 from unalike.tables.delimited import decode
 from unalike.tables.unpacking import read_settings
 
@@ -37,6 +39,7 @@ class _Setup(Settings):
     catalog: str
     images: Literal["all", "some", "none"] = "all"
     step_files: tuple[str, ...] = ()
+    recommender_seconds: float = Field(SECONDS, gt=0, le=50)
     recruitment: Recruitment = Recruitment()
     scores: dict[Name, Score] = Field(default_factory=dict)
     same_questions: bool | tuple[str, ...] = False
@@ -146,7 +149,9 @@ class Study:
         stored = {model["name"]: model for model in models_in(self.design.model_dump(mode="json"))}
         if taken := stored.keys() & {*METRICS, *self.catalog.info.spaces}:
             raise UnalikeError(f"{min(taken)}.json is named as a metric is. Rename it.")
-        return ListMaker(self.catalog, [PerceptionModel(**model) for model in stored.values()])
+        models = [PerceptionModel(**model) for model in stored.values()]
+        recommenders = Recommenders(self.catalog, self.folder, self._setup.recommender_seconds)
+        return ListMaker(self.catalog, models, recommenders)
 
     def lock(self) -> FileLock:
         """Hold this while creating anything in `data/`, since several servers may start at once."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from unalike.catalog import Catalog, as_catalog
-from unalike.diversity.registry import supported_metrics
+from unalike.diversity.registry import require_metrics, supported_metrics
 from unalike.errors import UnalikeError, check_choice, plural
 from unalike.runtime.files import PathLike, staged
 from unalike.runtime.progress import notices
@@ -15,12 +15,22 @@ from unalike.study.check import PLACEHOLDER
 from unalike.study.folder import FORMAT, STUDY_FILE
 from unalike.study.forms.ui_text import Words
 from unalike.study.scenarios import draw_scenarios
+from unalike.study.visit.recommenders import Recommenders
 
-TEMPLATES = ("perception", "placement")
+TEMPLATES = ("perception", "placement", "comparison")
 _CONTACT = f"{PLACEHOLDER}: your name, your institution, how to reach you, any ethics approval."
 _DEMO_CONTACT = "Nobody: this is a demo, on model-written descriptions and simulated ratings."
 _PAPERS_METRICS = ("ratings", "text", "binomial")
 _LACKING = {"text": "plots", "binomial": "genres", "ratings": "usable ratings"}
+_FIRST_ITEMS = 24
+_BLOCKS = """\
+relevance = { weights = { relevance = 1 } }
+fixed = { weights = { relevance = 0.6, diversity = 0.2, novelty = 0.2 } }
+sliders = { weights = { relevance = 0.6, diversity = 0.2, novelty = 0.2 }, sliders = true }"""
+_BLOCKS_WITHOUT_NOVELTY = """\
+relevance = { weights = { relevance = 1 } }
+mixed = { weights = { relevance = 0.8, diversity = 0.2 } }
+varied = { weights = { relevance = 0.5, diversity = 0.5 } }"""
 # The present and the past participle of what one does with an item.
 _VERBS = {"film": ("watch", "watched"), "movie": ("watch", "watched"), "book": ("read", "read")}
 
@@ -55,12 +65,11 @@ def new_study(
     values["code"] = "DEMO-CODE" if demo else PLACEHOLDER
     values["contact"] = _DEMO_CONTACT if demo else _CONTACT
     files = {".gitignore": "data/\ncovers/\n"}
-    if template == "perception":
-        if catalog.info.l2 is None:
-            raise UnalikeError(
-                f"The perception study makes personal lists, and {catalog.label} has no model for "
-                "that. Make it with `prepare(ratings=...)`, or use `template='placement'`."
-            )
+    values |= _ratings_dependent(catalog)
+    if template == "comparison":
+        supported = require_metrics(catalog)
+        values["metric"] = "binomial" if "binomial" in supported else supported[0]
+    elif template == "perception":
         metrics = _choose_metrics(catalog)
         values["conditions"] = "\n".join(f'{name} = {{ metric = "{name}" }}' for name in metrics)
         values["metric"] = "binomial" if "binomial" in metrics else metrics[0]
@@ -73,6 +82,19 @@ def new_study(
         draft.mkdir()
         for name, text in files.items():
             (draft / name).write_text(text, encoding="utf-8")
+
+
+def _ratings_dependent(catalog: Catalog) -> dict[str, str]:
+    """Without ratings, nothing is known of how popular or novel an item is."""
+    recommenders = Recommenders(catalog)
+    samplers = ["popularity", "novelty"] if recommenders.has_ratings else ["random"]
+    samplers.append("diversity")
+    return {
+        "recommender": recommenders.default,
+        "samplers": json.dumps(samplers),
+        "per_sampler": str(_FIRST_ITEMS // len(samplers)),
+        "blocks": _BLOCKS if recommenders.has_ratings else _BLOCKS_WITHOUT_NOVELTY,
+    }
 
 
 def _filled(name: str, values: dict[str, str]) -> str:

@@ -90,7 +90,7 @@ def test_a_multi_objective_list_follows_its_definition(sample):
     options = ListSpec(k=6, metric="genres", pool_top=60, pool_random=0)
     shown = maker.make(ListSpec.merged([options, weights.spec()]), profile, 0)
 
-    pool = maker.recommender(options.pool()).drawer.draw(profile.scores, profile.liked, 0, "")
+    pool = maker.drawer(options.pool()).draw(profile.scores, profile.liked, 0, "")
     genres = sample.items["genres"].to_list()
     metric = literal.Ild({i: [name in genres[i] for name in sample.info.genres] for i in pool})
     relevance = literal.ecdf({item: profile.scores[item] for item in pool})

@@ -12,6 +12,7 @@ from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Count, Name, Settings, check_distinct, of_type
 from unalike.study.steps.base import Step
 from unalike.study.visit.list_spec import ListSpec
+from unalike.study.visit.records import LIKED
 
 AnyStep = Annotated[
     SerializeAsAny[Step],
@@ -48,6 +49,11 @@ class Design(Settings):
                 check_distinct("judgment", (judgment.name for judgment in step.judgments()))
                 for factor in set(getattr(step, "between", ())) - self.between.keys():
                     raise ValueError(f"between: there is no table [between.{factor}]. Add it.")
+                if step.needs_likes(self.between) and not _asks_for_likes(self.steps[:index]):
+                    raise ValueError(
+                        "It makes lists from what a person likes. Put an elicitation step before "
+                        "it."
+                    )
             except ValueError as error:
                 raise ValueError(f'steps[{index + 1} "{step.id}"]: {error}') from error
         return self
@@ -69,6 +75,10 @@ class Design(Settings):
             for step in self.steps
             for variable in step.variables()
         ]
+
+
+def _asks_for_likes(steps: list[Step]) -> bool:
+    return any(variable.question == LIKED for step in steps for variable in step.variables())
 
 
 def digest(*parts: Any) -> str:

@@ -159,6 +159,8 @@ def _features(lists: Sequence[ShownList], models: Collection[str]) -> dict[str, 
     metrics = [name for name in lists[0].metrics if name not in models]
     features = {name: np.array([shown.metrics[name] for shown in lists], float) for name in metrics}
     features[IRRELEVANCE] = 1 - np.array([shown.relevance for shown in lists], float)
+    if len({shown.options.get("recommender") for shown in lists}) > 1:
+        features[IRRELEVANCE][:] = np.nan  # As in the export.
     for label, placement in PLACED.items():
         placed = [shown.options.get("placement") == placement for shown in lists]
         features[label] = np.array(placed, float)

@@ -36,6 +36,7 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
         "items": (pl.String, "The item ids in the order shown, as a JSON array"),
         "seed": (pl.Int64, "The seed of its pool and placement"),
         "k": (pl.Int64, "How many items it has"),
+        "recommender": (pl.String, "What scored its items; “items” is a fixed list"),
         "metric": (pl.String, "The metric that it was diversified by"),
         "alpha": (pl.Float64, "0 is relevance only, 1 diversity only"),
         "max_loss": (pl.Float64, "For swap: the share of relevance that a list could spend"),
@@ -46,7 +47,15 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
         "novelty": (pl.Float64, "The share of relevance's weight that went to novelty"),
         "broken_rules": (pl.String, "Which of its rules gave way, if any did"),
         "pool_size": (pl.Int64, "How many candidates it was made from"),
-        "relevance": (pl.Float64, "The items' mean relevance eCDF over the whole catalog"),
+        "relevance": (
+            pl.Float64,
+            "The items' mean eCDF of their scores, over the whole catalog. Empty for random and "
+            "fixed lists, and in a step whose lists come from different recommenders",
+        ),
+        "item_novelty": (
+            pl.Float64,
+            "The items' mean eCDF of having few ratings, over the whole catalog. Empty with none",
+        ),
     },
     "list_items": _WHO
     | _LIST
@@ -58,7 +67,7 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
             pl.Boolean,
             "Not among the k most relevant, or one of a fixed list's diverse items",
         ),
-        "score": (pl.Float64, "Its EASE score"),
+        "score": (pl.Float64, "Its score, on the scale of its list's recommender"),
         "source": (pl.String, "In elicitation, the sampler that drew it"),
     },
     "answers": _WHO

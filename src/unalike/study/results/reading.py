@@ -18,10 +18,23 @@ from unalike.study.results.tables import Results
 
 def completed(stored: Results, study: Study) -> Results:
     """With what study.toml says about the analysis, and with no ILD where none is defined."""
-    lists = _without_false_zeros(stored, study)
+    lists = _with_comparable_relevance(_without_false_zeros(stored, study), stored.participants)
     return with_scores(
         replace(stored, lists=lists, scores=study.scores, same_questions=study.same_questions)
     )
+
+
+def _with_comparable_relevance(lists: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
+    """Each recommender finds its own lists the most relevant, so two cannot be compared by that.
+
+    In format 1, a list that was made from a pool and names no recommender is EASE's.
+    """
+    by_ease = pl.when(pl.col("pool_size").is_not_null()).then(pl.lit("ease"))
+    lists = lists.with_columns(pl.col("recommender").fill_null(by_ease))
+    designs = people.select("participant", pl.col("design").alias(" design"))
+    lists = lists.join(designs, on="participant", how="left", maintain_order="left")
+    has_one = pl.col("recommender").drop_nulls().n_unique().over(" design", "step") <= 1
+    return lists.with_columns(relevance=pl.when(has_one).then("relevance")).drop(" design")
 
 
 def _without_false_zeros(results: Results, study: Study) -> pl.DataFrame:

@@ -161,6 +161,7 @@ def _rows_of(stored: StoredPage, with_items: bool) -> Iterator[tuple[str, dict[s
             "items": json.dumps(shown.items, ensure_ascii=False),
             "seed": shown.seed,
             "relevance": shown.relevance,
+            "item_novelty": shown.item_novelty,
         }
         yield "lists", _with_further("lists", row, shown.metrics)
         parts = {

@@ -59,6 +59,10 @@ class Step(Settings):
     def check_order(self, earlier: Sequence["Step"]) -> None:
         """Raise ValueError if the step needs one that is not among those `earlier`."""
 
+    def needs_likes(self, between: Between) -> bool:
+        """Return whether an earlier step must ask what the person likes."""
+        return False
+
     def factors(self) -> dict[str, list[str]]:
         """Return the levels of each factor that the step assigns with `visit.assign`."""
         return {}

@@ -22,7 +22,7 @@ _LONGEST_QUERY = 100
 
 class Elicitation(Step):
     samplers: Annotated[
-        list[Literal["popularity", "novelty", "diversity"]], Field(min_length=1)
+        list[Literal["popularity", "novelty", "diversity", "random"]], Field(min_length=1)
     ] = Field(default=["popularity", "novelty", "diversity"])
     per_sampler: Count = 8
     min_picks: Count = 5
@@ -98,10 +98,5 @@ class Elicitation(Step):
         ]
 
     def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
-        if "ratings" not in maker.catalog.info.spaces:
-            yield (
-                "It samples items by their ratings, and the catalog has none. Make it with "
-                "`unalike prepare --ratings`."
-            )
         if len(maker.catalog) < self.min_picks:
             yield f"Too few items: the catalog has {len(maker.catalog)}. Lower min_picks."

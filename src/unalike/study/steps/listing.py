@@ -1,7 +1,7 @@
 """What the steps that make personal lists share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, product
+from itertools import combinations, cycle, product
 from typing import Annotated, ClassVar
 
 from pydantic import Field
@@ -9,12 +9,14 @@ from pydantic import Field
 from unalike.errors import UnalikeError
 from unalike.study.settings import Name
 from unalike.study.steps.base import Step
+from unalike.study.visit.assignment import crossed, labelled_orders
 from unalike.study.visit.list_spec import Between, ListSpec, levels_said
 from unalike.study.visit.lists import ListMaker, Profile
-from unalike.study.visit.records import LIKED, Page, ShownList
+from unalike.study.visit.records import Page, ShownList
 from unalike.study.visit.visit import Visit
 
 _ROOM_FOR_LIKES = 30
+_NOT_OF_DIVERSITY = {"recommender", "k"}
 
 
 class ListingStep(Step):
@@ -26,12 +28,8 @@ class ListingStep(Step):
     between: list[Name] = Field(default_factory=list)
     conditions: Annotated[Mapping[Name, ListSpec], Field(min_length=1)]
 
-    def check_order(self, earlier: Sequence[Step]) -> None:
-        asked = (variable.question for step in earlier for variable in step.variables())
-        if self.conditions and LIKED not in asked:
-            raise ValueError(
-                "It makes lists from what a person likes. Put an elicitation step before it."
-            )
+    def needs_likes(self, between: Between) -> bool:
+        return any(spec.is_personal for spec in self.all_specs(between))
 
     def condition_names(self, earlier: Sequence[Step]) -> list[str]:
         return list(self.conditions)
@@ -68,10 +66,22 @@ class ListingStep(Step):
         return shown
 
     def make_each(self, visit: Visit, page: Page) -> None:
-        """Add a list for each condition, in random order."""
+        """Add a list for each condition."""
         profile = visit.profile()
-        for condition in visit.random(self.id, "order").permutation(list(self.conditions)):
-            self.make_list(visit, page, profile, str(condition))
+        for condition in self.order_for(visit):
+            self.make_list(visit, page, profile, condition)
+
+    def order_for(self, visit: Visit) -> list[str]:
+        """The conditions in the order that this person meets them: by default, a random one."""
+        return list(map(str, visit.random(self.id, "order").permutation(list(self.conditions))))
+
+    def order_factor(self) -> dict[str, list[str]]:
+        """For the `factors` of a step that counterbalances its conditions."""
+        return {f"{self.id}.order": list(labelled_orders(list(self.conditions)))}
+
+    def counterbalanced_order(self, visit: Visit) -> list[str]:
+        [order] = visit.assign(crossed(self.order_factor())).values()
+        return labelled_orders(list(self.conditions))[order]
 
     def all_specs(self, between: Between) -> Iterator[ListSpec]:
         levels = (between[factor].values() for factor in self.between)
@@ -88,16 +98,28 @@ class ListingStep(Step):
     def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
         for spec in self.all_specs(between):
             try:
-                maker.recommender(pool := spec.pool())
-                k = maker.plan(spec).k
+                pool = spec.pool()
+                maker.plan(spec)
+                if spec.items:
+                    maker.recommenders.rank_fixed(spec.items, with_others=False)
+                else:
+                    maker.recommenders.check(spec.recommender or maker.recommenders.default)
             except UnalikeError as error:
                 yield str(error)
                 continue
+            k = spec.length
             if pool.top + pool.random < k:
                 yield (
                     f"A pool of {pool.top + pool.random} cannot fill a list of {k}. Raise pool_top."
                 )
-            if len(maker.catalog) < (needed := self.items_needed(k) + _ROOM_FOR_LIKES):
+            if spec.items and len(spec.items) < self.items_needed(k):
+                yield (
+                    f"Too few items: it needs {self.items_needed(k)}, and `items` has "
+                    f"{len(spec.items)}. Lower k, or add ids."
+                )
+            elif not spec.items and len(maker.catalog) < (
+                needed := self.items_needed(k) + _ROOM_FOR_LIKES
+            ):
                 yield (
                     f"Too few items: it needs {needed}, with room for those that a person likes, "
                     f"and the catalog has {len(maker.catalog)}. Lower k, or add items."
@@ -111,7 +133,10 @@ class ListingStep(Step):
                     f"{factor!r}. Set it in one place."
                 )
         specs = list(self.all_specs(between))
-        if specs and all(spec.alpha == 0 and not spec.diverse_items for spec in specs):
+        yield from self.source_warnings(specs)
+        if not maker.recommenders.has_ratings and self.asks_for_novelty(specs):
+            yield "Novelty goes by ratings, and the catalog has none. Drop it, and any sliders."
+        if specs and all(_has_no_weight(spec) for spec in specs):
             yield "alpha is 0 for every list, so none is diversified. Raise it."
         if self.conditions_compared:
             yield from confounds(
@@ -122,29 +147,57 @@ class ListingStep(Step):
             )
         for spec in specs:
             plan = maker.plan(spec)
-            if (share := plan.metric.has_data.mean()) < 0.5:
+            if plan and (share := plan.metric.has_data.mean()) < 0.5:
                 yield (
                     f"Only {share:.0%} of items have data for the metric {plan.metric.name!r}. "
                     "Use another."
                 )
-            if self.fits_window and plan.k > 8:
+            if self.fits_window and spec.length > 8:
                 yield (
-                    f"Lists of {plan.k} are cramped in a small window. Keep k to 8, or "
+                    f"Lists of {spec.length} are cramped in a small window. Keep k to 8, or "
                     "raise `window`."
                 )
+
+    def asks_for_novelty(self, specs: Sequence[ListSpec]) -> bool:
+        return any(spec.novelty for spec in specs)
+
+    def sets_alpha(self, condition: str) -> bool:
+        """Whether the step itself gives this condition's lists an alpha."""
+        return False
+
+    def source_warnings(self, specs: Sequence[ListSpec]) -> Iterator[str]:
+        """A list that names its recommender is plain by default, and any other is diversified."""
+        is_mixed = any(spec.names_its_source for spec in specs)
+        for (name, own), spec in zip(cycle(self.conditions.items()), specs):
+            if self.sets_alpha(name) or spec.alpha is not None or spec.max_loss is not None:
+                continue
+            if spec.is_plain and (own.metric or own.placement):
+                yield (
+                    f"The condition {name!r} is a plain list, which a metric or placement alone "
+                    "does not change. Add alpha, max_loss, method or diverse_items."
+                )
+            if is_mixed and not (spec.names_its_source or spec.method or spec.diverse_items):
+                yield (
+                    f"The condition {name!r} names no recommender, so it is diversified by "
+                    "default. For a plain baseline, name its recommender too."
+                )
+
+
+def _has_no_weight(spec: ListSpec) -> bool:
+    return spec.alpha == 0 and not spec.diverse_items and not spec.names_its_source
 
 
 def confounds(levels: Mapping[str, ListSpec]) -> Iterator[str]:
     """Conditions that do not differ, and options that only ever change together."""
-    chosen = {name: spec.chosen() for name, spec in levels.items()}
+    chosen = {name: _options(spec) for name, spec in levels.items()}
     for first, second in combinations(chosen, 2):
         if chosen[first] == chosen[second]:
             yield f"The conditions {first!r} and {second!r} are the same. Change or drop one."
-    values = {
-        key: [repr(options.get(key)) for options in chosen.values()]
-        for key in sorted(_keys(levels.values()))
-    }
-    for first, second in combinations(values, 2):
+    for first, second in combinations(sorted(_keys(levels.values())), 2):
+        # Between a plain list and a diversified one, all options of diversity are one difference.
+        is_of_diversity = _NOT_OF_DIVERSITY.isdisjoint([first, second])
+        compared = [name for name in chosen if not (is_of_diversity and levels[name].is_plain)]
+        values = {key: [repr(chosen[n].get(key)) for n in compared] for key in (first, second)}
         pairs = set(zip(values[first], values[second], strict=True))
         if 1 < len(pairs) == len(set(values[first])) == len(set(values[second])):
             yield (
@@ -154,4 +207,9 @@ def confounds(levels: Mapping[str, ListSpec]) -> Iterator[str]:
 
 
 def _keys(specs: Iterable[ListSpec]) -> set[str]:
-    return {key for spec in specs for key in spec.chosen()}
+    return {key for spec in specs for key in _options(spec)}
+
+
+def _options(spec: ListSpec) -> dict[str, object]:
+    """A fixed list is one more recommender."""
+    return {"recommender" if key == "items" else key: value for key, value in spec.chosen().items()}

@@ -65,6 +65,9 @@ class Magnitude(ListingStep):
                 "Name them alike."
             )
 
+    def sets_alpha(self, condition: str) -> bool:
+        return True
+
     def factors(self) -> dict[str, list[str]]:
         matching = {f"{self.id}.got_choice": ["yes", "no"]} if self.balance_with else {}
         return {f"{self.id}.condition": list(self.conditions), **matching}

@@ -16,7 +16,7 @@ from unalike.study.forms.question_form import (
 )
 from unalike.study.forms.questions import Questions
 from unalike.study.forms.ui_text import Words, fill
-from unalike.study.settings import Name
+from unalike.study.settings import Name, added
 from unalike.study.steps.base import Step
 from unalike.study.steps.judgments import Judgment, Rated, Tallied
 from unalike.study.steps.listing import ListingStep
@@ -30,6 +30,7 @@ class Rating(ListingStep):
 
     of: Name | None = None
     conditions: Mapping[Name, ListSpec] = Field(default_factory=dict)
+    counterbalance: bool = added(False)  # If not, each person gets the lists in random order.
     questions: Annotated[Questions, Field(min_length=1)]
     closing_questions: Questions = Field(default_factory=list)
 
@@ -37,8 +38,11 @@ class Rating(ListingStep):
     def _has_one_source(self) -> Self:
         if bool(self.of) == bool(self.conditions):
             raise ValueError("Give either `of`, an earlier step's id, or `conditions`.")
-        if self.of and (self.between or self.lists.chosen()):
-            raise ValueError("With `of` it makes no lists of its own. Drop `lists` and `between`.")
+        if self.of and (self.between or self.lists.chosen() or self.counterbalance):
+            raise ValueError(
+                "With `of` it makes no lists of its own. Drop `lists`, `between` and "
+                "`counterbalance`."
+            )
         return self
 
     def check_order(self, earlier: Sequence[Step]) -> None:
@@ -55,6 +59,14 @@ class Rating(ListingStep):
             if source.id == self.of:
                 return source.condition_names([step for step in earlier if step is not source])
         return super().condition_names(earlier)
+
+    def factors(self) -> dict[str, list[str]]:
+        return self.order_factor() if self.counterbalance else {}
+
+    def order_for(self, visit: Visit) -> list[str]:
+        return (
+            self.counterbalanced_order(visit) if self.counterbalance else super().order_for(visit)
+        )
 
     def build(self, visit: Visit, page: Page) -> None:
         if self.of:
@@ -96,7 +108,8 @@ class Rating(ListingStep):
         return [rated, Tallied(closing)] if closing else [rated]
 
     def task(self) -> str:
-        lists = f"lists in random order, {self.conditions_said()},"
+        order = "counterbalanced" if self.counterbalance else "random"
+        lists = f"lists in {order} order, {self.conditions_said()},"
         if self.of:
             lists = f"the lists of the step “{self.of}”"
         closing = f", and answer closing questions ({ids_of(self.closing_questions)})"

@@ -1,6 +1,6 @@
 """Blocks of recommendation rounds, one block for each condition, each ending in questions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -20,7 +20,6 @@ from unalike.study.forms.ui_text import Words, fill
 from unalike.study.settings import Count, Name, Settings, Share
 from unalike.study.steps.judgments import Judgment, Picked
 from unalike.study.steps.listing import ListingStep
-from unalike.study.visit.assignment import crossed, labelled_orders
 from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
 from unalike.study.visit.visit import Visit
@@ -85,7 +84,16 @@ class Rounds(ListingStep):
         return len(self.conditions) * (self.rounds + bool(self.questions))
 
     def factors(self) -> dict[str, list[str]]:
-        return {f"{self.id}.order": list(labelled_orders(list(self.conditions)))}
+        return self.order_factor()
+
+    def sets_alpha(self, condition: str) -> bool:
+        return self.conditions[condition].weights is not None
+
+    def asks_for_novelty(self, specs: Sequence[ListSpec]) -> bool:
+        return super().asks_for_novelty(specs) or any(
+            each.sliders or (each.weights and each.weights.novelty)
+            for each in self.conditions.values()
+        )
 
     def keys_set(self) -> set[str]:
         weighted = any(algorithm.weights for algorithm in self.conditions.values())
@@ -104,8 +112,7 @@ class Rounds(ListingStep):
 
     def build(self, visit: Visit, page: Page) -> None:
         block, turn = self._place(page.number)
-        [order] = visit.assign(crossed(self.factors())).values()
-        condition = labelled_orders(list(self.conditions))[order][block]
+        condition = self.counterbalanced_order(visit)[block]
         page.content = {"condition": condition, "block": block + 1}
         if turn == self.rounds:
             return

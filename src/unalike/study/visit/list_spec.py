@@ -1,7 +1,9 @@
 """The list options as study.toml holds them: the library's, and a few of a study's own."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
+from pathlib import PurePath
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -12,13 +14,17 @@ from pydantic import (
     ValidationInfo,
     create_model,
     model_serializer,
+    model_validator,
 )
 
 from unalike.diversity.perception import PerceptionModel
 from unalike.diversity.registry import names_a_model
+from unalike.errors import check_choice
 from unalike.relevance.pool import Pool
 from unalike.reranking.options import OPTIONS, describes_options
-from unalike.study.settings import Settings, Share
+from unalike.study.settings import Settings, Share, check_distinct
+from unalike.study.visit.own.files import OwnRecommender
+from unalike.study.visit.recommenders import BUILT_IN
 
 Amount = Annotated[int, Field(ge=0)]
 
@@ -28,6 +34,31 @@ _KEYS_OF_FORMAT_1 = (
     *("k", "metric", "alpha", "method", "placement", "diverse_items", "personal_weight", "window"),
     *("max_per", "pinned", "novelty", "pool_top", "pool_random", "min_interactions"),
 )
+_DEFAULT_K = OPTIONS["k"].default
+_RIVALS = [("alpha", "max_loss"), ("recommender", "items")]  # A later one replaces the other.
+
+
+def _with_its_files(recommender: Any, info: ValidationInfo) -> Any:
+    """The fingerprint of a function or a file of scores becomes part of the design."""
+    if isinstance(recommender, dict | OwnRecommender | None):
+        return recommender
+    if isinstance(recommender, str) and recommender.startswith("similar:"):
+        return recommender
+    if isinstance(recommender, str) and PurePath(recommender).suffix:
+        if not info.context:
+            raise ValueError("Name a file in study.toml, so that it is part of the design.")
+        return OwnRecommender.read(recommender, info.context["folder"])
+    if recommender not in BUILT_IN:
+        check_choice("recommender", recommender, [*BUILT_IN, "FILE.py:FUNCTION", "FILE.csv"])
+    return recommender
+
+
+def _as_ids(items: Any) -> Any:
+    if not isinstance(items, list):
+        return items
+    ids = [str(item) if type(item) is int else item for item in items]
+    check_distinct("item", map(str, ids))
+    return ids
 
 
 def _with_its_model(metric: Any, info: ValidationInfo) -> Any:
@@ -61,18 +92,50 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
     """Options for a list. One that is left out keeps the value that it had.
 
     Args:
+        recommender: What scores the items: "ease", "popular", "random", "similar" or
+            "similar:METRIC", and in study.toml also "FILE.py:FUNCTION" or a file of scores. The
+            default is "ease", or "similar" if the catalog has no model.
+        items: The ids of a fixed list, in the place of a recommender.
         novelty: The share of relevance's weight that goes to novelty. The default is 0.
         pool_top: How many candidates are taken by relevance. The default is 250.
         pool_random: How many candidates are drawn at random. The default is 250.
         min_interactions: Items with fewer are no candidates, while enough others remain. The
-            default is 10.
+            default is 10, or 0 with `recommender` or `items`.
         **options
     """
 
+    recommender: Annotated[str | OwnRecommender | None, BeforeValidator(_with_its_files)] = None
+    items: Annotated[list[str] | None, BeforeValidator(_as_ids), Field(min_length=1)] = None
     novelty: Share | None = None
     pool_top: Amount | None = None
     pool_random: Amount | None = None
     min_interactions: Amount | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.recommender and self.items:
+            raise ValueError("Give `recommender` or `items`, not both.")
+        return self
+
+    @property
+    def names_its_source(self) -> bool:
+        return bool(self.recommender or self.items)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it names its source and asks for no diversity, and so is that source's top k."""
+        strength = self.max_loss if self.alpha is None else self.alpha
+        diversifies = self.method if strength is None else strength
+        return self.names_its_source and not (diversifies or self.diverse_items or self.novelty)
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it is made from what the person likes."""
+        return not self.items and self.recommender not in ("popular", "random")
+
+    @property
+    def length(self) -> int:
+        return int(self.k or (len(self.items) if self.items else _DEFAULT_K))
 
     def chosen(self) -> dict[str, Any]:
         """The options that are set."""
@@ -82,22 +145,22 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
     def said(self) -> str:
         """The options that are set, for a methods paragraph."""
         return ", ".join(
-            f"{name} = {value.name if isinstance(value, PerceptionModel) else value}"
-            for name, value in self.chosen().items()
+            f"{name} = {getattr(value, 'name', value)}" for name, value in self.chosen().items()
         )
 
     def library_options(self) -> dict[str, Any]:
-        return {name: value for name, value in self.chosen().items() if name in OPTIONS}
+        options = {name: value for name, value in self.chosen().items() if name in OPTIONS}
+        return options | {"k": self.length}
 
     @classmethod
     def merged(cls, specs: Iterable["ListSpec"]) -> Self:
-        """A later option replaces an earlier. So do `alpha` and `max_loss` each other."""
+        """A later option replaces an earlier. So does one that cannot stand beside it."""
         options: dict[str, Any] = {}
         for spec in specs:
             chosen = spec.chosen()
-            if "alpha" in chosen or "max_loss" in chosen:
-                options.pop("alpha", None)
-                options.pop("max_loss", None)
+            for rivals in _RIVALS:
+                if chosen.keys() & rivals:
+                    options = {name: options[name] for name in options if name not in rivals}
             options |= chosen
         return cls(**options)
 
@@ -107,7 +170,9 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
             "random": self.pool_random,
             "min_interactions": self.min_interactions,
         }
-        return Pool(**{name: size for name, size in sizes.items() if size is not None})
+        defaults = {"min_interactions": 0} if self.names_its_source else {}
+        pool = Pool(**defaults | {name: size for name, size in sizes.items() if size is not None})
+        return replace(pool, top=pool.top + pool.random, random=0) if self.is_plain else pool
 
     @model_serializer(mode="wrap")
     def _as_stored(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:

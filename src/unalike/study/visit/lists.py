@@ -4,48 +4,69 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from unalike.catalog import Catalog
 from unalike.diversity.registry import MetricChoice, build_metrics, supported_metrics
+from unalike.errors import RecommenderError, counted
 from unalike.evaluation.measure import list_values
-from unalike.relevance.pool import Pool
-from unalike.relevance.recommender import Recommender
+from unalike.relevance.pool import PoolDrawer
 from unalike.reranking.novelty import with_novelty
-from unalike.reranking.options import default_method
+from unalike.reranking.options import RULES, default_method
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import make_plan
 from unalike.runtime.arrays import Array
 from unalike.study.visit.list_spec import ListSpec
+from unalike.study.visit.own.files import OwnRecommender
+from unalike.study.visit.recommenders import FIXED, Ranking, Recommenders, row_of
 from unalike.study.visit.records import ShownList
 from unalike.study.visit.sampling import Sampler
 
 
 class Profile:
-    """One person's likes, and how relevant they make each item."""
+    """One person's likes, and how each recommender ranks the items for them."""
 
     def __init__(self, maker: "ListMaker", liked: Sequence[str]) -> None:
         self.liked = np.unique(maker.positions(liked))
-        size = len(self.liked)
-        self.row = csr_array((np.ones(size), self.liked, [0, size]), (1, len(maker.catalog)))
-        self.scores: Array = maker.recommender(Pool()).model.scores(self.row)[0]
+        self._recommenders = maker.recommenders
+        self._rankings: dict[str | OwnRecommender, Ranking] = {}
+
+    def ranking(self, recommender: str | OwnRecommender, seed: int = 0) -> Ranking:
+        """A recommender is asked once for all lists, but "random" draws afresh for each."""
+        if recommender == "random" or recommender not in self._rankings:
+            self._rankings[recommender] = self._recommenders.rank(recommender, self.liked, seed)
+        return self._rankings[recommender]
+
+    @property
+    def scores(self) -> Array:
+        """By the catalog's default recommender."""
+        return self.ranking(self._recommenders.default).scores
 
     def relevance(self, items: Array) -> float:
-        """The items' mean relevance eCDF over the whole catalog."""
-        listed = self.scores[items, np.newaxis]
-        below = np.count_nonzero(self.scores < listed)
-        at_most = np.count_nonzero(self.scores <= listed)
-        mean_rank = ((below + at_most) / len(items) + 1) / 2
-        return float(mean_rank) / len(self.scores)
+        return mean_ecdf(self.scores, items)
+
+
+def mean_ecdf(values: Array, items: Array) -> float:
+    """The items' mean eCDF of these values, over the whole catalog."""
+    listed = values[items, np.newaxis]
+    below = np.count_nonzero(values < listed)
+    at_most = np.count_nonzero(values <= listed)
+    mean_rank = ((below + at_most) / len(items) + 1) / 2
+    return float(mean_rank) / len(values)
 
 
 class ListMaker:
     """One for each catalog, shared by all threads."""
 
-    def __init__(self, catalog: Catalog, further: Iterable[MetricChoice] = ()) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        further: Iterable[MetricChoice] = (),
+        recommenders: Recommenders | None = None,
+    ) -> None:
         self.catalog = catalog
         self.metrics = build_metrics([*supported_metrics(catalog), *further], catalog)
-        self.recommender = lru_cache(32)(lambda pool: Recommender(catalog, pool))
+        self.recommenders = recommenders or Recommenders(catalog)
+        self.drawer = lru_cache(32)(lambda pool: PoolDrawer(pool, catalog.popularity))
         self._plans: dict[str, Plan] = {}
 
     @cached_property
@@ -58,9 +79,14 @@ class ListMaker:
     def ids(self, items: Iterable[int]) -> list[str]:
         return [str(self.catalog.item_ids.values[item]) for item in items]
 
-    def plan(self, spec: ListSpec) -> Plan:
-        """Alpha is set last, since sliders give it any value."""
+    def plan(self, spec: ListSpec) -> Plan | None:
+        """None for a list that needs no re-ranking. Alpha is set last, as sliders give it any."""
         options = spec.library_options()
+        if spec.is_plain:
+            if options.keys().isdisjoint([*RULES, "pinned"]):
+                return None
+            options.pop("max_loss", None)
+            options["alpha"] = 0
         # With no method, a study keeps the paper's, so that a stored one makes the lists it made.
         options.setdefault("method", default_method([*options, "alpha"]))
         alpha = options.get("alpha")
@@ -73,30 +99,76 @@ class ListMaker:
     def make(
         self, spec: ListSpec, profile: Profile, seed: int, without: Sequence[str] = ()
     ) -> ShownList:
-        """A list from a pool of its own, which has neither the liked items nor `without`."""
-        plan = self.plan(spec).changed(seed=seed)
-        seen = np.union1d(profile.liked, self.positions(without))
-        pool = self.recommender(spec.pool()).drawer.draw(profile.scores, seen, seed, "")
-        scores = ranked_by = profile.scores[pool]
-        if spec.novelty:
-            plan, ranked_by = with_novelty(
-                plan, scores, self.catalog.popularity[pool], spec.novelty
-            )
-        history = profile.row if plan.metric.personal else None
-        picks = plan.run(np.array([0, len(pool)]), pool, ranked_by, history)
-        shown = self.describe(picks.items)
+        """A list from a pool of its own, less `without`. Only a fixed one can have liked items."""
+        if spec.items:
+            name = FIXED
+            needs_others = not spec.is_plain and len(spec.items) <= spec.length
+            ranking = self.recommenders.rank_fixed(spec.items, needs_others)
+        else:
+            recommender = spec.recommender or self.recommenders.default
+            name = self.recommenders.label(recommender)
+            ranking = profile.ranking(recommender, seed)
+        pool = self._pool(spec, name, ranking, profile, seed, without)
+        shown = self._chosen_from(pool, ranking.scores[pool], spec, profile, seed)
+        items = self.positions(shown.items)
         shown.seed = seed
-        shown.options = spec.chosen() | plan.record(len(pool))
+        shown.options["recommender"] = name
+        shown.scores = [float(s) if np.isfinite(s) else None for s in ranking.scores[items]]
+        if len(items) and name not in (FIXED, "random"):
+            shown.relevance = mean_ecdf(ranking.scores, items)
+        return shown
+
+    def _pool(
+        self,
+        spec: ListSpec,
+        name: str,
+        ranking: Ranking,
+        profile: Profile,
+        seed: int,
+        without: Sequence[str],
+    ) -> Array:
+        liked = np.setdiff1d(profile.liked, self.positions(spec.items or ()))
+        seen = np.union1d(liked, self.positions(without))
+        is_offered = np.isfinite(ranking.scores)
+        left_out = np.union1d(seen, np.flatnonzero(~is_offered))
+        pool: Array = self.drawer(spec.pool()).draw(ranking.priority, left_out, seed, "")
+        if not spec.names_its_source:
+            return pool
+        if len(self.catalog) - len(left_out) < spec.length and not is_offered.all():
+            raise RecommenderError(
+                f"The recommender {name!r} gave {counted(is_offered.sum(), 'item')}, of which "
+                f"{is_offered[seen].sum()} were liked or shown already, and a list needs "
+                f"{spec.length} others. Give scores for more items, or for all."
+            )
+        return pool[np.argsort(-ranking.priority[pool])]
+
+    def _chosen_from(
+        self, pool: Array, scores: Array, spec: ListSpec, profile: Profile, seed: int
+    ) -> ShownList:
+        asked = {name: value for name, value in spec.chosen().items() if name != "items"}
+        if (plan := self.plan(spec)) is None:
+            shown = self.describe(pool[: spec.length])
+            shown.options = {"k": spec.length, "alpha": 0.0, "pool_size": len(pool)}
+            shown.diverse = [False] * len(shown.items)
+            return shown
+        plan = plan.changed(seed=seed)
+        if spec.novelty:
+            plan, scores = with_novelty(plan, scores, self.catalog.popularity[pool], spec.novelty)
+        history = row_of(profile.liked, len(self.catalog)) if plan.metric.personal else None
+        picks = plan.run(np.array([0, len(pool)]), pool, scores, history)
+        shown = self.describe(picks.items)
+        shown.options = asked | plan.record(len(pool))
         if breach := plan.breach(picks):
             shown.options["broken_rules"] = "; ".join(breach.events())
         shown.diverse = picks.diverse.tolist()
-        shown.scores = profile.scores[picks.items].tolist()
-        shown.relevance = profile.relevance(picks.items) if shown.items else None
         return shown
 
     def describe(self, items: Array) -> ShownList:
         titles = [self.catalog.titles.label(item) for item in items]
-        return ShownList(self.ids(items), titles, metrics=self.measure(items))
+        shown = ShownList(self.ids(items), titles, metrics=self.measure(items))
+        if len(items) and self.recommenders.has_ratings:
+            shown.item_novelty = mean_ecdf(-self.catalog.popularity, items)
+        return shown
 
     def measure(self, items: Array) -> dict[str, float | None]:
         offsets = np.array([0, len(items)])

@@ -22,7 +22,8 @@ class ShownList:
         scores: Each item's score from the recommender.
         sources: How each item came to be there.
         metrics: The list's value under each metric, or None where it has none.
-        relevance: The mean relevance of its items, from 0 to 1.
+        relevance: The mean relevance of its items by its own recommender, from 0 to 1.
+        item_novelty: How little known its items are, from 0 to 1, if the catalog has ratings.
     """
 
     items: list[str]
@@ -32,10 +33,11 @@ class ShownList:
     options: dict[str, Any] = field(default_factory=dict)
     seed: int | None = None
     diverse: list[bool] | None = None
-    scores: list[float] | None = None
+    scores: list[float | None] | None = None
     sources: list[str] | None = None
     metrics: dict[str, float | None] = field(default_factory=dict)
     relevance: float | None = None
+    item_novelty: float | None = None
 
 
 @dataclass

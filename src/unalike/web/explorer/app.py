@@ -17,6 +17,7 @@ from django.urls import path
 from unalike.catalog import Catalog
 from unalike.errors import UnalikeError, check_choice
 from unalike.relevance.pool import Pool
+from unalike.relevance.recommender import Recommender
 from unalike.reranking.api.recommend import recommend
 from unalike.reranking.methods import METHODS
 from unalike.reranking.options import as_arguments
@@ -41,7 +42,7 @@ class Explorer:
         self.folder = folder
         self.catalog = Catalog.load(folder)
         self.maker = ListMaker(self.catalog, models)
-        self.maker.recommender(Pool())
+        Recommender(self.catalog, Pool())  # It refuses a catalog that has no model.
         self.cards = Cards(self.catalog, {})
         self.metrics = {method: usable_metrics(self.catalog, method) for method in METHODS}
         for method, entry in METHODS.items():

@@ -1,0 +1,28 @@
+"""Finds the lists of a page that come from different conditions and hold the same items."""
+
+from collections.abc import Sequence
+
+from unalike.study.visit.recommenders import FIXED
+from unalike.study.visit.records import ShownList
+
+_ORDERING_OPTIONS = ("placement", "apart", "pinned")
+
+
+def tied_slots(lists: Sequence[ShownList]) -> list[list[int]]:
+    """For each list, the slots of those in its tie, its own included, or none if it is in none.
+
+    Where the order is what the conditions vary, that must be the same too.
+    """
+    keys = [tuple(s.items) if _is_about_order(lists) else frozenset(s.items) for s in lists]
+    alike = [[slot for slot, other in enumerate(keys) if other == key] for key in keys]
+    return [slots if len({lists[slot].condition for slot in slots}) > 1 else [] for slots in alike]
+
+
+def _is_about_order(lists: Sequence[ShownList]) -> bool:
+    """A list that no recommender made has the order that its author gave it."""
+    if any("pool_size" not in s.options or s.options.get("recommender") == FIXED for s in lists):
+        return True
+    orderings = {
+        repr([shown.options.get(name) or "none" for name in _ORDERING_OPTIONS]) for shown in lists
+    }
+    return len(orderings) > 1
