@@ -81,7 +81,7 @@ def run_plans(*plans):
 
 
 def run():
-    run_plans(saturating(), Plan(500, 500, think_time=5), Plan(500, 500, think_time=2.5))
+    run_plans(saturating(), Plan(500, 500, think_time=5), Plan(1000, 1000, think_time=5))
 
 
 if __name__ == "__main__":

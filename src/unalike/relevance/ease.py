@@ -88,7 +88,7 @@ class EASE:
                 f"The rows have {matrix.shape[1]:,} columns, the model {self.n_items:,} items."
             )
         items = self.arrays["items"]
-        liked = matrix[:, items]
+        liked = _columns_of(matrix, items)
         if "weights" in self.arrays:
             linked = liked @ self.arrays["weights"]
         else:
@@ -167,6 +167,16 @@ def _as_sparse(values: Matrix) -> csr_array:
         row = np.searchsorted(matrix.indptr, finite.argmin(), side="right") - 1
         raise UnalikeError(f"Row {row} of the matrix holds a NaN or infinite value.")
     return matrix
+
+
+def _columns_of(matrix: csr_array, columns: Array) -> csr_array:
+    """`matrix[:, columns]`, for which SciPy would sort the columns on every call."""
+    places = np.full(matrix.shape[1], -1, np.int32)
+    places[columns] = np.arange(len(columns), dtype=np.int32)
+    moved = places[matrix.indices]
+    kept = moved >= 0
+    starts = np.append(0, kept.cumsum())[matrix.indptr]
+    return csr_array((matrix.data[kept], moved[kept], starts), (matrix.shape[0], len(columns)))
 
 
 def _linked_items(matrix: csr_array) -> Array:

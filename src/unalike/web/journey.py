@@ -23,9 +23,10 @@ from unalike.web.models import (
     ShownPage,
     lock_enrolment,
     writing,
+    writing_lazily,
 )
 from unalike.web.site import Site
-from unalike.web.statements import AnsweredPages, find, update
+from unalike.web.statements import AnsweredPages, find, insert, update
 
 _LONGEST_VIEW_SECONDS = 7 * 24 * 3600
 
@@ -61,13 +62,18 @@ class Journey:
             return "closed"
         return self.site.refusal(self.person.cohort, has_begun=self.person.position > 0)
 
+    @property
+    def _place(self) -> dict[str, Any]:
+        """The key of the current page."""
+        return {"participant_id": self.person.pk, "position": self.person.position}
+
     def stored_page(self) -> ShownPage | None:
-        return find(ShownPage, participant_id=self.person.pk, position=self.person.position)
+        return find(ShownPage, **self._place)
 
     def current_page(self) -> ShownPage:
         """The page as it was first shown, or else a new one."""
         if timezone.now() - self.person.seen_at > timedelta(minutes=1):
-            with writing():
+            with writing_lazily():
                 self._update(seen_at=timezone.now())
         if stored := self.stored_page():
             return stored
@@ -81,12 +87,12 @@ class Journey:
             "content": page.content,
             "lists": _plain(page.lists),
         }
-        place = {"participant": self.person, "position": self.person.position}
         try:
-            with writing():
-                return ShownPage.objects.create(**place, **fields)
+            with writing_lazily():
+                insert(stored := ShownPage(**self._place, **fields))
         except IntegrityError:  # Another tab got here first.
-            return ShownPage.objects.get(**place)
+            return ShownPage.objects.get(**self._place)
+        return stored
 
     def act(self, stored: ShownPage, action: str, form: Form) -> list[str]:
         page = stored.page()
@@ -97,7 +103,7 @@ class Journey:
     def keep_added_lists(self, stored: ShownPage, page: Page) -> None:
         if len(page.lists) > len(stored.lists):
             with writing():
-                latest = ShownPage.objects.select_for_update().get(pk=stored.pk)
+                latest = ShownPage.objects.select_for_update().get(**self._place)
                 if latest.answered_at is None and len(page.lists) > len(latest.lists):
                     latest.lists = stored.lists = _plain(page.lists)
                     latest.save(update_fields=["lists"])
@@ -129,7 +135,7 @@ class Journey:
                 active = form.number("active_seconds", 0, _LONGEST_VIEW_SECONDS)
                 update(
                     ShownPage,
-                    {"id": stored.pk},
+                    self._place,
                     answers=_plain(answers),
                     answered_at=now,
                     active_seconds=active,

@@ -28,6 +28,22 @@ def writing() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def writing_lazily() -> Iterator[None]:
+    """For what can be made again: SQLite takes it to the disk along with the next answer."""
+    if connection.vendor != "sqlite":
+        with writing():
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA synchronous=NORMAL")
+        try:
+            with writing():
+                yield
+        finally:
+            cursor.execute("PRAGMA synchronous=FULL")
+
+
 def lock_enrolment() -> None:
     """Let one transaction at a time count heads. On SQLite, each has the whole database anyway."""
     Control.objects.select_for_update().get(pk=1)

@@ -37,6 +37,17 @@ def update(model: type[models.Model], where: Mapping[str, Any], **values: Any) -
         return bool(cursor.execute(query, [*stored, *where.values()]).rowcount)
 
 
+def insert(row: models.Model) -> None:
+    """For a table that numbers its own rows. `row` does not learn its number."""
+    database = connections["default"]
+    fields = [field for field in row._meta.concrete_fields if not field.primary_key]
+    stored = [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+    names = ", ".join(field.attname for field in fields)
+    slots = ", ".join(["%s"] * len(fields))
+    with database.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {row._meta.db_table} ({names}) VALUES ({slots})", stored)
+
+
 def _equal(columns: Iterable[str], separator: str) -> str:
     return separator.join(f"{name} = %s" for name in columns)
 
