@@ -1,10 +1,15 @@
 """How often each option was chosen (Dokoupil et al. 2024, Table 1).
 
 Nobody rejects what they never saw, so two options are compared only where both were offered.
+
+Options that showed the same thing are a tie, and share a choice of any of them. People who choose
+at random may count a tie as one option or as several, so each test uses only the rows in which
+its options have equal chances either way.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
@@ -23,10 +28,18 @@ _SHUFFLES = 4999
 @dataclass(frozen=True)
 class Option:
     name: str
-    count: int
-    share: Estimate  # Among those who were offered it.
+    count: int  # The choices that went to it alone.
+    share: Estimate  # Among those who were offered it, with its part of each tie.
     offered: int  # To so many people.
     chance: float | None  # Its share if they chose at random.
+    tied: int = 0  # The choices that it shares with others.
+
+
+@dataclass(frozen=True)
+class Tie:
+    names: list[str]
+    offered: int  # How often these options showed the same thing.
+    chosen: int
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,7 @@ class Choices:
     options: list[Option]
     omnibus: ranks.Omnibus
     pairs: list[Contrast]  # Those that were ever offered together.
+    ties: list[Tie] = field(default_factory=list)
 
 
 def compare_choices(
@@ -43,18 +57,24 @@ def compare_choices(
     bootstrap: Bootstrap,
     person: Array | None = None,
     margin: float | None = None,
+    ties: Array | None = None,
 ) -> Choices:
     """A row of `counts` says how often each option was chosen, with NaN where it was not offered.
 
     Each row is one of the bootstrap's people, unless `person` says whose it is. χ² and exact
     binomial tests need one choice a person. With more, people's counts are ranked. The margin of
-    equivalence defaults to a quarter of the share that chance gives an option.
+    equivalence defaults to a quarter of the share that chance gives an option. `ties` has the
+    shape of `counts`, with one number for the options of a row that tie, and NaN for any others.
     """
     person = np.arange(len(counts)) if person is None else person
     answered = np.nansum(counts, axis=1) > 0
     counts, person = counts[answered], person[answered]
     offered = ~np.isnan(counts)
     made = np.nansum(counts, axis=1, keepdims=True)
+    ties = np.full(counts.shape, np.nan) if ties is None else ties[answered]
+    same = (ties[:, :, np.newaxis] == ties[:, np.newaxis]) | np.eye(len(names), dtype=bool)
+    sizes = same.sum(axis=2)
+    counts = np.where(same, counts[:, np.newaxis], 0).sum(axis=2) / sizes
     expected = np.where(offered, made / offered.sum(axis=1, keepdims=True), np.nan)
     n_people = len(np.unique(person))
     repeated = made.sum() > n_people
@@ -68,11 +88,13 @@ def compare_choices(
 
     people = np.arange(bootstrap.weights.shape[1])
     options = []
-    for name, chosen, by_chance in zip(names, counts.T, expected.T, strict=True):
+    for name, chosen, by_chance, size in zip(names, counts.T, expected.T, sizes.T, strict=True):
         share = bootstrap.mean(people, by_person(chosen))
         chance = float(np.nanmean(by_person(by_chance))) if share.people else None
         estimate = share.estimate(bounds=(0, 1))
-        options.append(Option(name, int(np.nansum(chosen)), estimate, share.people, chance))
+        alone = int(np.nansum(chosen[size == 1]))
+        tied = round(np.sum((chosen * size)[size > 1]))
+        options.append(Option(name, alone, estimate, share.people, chance, tied))
 
     if margin is None:
         margin = _MARGIN_OF_CHANCE / (offered.sum(axis=1).mean() if n_people else len(names))
@@ -81,24 +103,41 @@ def compare_choices(
         both = offered[:, a] & offered[:, b]
         if n_people and not both.any():
             continue
-        leads = by_person(counts[:, a] - counts[:, b])
+        lead = np.where(sizes[:, a] == sizes[:, b], counts[:, a] - counts[:, b], np.nan)
+        leads = by_person(lead)
         pair = Contrast.of(names[a], names[b], bootstrap.mean(people, leads), float(margin))
         if repeated:
             [test] = ranks.wilcoxon(np.column_stack([leads, np.zeros_like(leads)]), [(0, 1)])
             pair = replace(pair, test="Wilcoxon", **test._asdict())
         else:
-            first, second = int(counts[both, a].sum()), int(counts[both, b].sum())
+            first, second = int(np.sum(lead > 0)), int(np.sum(lead < 0))
             either = first + second
             p = float(stats.binomtest(first, either).pvalue) if either else None
             pair = replace(pair, test="exact binomial", n=either, p=p)
         pairs.append(pair)
 
+    untied = (sizes == 1).all(axis=1)
     if repeated:
-        excess = np.column_stack([by_person(column) for column in (counts - expected).T])
+        by_row = np.where(untied[:, np.newaxis], counts - expected, np.nan)
+        excess = np.column_stack([by_person(column) for column in by_row.T])
         omnibus = ranks.friedman(excess) if offered.all() else ranks.skillings_mack(excess)
     else:
-        omnibus = goodness_of_fit(counts)
-    return Choices(n_people, options, omnibus, as_family(pairs))
+        omnibus = goodness_of_fit(counts[untied])
+    return Choices(n_people, options, omnibus, as_family(pairs), _ties(same, counts, made, names))
+
+
+def _ties(same: Array, counts: Array, made: Array, names: Sequence[str]) -> list[Tie]:
+    offered = Counter[tuple[int, ...]]()
+    chosen = Counter[tuple[int, ...]]()
+    for row, option in np.argwhere(same.sum(axis=2) > 1):
+        members = tuple(np.flatnonzero(same[row, option]).tolist())
+        if option == members[0]:
+            offered[members] += round(made[row, 0])
+            chosen[members] += round(counts[row, option] * len(members))
+    return [
+        Tie([names[option] for option in members], offered[members], chosen[members])
+        for members in sorted(offered)
+    ]
 
 
 def goodness_of_fit(choices: Array) -> ranks.Omnibus:

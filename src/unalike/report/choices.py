@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from unalike.analysis.choices import Choices
 from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, Contrast
+from unalike.errors import counted
 from unalike.report import figures
 from unalike.report.agreement import agreement_tables, best_said
 from unalike.report.document import (
     Document,
     Figure,
     Section,
+    Table,
     by_group,
     last,
     listed,
@@ -29,6 +31,8 @@ from unalike.report.significance import (
 
 if TYPE_CHECKING:  # Choices collected elsewhere need no `app` extra.
     from unalike.study.results.step_analyses import ChoiceAnalysis
+
+_NO_RELEVANCE = "Relevance is not compared, since no one recommender scored all of these lists."
 
 
 def choices_report(file: str, name: str, choices: Choices, resamples: int, seed: int) -> Document:
@@ -49,12 +53,13 @@ def choices_section(name: str, groups: Mapping[str, Choices]) -> Section:
             if option.offered
         )
         said = contrasts_said(overall.pairs, "was chosen more often than")
-        section.findings.append(f"Times chosen: {counts}. {said}")
+        section.findings.append(f"Times chosen: {counts}. {_ties_said(overall)}{said}")
     shares = mapped(groups, lambda group: {option.name: option.share for option in group.options})
     chances = {round(each.chance, 9) for g in groups.values() for each in g.options if each.chance}
     chance = chances.pop() if len(chances) == 1 else None
     parts = {"Share of choices": (shares, chance)}
     caption = "Each option's share among those who were offered it, with its 95% interval."
+    tied = ["In a tie"] if overall.ties else []
     section.blocks += [
         Figure(
             name,
@@ -64,10 +69,17 @@ def choices_section(name: str, groups: Mapping[str, Choices]) -> Section:
         by_group(
             f"{name} counts",
             "How often each was chosen.",
-            ["Option", "Offered to", "Chosen", "Share", "By chance"],
+            ["Option", "Offered to", "Chosen", *tied, "Share", "By chance"],
             groups,
             lambda group: (
-                (each.name, each.offered, each.count, each.share, each.chance)
+                (
+                    each.name,
+                    each.offered,
+                    each.count,
+                    *([each.tied] if tied else []),
+                    each.share,
+                    each.chance,
+                )
                 for each in group.options
             ),
         ),
@@ -86,7 +98,34 @@ def choices_section(name: str, groups: Mapping[str, Choices]) -> Section:
             mapped(groups, lambda group: {"": group.pairs}),
         ),
     ]
+    if overall.ties:
+        section.blocks.append(_ties_table(name, groups))
     return section
+
+
+def _ties_said(choices: Choices) -> str:
+    if not choices.ties:
+        return ""
+    chosen = [
+        f"{tie.chosen:,} for {listed(f'“{name}”' for name in tie.names)}"
+        for tie in choices.ties
+        if tie.chosen
+    ]
+    offered = counted(sum(tie.offered for tie in choices.ties), "time")
+    said = f"choosing one was a tie: {'; '.join(chosen)}" if chosen else "nobody chose those"
+    return f"Lists on a page held the same items {offered}, and {said}. "
+
+
+def _ties_table(name: str, groups: Mapping[str, Choices]) -> Table:
+    return by_group(
+        f"{name} ties",
+        "Conditions whose lists held the same items.",
+        ["Tie", "Pages", "Chosen"],
+        groups,
+        lambda group: ((listed(tie.names), tie.offered, tie.chosen) for tie in group.ties),
+        note="A tie's options share its choices equally. The test of all options leaves these "
+        "pages out, and a pair's leaves out those on which only one of the two was in a tie.",
+    )
 
 
 def choice_step_section(step: str, groups: Mapping[str, ChoiceAnalysis]) -> Section:
@@ -96,14 +135,17 @@ def choice_step_section(step: str, groups: Mapping[str, ChoiceAnalysis]) -> Sect
     section.findings += best_said(last(compared), "people's choices")
     if pairs := last(groups).relevance_pairs:
         section.findings.append(_relevance_said(pairs))
+    section.blocks += agreement_tables(
+        f"{step} concordance",
+        caption,
+        "Value",
+        mapped(compared, lambda group: [group]),
+        ("concordance",),
+    )
+    if not any(estimate.value is not None for estimate in last(groups).relevance.values()):
+        section.blocks.append(_NO_RELEVANCE)
+        return section
     section.blocks += [
-        *agreement_tables(
-            f"{step} concordance",
-            caption,
-            "Value",
-            mapped(compared, lambda group: [group]),
-            ("concordance",),
-        ),
         by_group(
             f"{step} relevance",
             "The lists' mean relevance (the paper's footnote 9).",

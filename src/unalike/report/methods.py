@@ -25,7 +25,9 @@ _TESTS = {
     Chosen.kind: (
         "Choices ({steps}) {were} compared in pairs, among the people who were offered both "
         "options, by exact binomial tests, or by Wilcoxon's test where a person chose several "
-        "times. Each metric's concordance with the choices {was} tested by resampling people "
+        "times. Lists with the same items {were} a tie, and shared a choice of any of them. A page "
+        "on which only one of a pair was in a tie {was} left out of that pair's test. "
+        "Each metric's concordance with the choices {was} tested by resampling people "
         "and the lists that they share."
     ),
     Positioned.kind: (

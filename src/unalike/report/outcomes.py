@@ -1,6 +1,7 @@
 """The sections on a study's ratings and rounds. Each claim has one test behind it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -38,6 +39,9 @@ from unalike.study.results.step_analyses import RatingAnalysis, RoundsAnalysis
 from unalike.study.steps.rounds import OBJECTIVES
 
 _NO_FINDING = "No finding rests on this table, as the mixed model allows for more of the design."
+_SCORE_ITEMS = (
+    "The single items of the scores follow, as they were answered. No finding rests on them."
+)
 
 
 class _Outcome(NamedTuple):
@@ -50,11 +54,8 @@ Outcomes = Mapping[str, Mapping[str, _Outcome]]  # By group and name.
 
 def rated_section(step: str, groups: Mapping[str, RatingAnalysis]) -> Section:
     overall = last(groups)
-    outcomes = {
-        label: {name: _Outcome(each.questions[name], each.models[name]) for name in each.questions}
-        for label, each in groups.items()
-    }
-    section = _outcomes_section(step, outcomes, overall.wording, ABOVE)
+    section = _outcomes_section(step, _outcomes(groups, of_items=False), overall.wording, ABOVE)
+    section.blocks += _item_blocks(step, groups)
     if overall.averaged:
         section.blocks.insert(
             0, "People rated several lists of one condition. Rank tests take each person's mean."
@@ -66,6 +67,25 @@ def rated_section(step: str, groups: Mapping[str, RatingAnalysis]) -> Section:
     if any(tallies.values()):
         section.blocks.append(tally_table(f"{step} counts", "Answers on no scale.", tallies))
     return section
+
+
+def _outcomes(groups: Mapping[str, RatingAnalysis], of_items: bool) -> Outcomes:
+    return {
+        label: {
+            name: _Outcome(ratings, each.models[name])
+            for name, ratings in each.questions.items()
+            if (name in each.score_items) == of_items
+        }
+        for label, each in groups.items()
+    }
+
+
+def _item_blocks(step: str, groups: Mapping[str, RatingAnalysis]) -> list[str | Table | Figure]:
+    """A score speaks for its items. A finding for each would make a false one likelier."""
+    items = _outcomes(groups, of_items=True)
+    blocks = _outcomes_section(f"{step} items", items, last(groups).wording, ABOVE).blocks
+    folded = [replace(each, folded=True) if isinstance(each, Table) else each for each in blocks]
+    return [_SCORE_ITEMS, *folded] if blocks else []
 
 
 def picks_section(step: str, groups: Mapping[str, RoundsAnalysis]) -> Section:

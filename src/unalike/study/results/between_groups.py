@@ -25,11 +25,12 @@ class Compared(NamedTuple):
 
 
 def of_choices(judgment: Chosen, step: str, groups: Groups, whole: Cohort) -> Iterator[Compared]:
-    """By each person's first choice, among the options that all of them were offered."""
+    """By each person's first choice, if it had no tie, among the options that all were offered."""
     pages = {}
     for label, group in groups.items():
         lists = group.judged(step, judgment.question, is_choice=True)
-        pages[label] = lists.filter(pl.col("page") == pl.min("page").over(PERSON))
+        first = lists.filter(pl.col("page") == pl.min("page").over(PERSON))
+        pages[label] = first.filter(pl.col("tie").is_null().all().over(PERSON))
     offers = [
         set(offer)
         for lists in pages.values()

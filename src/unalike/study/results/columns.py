@@ -34,6 +34,11 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
         "slot": (pl.Int64, "The list's place on the page, from 1"),
         "label": (pl.String, "The scenario's genre"),
         "items": (pl.String, "The item ids in the order shown, as a JSON array"),
+        "tie": (
+            pl.Int64,
+            "If a list of another condition on its page has the same items: the first slot of "
+            "those lists",
+        ),
         "seed": (pl.Int64, "The seed of its pool and placement"),
         "k": (pl.Int64, "How many items it has"),
         "recommender": (pl.String, "What scored its items; “items” is a fixed list"),
@@ -78,6 +83,11 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
         "question": (pl.String, "The question's id; see its own line in this codebook"),
         "value": (pl.Float64, "The answer as a number"),
         "text": (pl.String, "The answer's label, or free text"),
+        "tied_with": (
+            pl.String,
+            "The other conditions whose list on the page has the same items as this answer's. A "
+            "choice counts for them all",
+        ),
         "missing": (pl.String, "Why there is no value: skipped, dont_understand, too_few_items"),
         "passed": (pl.Boolean, "For an attention check, whether it was passed"),
         "seconds": (

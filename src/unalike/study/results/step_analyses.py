@@ -39,6 +39,7 @@ class RatingAnalysis:
     averaged: bool  # Whether a person rated several lists of one condition.
     tallies: list[Tally]  # For the questions that are on no scale.
     models: dict[str, OutcomeModel]  # For each of `questions`.
+    score_items: list[str]  # Those of `questions` that a score sums up.
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def analyze_choice(judgment: Chosen, data: StepData) -> ChoiceAnalysis:
     lists = cohort.judged(step, judgment.question, is_choice=True)
     names = cohort.conditions(step)
     counts, person = _by_page(lists, pl.sum(ANSWER), names)
+    ties, _ = _by_page(lists, pl.min("tie"), names)
     relevances, _ = _by_page(lists, pl.mean("relevance"), names)
     columns = dict(zip(names, relevances.T, strict=True))
     margin = margins.relevance or small_difference(lists, "relevance")
@@ -83,7 +85,7 @@ def analyze_choice(judgment: Chosen, data: StepData) -> ChoiceAnalysis:
     }
     pairs = [Contrast.of(a, b, lead, margin) for (a, b), lead in leads.items() if lead.people]
     return ChoiceAnalysis(
-        compare_choices(counts, names, bootstrap, person, margins.choices),
+        compare_choices(counts, names, bootstrap, person, margins.choices, ties),
         compare_metrics(
             cohort.judgments(lists, is_choice=True),
             bootstrap,
@@ -149,7 +151,8 @@ def analyze_ratings(judgment: Judgment, data: StepData) -> RatingAnalysis:
     others = [asked for asked in every if not asked.is_on_scale]
     tallies = tally(others, answers, data.cohort.conditions(data.step))
     hypotheses = judge_hypotheses(questions)
-    return RatingAnalysis(wording, questions, hypotheses, averaged, tallies, models)
+    items = [name for name in questions if any(name in score.items for score in scores.values())]
+    return RatingAnalysis(wording, questions, hypotheses, averaged, tallies, models, items)
 
 
 def _compare_conditions(

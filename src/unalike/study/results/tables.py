@@ -16,6 +16,7 @@ from unalike.study.design.scores import Score
 from unalike.study.results.columns import COLUMNS
 from unalike.study.steps.base import Step
 from unalike.study.visit.records import Page
+from unalike.study.visit.ties import tied_conditions, tied_slots
 
 
 class StoredPage(NamedTuple):
@@ -147,8 +148,12 @@ def _rows_of(stored: StoredPage, with_items: bool) -> Iterator[tuple[str, dict[s
         {
             "list_id": f"{stored.participant}-{stored.position + 1}-{slot}",
             "condition": shown.condition,
+            "tie": tied[0] + 1 if tied else None,
+            "tied_with": ", ".join(tied_conditions(page.lists, slot - 1)) if tied else None,
         }
-        for slot, shown in enumerate(page.lists, start=1)
+        for slot, (shown, tied) in enumerate(
+            zip(page.lists, tied_slots(page.lists), strict=True), 1
+        )
     ]
     for slot, (shown, which) in enumerate(zip(page.lists, about, strict=True), start=1):
         row = (

@@ -13,9 +13,16 @@ from unalike.study.steps.judgments import Chosen, Judgment
 from unalike.study.steps.listing import ListingStep
 from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
+from unalike.study.visit.ties import tied_conditions
 from unalike.study.visit.visit import Visit
 
 CHOSEN = "chosen"
+
+
+def chosen_conditions(page: Page) -> list[str]:
+    """That of the chosen list, and any that tie with it."""
+    slot = next(answer.slot for answer in page.answers if answer.question == CHOSEN) or 0
+    return [str(page.lists[slot].condition), *tied_conditions(page.lists, slot)]
 
 
 class Choice(ListingStep):

@@ -38,7 +38,8 @@ class ListingStep(Step):
         """For `task`."""
         said = f"{lead}the conditions {levels_said(self.conditions)}"
         if shared := self.lists.said():
-            said += f", all with {shared}"
+            is_overridden = _keys([self.lists]) & self.keys_set()
+            said += f", {'and otherwise' if is_overridden else 'all'} with {shared}"
         if self.between:
             said += f", and with their own level of {' and '.join(self.between)}"
         return said

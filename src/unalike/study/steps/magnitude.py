@@ -12,7 +12,7 @@ from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.ui_text import Words
 from unalike.study.settings import Count, Name, Share, check_distinct
 from unalike.study.steps.base import Step
-from unalike.study.steps.choice import CHOSEN
+from unalike.study.steps.choice import CHOSEN, chosen_conditions
 from unalike.study.steps.judgments import Chosen, Judgment, Positioned
 from unalike.study.steps.listing import ListingStep
 from unalike.study.visit.list_spec import Between, ListSpec
@@ -76,9 +76,9 @@ class Magnitude(ListingStep):
         factor = f"{self.id}.condition"
         cells = [{factor: name} for name in self.conditions]
         if self.balance_with:
-            chosen = visit.answers(CHOSEN, self.balance_with)[0].text
+            chosen = chosen_conditions(visit.pages_of(self.balance_with)[0])
             cells = [
-                cell | {f"{self.id}.got_choice": "yes" if cell[factor] == chosen else "no"}
+                cell | {f"{self.id}.got_choice": "yes" if cell[factor] in chosen else "no"}
                 for cell in cells
             ]
         condition = visit.assign(cells)[factor]

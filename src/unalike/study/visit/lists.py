@@ -140,7 +140,7 @@ class ListMaker:
                 f"{is_offered[seen].sum()} were liked or shown already, and a list needs "
                 f"{spec.length} others. Give scores for more items, or for all."
             )
-        return pool[np.argsort(-ranking.priority[pool])]
+        return pool[np.argsort(-ranking.priority[pool], kind="stable")]
 
     def _chosen_from(
         self, pool: Array, scores: Array, spec: ListSpec, profile: Profile, seed: int

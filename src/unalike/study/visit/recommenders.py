@@ -32,7 +32,7 @@ class Ranking(NamedTuple):
     """Each array has a value for every item of the catalog."""
 
     scores: Array  # −inf for an item that the recommender does not offer.
-    priority: Array  # It falls as the scores do, and has no ties.
+    priority: Array  # It falls as the scores do. Its ties go to the more popular item.
 
     @classmethod
     def of(cls, items: Array, scores: Array, size: int) -> "Ranking":
@@ -56,7 +56,6 @@ class Recommenders:
         self._turns = Turns()
         self._opened: dict[OwnRecommender, Callable[[Array], tuple[Array, Array]]] = {}
         self._distances = cache(self._find_distances)
-        self._by_popularity = np.argsort(-catalog.popularity, kind="stable")
 
     @cached_property
     def ease(self) -> EASE:
@@ -92,12 +91,12 @@ class Recommenders:
         if name == "ease":
             scores = self.ease.scores(row_of(liked, size))[0]
         elif name == "popular":
-            scores = self.catalog.popularity
+            scores = self.catalog.popularity.astype(float)
         elif name == "random":
             scores = np.random.default_rng(seed).random(size)
         else:
             scores = self._likeness(self._distances(metric), liked)
-        return Ranking.of(self._by_popularity, scores[self._by_popularity].astype(float), size)
+        return Ranking(scores, scores)
 
     def rank_fixed(self, ids: Sequence[str], with_others: bool) -> Ranking:
         """Scores fall by 1 down the list, to 1. Any other items come after it, at 0."""
@@ -108,7 +107,8 @@ class Recommenders:
             )
         scores = np.arange(len(items), 0.0, -1)
         if with_others:
-            others = self._by_popularity[~np.isin(self._by_popularity, items)]
+            by_popularity = np.argsort(-self.catalog.popularity, kind="stable")
+            others = by_popularity[~np.isin(by_popularity, items)]
             items = np.append(items, others)
             scores = np.append(scores, np.zeros(len(others)))
         return Ranking.of(items, scores, len(self.catalog))

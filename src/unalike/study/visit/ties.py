@@ -13,9 +13,16 @@ def tied_slots(lists: Sequence[ShownList]) -> list[list[int]]:
 
     Where the order is what the conditions vary, that must be the same too.
     """
-    keys = [tuple(s.items) if _is_about_order(lists) else frozenset(s.items) for s in lists]
+    key_of = tuple if _is_about_order(lists) else frozenset
+    keys = [key_of(shown.items) for shown in lists]
     alike = [[slot for slot, other in enumerate(keys) if other == key] for key in keys]
     return [slots if len({lists[slot].condition for slot in slots}) > 1 else [] for slots in alike]
+
+
+def tied_conditions(lists: Sequence[ShownList], slot: int) -> list[str]:
+    """The other conditions that gave the list in this slot."""
+    conditions = {lists[other].condition for other in tied_slots(lists)[slot]}
+    return sorted(map(str, conditions - {lists[slot].condition}))
 
 
 def _is_about_order(lists: Sequence[ShownList]) -> bool:

@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
@@ -123,7 +123,9 @@ def _listed(values: Any) -> Any:
     """Arrays, tensors and series, as Python's own values."""
     if isinstance(values, pl.Series):
         return values.to_list()
-    return values.tolist() if hasattr(values, "tolist") else list(values)
+    if hasattr(values, "tolist"):
+        return values.tolist()
+    return list(values) if isinstance(values, Iterable) else values
 
 
 def _problem(error: BaseException, home: Path) -> str:
