@@ -31,6 +31,12 @@ TITLES = {
     24: "Walled In (2009)",
     25: "C++ Primer",
     26: "C# Primer",
+    27: "Rocky (1976)",
+    28: "Rocky II (1979)",
+    29: "Rocky III (1982)",
+    30: "Spider-Man (2002)",
+    31: "Amazing Spider-Man 2, The (2014)",
+    32: "Godfather: Part II, The (1974)",
     300: "Quiz Show (1994)",
 }
 
@@ -100,6 +106,22 @@ def test_titles_as_people_type_them(catalog, typed, item):
 def test_ambiguous_and_unknown_titles(catalog, typed, message):
     with refused(message):
         catalog.titles.resolve(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "items"),
+    [
+        ("rocky 2", [28]),
+        ("rocky ii", [28, 29]),
+        ("godfather 2", [32]),
+        ("toy story II", [2]),
+        ("spiderman", [30, 31]),
+        ("amazing spiderman ii", [31]),
+        ("derman", []),
+    ],
+)
+def test_search_reads_either_numeral_and_words_run_together(catalog, typed, items):
+    assert catalog.item_ids.values[catalog.titles.search(typed)].tolist() == items
 
 
 def test_search_puts_the_closest_first(catalog):

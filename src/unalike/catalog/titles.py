@@ -17,6 +17,9 @@ _YEAR = r"\s*\(\d{4}(?:[-–]\d{0,4})?\)\s*$"
 _SHOWN = 8
 # How far a match is from what was typed.
 _VERBATIM, _SAME_WORDS, _SAME_LETTERS, _ALIAS, _PHRASE, _WORD_STARTS, _FRAGMENTS = range(7)
+_ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = {str(n): "x" * (n // 10) + _ROMAN_UNITS[n % 10] for n in range(1, 21)}
+_OTHER_NUMERAL = _ROMAN | {roman: digits for digits, roman in _ROMAN.items()}
 
 
 def title_year(title: pl.Expr) -> pl.Expr:
@@ -45,6 +48,12 @@ def _has_all(column: str, parts: list[str]) -> pl.Expr:
     return pl.all_horizontal(
         True, *(pl.col(column).str.contains(part, literal=True) for part in parts)
     )
+
+
+def _has_all_run_together(words: list[str]) -> pl.Expr:
+    """Each begins a word of the title, and may run on over its spaces, as "spiderman" does."""
+    patterns = (" " + " ?".join(map(pl.escape_regex, word)) for word in words)
+    return pl.all_horizontal(True, *(pl.col("full").str.contains(each) for each in patterns))
 
 
 def _with_forms(index: pl.DataFrame) -> pl.DataFrame:
@@ -77,7 +86,10 @@ class Titles:
 
     def search(self, query: str, limit: int = 20) -> list[int]:
         """The positions of the best matches: the closest first, then the most popular."""
-        return self._matches(query)["item"].head(limit).to_list()
+        matches = self._matches(query)
+        if (renumbered := self._matches_in_other_numerals(query)) is not None:
+            matches = pl.concat([matches, renumbered]).sort("distance", maintain_order=True)
+        return matches["item"].unique(maintain_order=True).head(limit).to_list()
 
     def resolve(self, reference: str | int) -> int:
         """The one item that a title or id names. `id:300` and integers are always ids."""
@@ -125,6 +137,16 @@ class Titles:
         near = self._matches_ignoring_year(dated[1]).filter(years_off <= 1)
         return near.filter(years_off == years_off.min().over("distance"))
 
+    def _matches_in_other_numerals(self, query: str) -> pl.DataFrame | None:
+        """ "Rocky II" for "rocky 2", and the reverse. None if the query has no such number."""
+        words = query.lower().split()
+        # A title's first word is seldom a sequel's number, and often "I" or "X".
+        numerals = [f" {_OTHER_NUMERAL[word]} " for word in words[1:] if word in _OTHER_NUMERAL]
+        if not numerals:
+            return None
+        respelt = [words[0], *(_OTHER_NUMERAL.get(word, word) for word in words[1:])]
+        return self._matches(" ".join(respelt)).filter(_has_all("full", numerals))
+
     def _matches_ignoring_year(self, query: str) -> pl.DataFrame:
         whole = pl.select(_folded(natural_title(pl.lit(query)))).item()
         bare = re.sub(f"^({_ARTICLE}) ", "", whole)
@@ -140,9 +162,12 @@ class Titles:
             _has_all("full", [f" {bare} "]),
             _has_all("full", [f" {word}" for word in words]),
             _has_all("full", words),
+            _has_all_run_together(words),
         ]
         distance = pl.coalesce(pl.when(test).then(rank) for rank, test in enumerate(tests))
-        matches = _with_forms(possible).select("item", "year", "popularity", distance=distance)
+        matches = _with_forms(possible).select(
+            "item", "year", "popularity", "full", distance=distance
+        )
         return matches.drop_nulls("distance").sort("distance", -pl.col("popularity"), "item")
 
     def _refuse_unknown(self, text: str) -> NoReturn:

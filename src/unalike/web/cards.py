@@ -16,7 +16,8 @@ _LONGEST_PLOT = 520
 
 
 class Cards:
-    def __init__(self, catalog: Catalog, covers: Mapping[int, str]) -> None:
+    def __init__(self, catalog: Catalog, covers: Mapping[int, str], tinted: bool = False) -> None:
+        """A study never has `tinted` covers, as their colours would make a list look varied."""
         items = catalog.items
         credits = [
             pl.col(name).str.split(", ").list.first()
@@ -31,6 +32,7 @@ class Cards:
         )
         self._find = catalog.item_ids.find
         self._covers = covers
+        self._tinted = tinted
         self.html = lru_cache(20_000)(self._html)
 
     def _html(self, item_id: str) -> SafeString:
@@ -39,8 +41,9 @@ class Cards:
         if len(plot) > _LONGEST_PLOT:
             plot = plot[:_LONGEST_PLOT].rsplit(" ", 1)[0] + "…"
         cover = self._covers.get(item)
-        # Colour goes by the id, so that it tells nothing of how alike two items are.
-        look = "pictured" if cover else f"palette-{zlib.crc32(item_id.encode()) % _PALETTES}"
+        look = "pictured" if cover else "typographic"
+        if self._tinted:
+            look += f" palette-{zlib.crc32(item_id.encode()) % _PALETTES}"
         return format_html(
             '<span class="card {}{}" data-item="{}">{}<span class="card-text">'
             '<span class="card-title" dir="auto">{}</span> <span class="card-byline" '

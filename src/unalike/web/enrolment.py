@@ -3,6 +3,8 @@
 import secrets
 from typing import Any
 
+from django.core.signing import BadSignature, Signer
+
 from unalike.web.models import DECLINED, Identity, Participant, lock_enrolment, writing
 from unalike.web.site import Site
 
@@ -13,6 +15,20 @@ def returning(cohort: str, recruitment_id: str) -> Participant | None:
         identity__cohort=cohort, identity__recruitment_id=recruitment_id
     )
     return known.exclude(status__in=DECLINED).first()
+
+
+def own_link(person: Participant) -> str:
+    """It resumes in any browser, even for somebody who came with no id."""
+    return f"/?resume={Signer(salt='resume', sep='.').sign(person.pk)}"
+
+
+def owner_of(signed_id: str) -> Participant | None:
+    """The person whose `own_link` has this."""
+    try:
+        person_id = Signer(salt="resume", sep=".").unsign(signed_id)
+    except BadSignature:
+        return None
+    return Participant.objects.filter(pk=person_id).first()
 
 
 def enrol(site: Site, cohort: str, claim: Identity | None = None, **fields: Any) -> Participant:

@@ -109,8 +109,8 @@ class Journey:
                     latest.save(update_fields=["lists"])
                     self._update(seen_at=timezone.now())
 
-    def answer(self, stored: ShownPage, form: Form) -> None:
-        """Store the answers and move on, in one transaction. A second try changes nothing."""
+    def answer(self, stored: ShownPage, form: Form) -> bool:
+        """Store the answers and move on, in one transaction. False if that changed nothing."""
         answers = self.step.read(self.visit, stored.page(), form, self.design.words)
         person = self.person
         position = person.position + 1
@@ -123,8 +123,8 @@ class Journey:
             if person.position == 0 or consents:
                 lock_enrolment()
                 if self.refusal() or (consents and not store_claim(person)):
-                    return
-            if self._update(
+                    return False
+            if moved_on := self._update(
                 position=position,
                 status=status,
                 failed_checks=failed,
@@ -140,6 +140,7 @@ class Journey:
                     answered_at=now,
                     active_seconds=active,
                 )
+        return moved_on
 
     def _take_up_the_current_design(self) -> None:
         """Somebody who has only opened the link has nothing to keep."""

@@ -11,6 +11,11 @@ def go_on(page):
         page.locator("#next, [value=agreed]").click()
 
 
+def centre(control):
+    box = control.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
 class Mouse:
     def __init__(self, page):
         self.page = page
@@ -22,12 +27,22 @@ class Mouse:
         field.fill(text)
 
     def place(self, chip, position):
-        start = chip.bounding_box()
         lane = chip.locator("..").bounding_box()
-        self.page.mouse.move(start["x"] + 20, start["y"] + 10)
+        x, y = centre(chip)
+        self.page.mouse.move(x, y)
         self.page.mouse.down()
-        self.page.mouse.move(lane["x"] + position * lane["width"], start["y"] + 10, steps=3)
+        self.page.mouse.move(lane["x"] + position * lane["width"], y, steps=3)
         self.page.mouse.up()
+
+
+class Finger(Mouse):
+    def press(self, control):
+        control.tap()
+
+    def place(self, chip, position):
+        chip.tap()
+        lane = chip.locator("..")
+        lane.tap(position={"x": position * lane.bounding_box()["width"], "y": 5}, force=True)
 
 
 class Keyboard(Mouse):

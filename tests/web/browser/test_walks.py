@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.studies import CODE, edited, from_template
-from tests.web.browser.people import Keyboard, Mouse, Participant, assert_accessible
+from tests.web.browser.people import Finger, Keyboard, Mouse, Participant, assert_accessible
 from tests.web.sites import Host
 
 QUICK = {
@@ -73,8 +73,8 @@ def test_mishaps(visit, serve, short_study):
 
     page.locator("#next").click()
     expect(page.locator("#problem")).to_have_text("Please place every list on the strip.")
-    for lane in page.locator(".lane").all():
-        lane.tap()
+    for chip in page.locator(".chip").all():
+        Finger(page).place(chip, 0.5)
     page.route(page.url, lambda route: route.fulfill(status=503), times=1)
     page.locator("#next").click()
     expect(page.locator("#problem")).to_contain_text("could not be saved")

@@ -28,11 +28,24 @@ def test_a_reload_shows_the_same_lists(site):
 def test_a_page_sent_twice_is_stored_once_and_never_against_the_next(site):
     person = site.arrive("a").go_to("magnitude")
     form = person.form() | {"position0": 0.25}
-    for repeat in (form, form, form | {"position0": 1}):
-        assert person.send(repeat).status_code == 303
+    changed = [form | {"position0": 1}, form | {"position0": ""}]
+    for repeat, status in zip([form, form, *changed], [303, 303, 409, 409], strict=True):
+        assert person.send(repeat).status_code == status
         assert person.screen().attribute("number") == "1"
     stored = answers_to(site, "position")
     assert (stored["page"].to_list(), stored["value"][0]) == ([1, 1, 1], 0.25)
+
+
+def test_a_resend_that_says_the_same_goes_on_quietly(site):
+    person = site.arrive("a")
+    forms = []
+    while person.step:
+        forms.append(person.form())
+        person.send(forms[-1])
+    forms[0]["window_width"] = 900
+    forms[1]["liked"] = forms[1]["liked"][::-1]
+    assert [person.send(form).status_code for form in forms] == [303] * 6
+    assert person.send(forms[-1] | {"q.comments": "One more thing"}).status_code == 409
 
 
 def test_the_back_button_must_ask_the_server(site):

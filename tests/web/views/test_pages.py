@@ -13,7 +13,7 @@ from unalike.study.results.analyses import analyze_studies
 
 def visible_text(source):
     """Less the items' own cards."""
-    source = re.sub(r'<span class="card .*?</span></span>\s*</l(i|abel)>', "", source, flags=re.S)
+    source = re.sub(r'<span class="card .*?</span></span>(?=<button|</l)', "", source, flags=re.S)
     source = re.sub(r'<span class="card .*?</span></span>\s*<div[^>]*>', "", source, flags=re.S)
     labels = re.findall(r'(?:aria-label|placeholder|data-text|data-not-\w+)="([^"]*)"', source)
     return html.unescape(" ".join([re.sub("<[^>]*>", " ", source), *labels]))

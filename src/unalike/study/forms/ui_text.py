@@ -22,11 +22,23 @@ class Words(Settings):
     too_long: str = "Please keep this to {max} characters."
     answers_missing: str = "Some answers are missing or need another look."
     not_saved: str = "Your answers could not be saved. They are still here, so please try again."
+    saving: str = added("Saving…")
+    still_saving: str = added("This is taking longer than usual. Please keep this page open.")
+    earlier_title: str = added("Your earlier answers stand")
+    earlier_text: str = added(
+        "That page had already been saved, so the changes that you made since were not kept."
+    )
+    about: str = added("More about this one")
     not_loaded: str = "That could not be loaded. Please try again."
     needs_javascript: str = "This study needs JavaScript. Please turn it on and reload the page."
     window_title: str = "Please make this window larger"
     window_text: str = "The study needs at least {width} × {height} pixels. Zooming out also helps."
     window_give_up: str = "My screen is too small"
+    window_place_kept: str = added(
+        "Your place is kept. To go on from a larger screen, open this link there."
+    )
+    copy_link: str = added("Copy my link")
+    link_copied: str = added("Link copied")
     your_code: str = "Your completion code"
     go_back: str = "Return to the recruitment site"
     no_consent: str = "You chose not to take part. Thank you for your time."

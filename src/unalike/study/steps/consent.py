@@ -8,7 +8,7 @@ from unalike.study.steps.base import Step
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Page, Variable
 from unalike.study.visit.visit import Visit
 
-_WINDOW = ("window_width", "window_height")
+WINDOW = ("window_width", "window_height")
 
 
 class Consent(Step):
@@ -25,7 +25,7 @@ class Consent(Step):
             return [Answer("consent", 0, choice)]
         return [
             Answer("consent", 1, choice),
-            *(Answer(side, form.number(side, 0, 1e5)) for side in _WINDOW),
+            *(Answer(side, form.number(side, 0, 1e5)) for side in WINDOW),
         ]
 
     def ends_as(self, answers: Sequence[Answer]) -> str | None:
@@ -38,7 +38,7 @@ class Consent(Step):
         return "give informed consent"
 
     def variables(self) -> list[Variable]:
-        sides = (Variable(side, "Measured by the browser", "CSS pixels") for side in _WINDOW)
+        sides = (Variable(side, "Measured by the browser", "CSS pixels") for side in WINDOW)
         return [
             Variable("consent", self.agree, "1 = agreed; 0 = left, for the reason in text"),
             *sides,

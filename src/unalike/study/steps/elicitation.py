@@ -70,6 +70,8 @@ class Elicitation(Step):
             for slot, shown in enumerate(page.lists)
             for item, source in zip(shown.items, shown.sources or (), strict=True)
         }
+        for item in form.many("searched"):  # It may be on the shelf too, yet was not picked there.
+            origins.pop(item, None)
         answers = []
         for item in picks:
             source, slot = origins.get(item, ("search", None))

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from statistics import NormalDist
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from unalike.errors import counted
 from unalike.reranking.methods.ecdf import ALPHAS
 from unalike.study.bots.bot import Bot, Fields, Seen
-from unalike.study.forms.ui_text import Words
-from unalike.study.settings import Count, Name, Share, check_distinct
+from unalike.study.forms.ui_text import Words, fill
+from unalike.study.settings import Count, Name, Share, added, check_distinct
 from unalike.study.steps.base import Step
 from unalike.study.steps.choice import CHOSEN, chosen_conditions
 from unalike.study.steps.judgments import Chosen, Judgment, Positioned
@@ -34,6 +34,8 @@ class Magnitude(ListingStep):
     balance_with: Name | None = None  # A choice step: as many get the condition they chose as not.
     least: str = "Least diverse"
     most: str = "Most diverse"
+    heading: str = added("{round} of {rounds}")
+    how_to: str = added("Drag each list's chip onto the strip, or click a chip and then its place.")
     not_placed: str = "Not placed yet"
     place_all: str = "Please place every list on the strip."
 
@@ -87,6 +89,10 @@ class Magnitude(ListingStep):
         first = page.number * self.lists_per_round
         for alpha in alphas[first : first + self.lists_per_round]:
             self.make_list(visit, page, profile, condition, ListSpec(alpha=alpha))
+
+    def context(self, page: Page, words: Words) -> dict[str, Any]:
+        heading = fill(self.heading, round=page.number + 1, rounds=self.rounds)
+        return {"heading": heading if self.rounds > 1 else ""}
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
         positions = [form.number(f"{POSITION}{slot}", 0, 1) for slot in range(len(page.lists))]

@@ -43,7 +43,7 @@ class Explorer:
         self.catalog = Catalog.load(folder)
         self.maker = ListMaker(self.catalog, models)
         Recommender(self.catalog, Pool())  # It refuses a catalog that has no model.
-        self.cards = Cards(self.catalog, {})
+        self.cards = Cards(self.catalog, {}, tinted=True)
         self.metrics = {method: usable_metrics(self.catalog, method) for method in METHODS}
         for method, entry in METHODS.items():
             if entry.needs == "gains":

@@ -24,16 +24,17 @@
     details.style.top = `${Math.max(8, Math.min(beside.top, innerHeight - height - 8))}px`;
   }
 
-  document.addEventListener("pointerover", ({ target }) => {
+  document.addEventListener("pointerover", ({ target, pointerType }) => {
     const holder = target.closest(HOLDER);
     if (holder?.contains(shownFor)) return;
     hide();
-    if (holder) timer = setTimeout(show, 150, holder);
+    // Under a finger it would hide the covers, and the next tap would tick one unseen.
+    if (holder && pointerType !== "touch") timer = setTimeout(show, 150, holder);
   });
   document.addEventListener("focusin", ({ target }) => {
     const holder = target.closest(HOLDER);
-    if (!holder) hide();
-    else if (target.matches(":focus-visible") || holder === target) show(holder);
+    if (!holder || target.matches(".about")) hide();
+    else if (target.matches(":focus-visible, li:not(:has(.about))")) show(holder);
   });
   addEventListener("scroll", () => shownFor && show(shownFor.closest(HOLDER)));
   document.addEventListener("keydown", ({ key }) => key === "Escape" && hide());

@@ -2,58 +2,74 @@
 (() => {
   const strip = document.querySelector(".strip");
   if (!strip) return;
-  const form = document.getElementById("page");
-  const inputs = [...strip.querySelectorAll("input")];
   const STEPS = { ArrowRight: 0.02, ArrowUp: 0.02, ArrowLeft: -0.02, ArrowDown: -0.02, PageUp: 0.1, PageDown: -0.1, End: 1, Home: -1, " ": 0, Enter: 0 };
   const SNAP = 0.008; // Without it, a hand could not make an exact tie.
-  const widths = [...strip.querySelectorAll(".chip")].map((chip) => chip.offsetWidth);
-  strip.style.setProperty("--chip", `${Math.max(...widths)}px`);
+  const SHAKE = 4; // A hand that moves fewer pixels than this is clicking, not dragging.
+  const track = strip.querySelector(".track");
+  const chips = [...strip.querySelectorAll(".chip")];
+  const inputOf = (chip) => chip.nextElementSibling;
+  const isPlaced = (chip) => inputOf(chip).value !== "";
+  strip.style.setProperty("--chip", `${Math.max(...chips.map((chip) => chip.offsetWidth))}px`);
+  let selected = null;
+  let drag = null;
 
-  for (const input of inputs) {
-    const lane = input.parentElement;
-    const chip = lane.querySelector(".chip");
-    let dragging = false;
+  function draw() {
+    for (const chip of chips) {
+      chip.style.left = isPlaced(chip) ? `${inputOf(chip).value * 100}%` : "";
+      chip.ariaValueNow = Math.round(inputOf(chip).value * 100);
+      chip.ariaValueText = isPlaced(chip) ? null : strip.dataset.notPlaced;
+    }
+  }
+  function select(chip) {
+    selected = chip;
+    for (const each of chips) each.classList.toggle("selected", each === chip);
+    chip.focus({ focusVisible: false, preventScroll: true });
+  }
+  function put(chip, position) {
+    inputOf(chip).value = Number(Math.min(1, Math.max(0, position)).toFixed(3));
+    inputOf(chip).dispatchEvent(new Event("change", { bubbles: true }));
+  }
+  function moveSelected(x) {
+    const { left, width } = selected.parentElement.getBoundingClientRect();
+    if (!isPlaced(selected) && x < track.getBoundingClientRect().left) {
+      selected.style.left = `${x - left}px`; // Not on the strip yet, so this is no answer.
+      return;
+    }
+    const position = (x - left) / width;
+    const others = chips.filter((chip) => chip !== selected && isPlaced(chip)).map((chip) => Number(inputOf(chip).value));
+    put(selected, others.find((other) => Math.abs(other - position) < SNAP) ?? position);
+  }
 
-    function draw() {
-      const placed = input.value !== "";
-      chip.style.left = placed ? `${input.value * 100}%` : "";
-      chip.ariaValueNow = Math.round(input.value * 100);
-      chip.ariaValueText = placed ? null : strip.dataset.notPlaced;
+  track.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || !event.isPrimary) return;
+    event.preventDefault();
+    if (chips.includes(event.target)) {
+      select(event.target);
+      const { left, width } = selected.getBoundingClientRect();
+      drag = { start: event.clientX, grip: event.clientX - left - width / 2 };
+    } else if (selected) {
+      drag = { begun: true, grip: 0 };
+      moveSelected(event.clientX);
     }
-    function put(position) {
-      input.value = Number(Math.min(1, Math.max(0, position)).toFixed(3));
-      input.dispatchEvent(new Event("change", { bubbles: true }));
-    }
-    function follow(event) {
-      const { left, width } = lane.getBoundingClientRect();
-      const position = (event.clientX - left) / width;
-      if (input.value === "" && event.clientX < lane.parentElement.getBoundingClientRect().left) {
-        // Not on the strip yet, so a mere click on a chip is no answer.
-        chip.style.left = `${event.clientX - left}px`;
-        return;
-      }
-      const level = inputs.find((other) => other !== input && other.value !== "" && Math.abs(other.value - position) < SNAP);
-      put(level ? Number(level.value) : position);
-    }
-
-    lane.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      event.preventDefault();
-      dragging = true;
-      lane.setPointerCapture(event.pointerId);
-      chip.focus({ focusVisible: false });
-      if (event.target !== chip) follow(event);
-    });
-    lane.addEventListener("pointermove", (event) => dragging && follow(event));
-    lane.addEventListener("lostpointercapture", () => {
-      dragging = false;
-      draw();
-    });
+    track.setPointerCapture(event.pointerId);
+  });
+  track.addEventListener("pointermove", (event) => {
+    if (!drag || !event.isPrimary) return;
+    drag.begun ||= Math.abs(event.clientX - drag.start) >= SHAKE;
+    if (drag.begun) moveSelected(event.clientX - drag.grip);
+  });
+  track.addEventListener("lostpointercapture", () => {
+    drag = null;
+    draw();
+  });
+  for (const chip of chips) {
+    chip.addEventListener("focus", () => chip === selected || select(chip));
+    document.getElementById(chip.getAttribute("aria-labelledby")).addEventListener("click", () => select(chip));
     chip.addEventListener("keydown", (event) => {
       if (!(event.key in STEPS)) return;
       event.preventDefault();
-      put(Number(input.value || 0.5) + STEPS[event.key]);
+      put(chip, Number(inputOf(chip).value || 0.5) + STEPS[event.key]);
     });
-    form.addEventListener("change", draw);
   }
+  document.getElementById("page").addEventListener("change", draw);
 })();

@@ -1,7 +1,7 @@
 """Shows a participant their page, and takes its answers. Previews come here too."""
 
 import logging
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from django.db import Error
@@ -17,7 +17,7 @@ from unalike.study.forms.ui_text import fill
 from unalike.study.steps import STEPS
 from unalike.study.steps.base import Step
 from unalike.study.visit.records import Form, InvalidAnswersError
-from unalike.web.enrolment import recruitment_id_of
+from unalike.web.enrolment import own_link, recruitment_id_of
 from unalike.web.journey import Journey
 from unalike.web.models import (
     FINISHED,
@@ -29,6 +29,7 @@ from unalike.web.models import (
     ShownPage,
     writing,
 )
+from unalike.web.resends import contradicts_stored
 from unalike.web.site import Site
 
 _log = logging.getLogger("django.request")
@@ -72,7 +73,8 @@ def run_action(request: HttpRequest, person: Participant, action: str) -> HttpRe
         items = journey.act(stored, action, Form(dict(request.POST.lists())))
     except UnalikeError as error:
         raise Http404 from error
-    return render(request, "picks.html", {"items": items, "name": "liked"})
+    context = {"items": items, "name": "liked", "words": journey.design.words}
+    return render(request, "picks.html", context)
 
 
 def quoted_page(request: HttpRequest, journey: Journey) -> ShownPage | None:
@@ -86,9 +88,12 @@ def quoted_page(request: HttpRequest, journey: Journey) -> ShownPage | None:
 
 
 def _save(request: HttpRequest, journey: Journey) -> HttpResponse:
+    form = Form(dict(request.POST.lists()))
     try:
-        if (stored := quoted_page(request, journey)) and not journey.refusal():
-            journey.answer(stored, Form(dict(request.POST.lists())))
+        stored = quoted_page(request, journey)
+        is_saved = stored and not journey.refusal() and journey.answer(stored, form)
+        if not is_saved and contradicts_stored(journey, form):
+            return JsonResponse({"earlier_stands": True}, status=409)
     except InvalidAnswersError as error:
         return JsonResponse({"problems": error.problems}, status=422)
     except Error as error:
@@ -115,6 +120,8 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
         "next": words.next,
         "checks_window": design.window.width and (step.fits_window or step.asks_consent),
         "window_text": fill(words.window_text, **design.window.model_dump()),
+        "own_link": partial(own_link, journey.person),
+        "shared_computer": journey.site.study.recruitment.shared_computer,
     }
     return render(request, "page.html", context | step.context(page, words))
 
@@ -135,7 +142,7 @@ def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
     person = journey.person
     design = journey.design
     recruitment = journey.site.study.recruitment
-    context = _frame(journey)
+    context = _frame(journey) | {"has_ended": True}
     if person.status == FINISHED:
         context |= {
             "title": design.steps[-1].title,

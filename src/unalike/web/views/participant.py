@@ -15,7 +15,7 @@ from django.views.decorators.http import (
 )
 
 from unalike.study.visit.records import Form
-from unalike.web.enrolment import enrol, returning
+from unalike.web.enrolment import enrol, owner_of, returning
 from unalike.web.models import DECLINED, LIVE, REHEARSAL, Identity, Participant, writing
 from unalike.web.site import Site
 from unalike.web.views.cookies import address_of, claim_in, forget, remember, remembered
@@ -27,6 +27,9 @@ def arrive(request: HttpRequest) -> HttpResponse:
     """Resume by recruitment id, or else by cookie, or else begin."""
     site = Site.current
     link = Form(dict(request.GET.lists()))
+    if link.one("resume"):
+        person = owner_of(link.one("resume"))
+        return _admit(person) if person else message(request, "not_found", 404)
     cohort = LIVE
     fields = {}
     if _is_rehearsal(request):

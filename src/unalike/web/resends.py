@@ -1,0 +1,37 @@
+"""Whether a page that is sent again says the same as was stored."""
+
+from collections import Counter
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import astuple
+
+from unalike.study.steps.consent import WINDOW
+from unalike.study.visit.records import LIKED, Answer, Form, InvalidAnswersError
+from unalike.web.journey import Journey
+from unalike.web.models import ShownPage
+
+
+def contradicts_stored(journey: Journey, form: Form) -> bool:
+    """True if the form is of a page that this person has answered, and answers it otherwise."""
+    answered = ShownPage.objects.filter(participant=journey.person, answered_at__isnull=False)
+    stored = answered.filter(token=form.one("page")).first()
+    if stored is None:
+        return False
+    back_then = Journey(journey.site, copy(journey.person))
+    back_then.person.position = stored.position
+    try:
+        answers = back_then.step.read(back_then.visit, stored.page(), form, journey.design.words)
+    except InvalidAnswersError:
+        return True
+    return _said(answers) != _said(stored.page().answers)
+
+
+def _said(answers: Sequence[Answer]) -> Counter[tuple[object, ...]]:
+    """What the person would call their answers: not their order, the window, or a pick's origin."""
+    return Counter(
+        (answer.question, answer.item, answer.value)
+        if answer.question == LIKED
+        else astuple(answer)
+        for answer in answers
+        if answer.question not in WINDOW
+    )
