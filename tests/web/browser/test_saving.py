@@ -44,6 +44,7 @@ def test_a_click_meant_for_one_page_never_answers_the_next(visit, tmp_path, samp
     go_on(page)
     page.locator(".pick input").first.check()
     go_on(page)
+    expect(page.locator("#shield")).to_have_count(0)
     stop_time(page)
     sent = []
     page.on("request", lambda request: request.method == "POST" and sent.append(request))

@@ -75,6 +75,7 @@ def test_mishaps(visit, serve, short_study):
     expect(page.locator("#problem")).to_have_text("Please place every list on the strip.")
     for chip in page.locator(".chip").all():
         Finger(page).place(chip, 0.5)
+        expect(chip).to_have_attribute("aria-valuenow", "50")
     page.route(page.url, lambda route: route.fulfill(status=503), times=1)
     page.locator("#next").click()
     expect(page.locator("#problem")).to_contain_text("could not be saved")

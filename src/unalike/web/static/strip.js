@@ -9,6 +9,7 @@
   const chips = [...strip.querySelectorAll(".chip")];
   const inputOf = (chip) => chip.nextElementSibling;
   const isPlaced = (chip) => inputOf(chip).value !== "";
+  const isOnStrip = (x) => x >= track.getBoundingClientRect().left;
   strip.style.setProperty("--chip", `${Math.max(...chips.map((chip) => chip.offsetWidth))}px`);
   let selected = null;
   let drag = null;
@@ -31,7 +32,7 @@
   }
   function moveSelected(x) {
     const { left, width } = selected.parentElement.getBoundingClientRect();
-    if (!isPlaced(selected) && x < track.getBoundingClientRect().left) {
+    if (!isPlaced(selected) && !isOnStrip(x)) {
       selected.style.left = `${x - left}px`; // Not on the strip yet, so this is no answer.
       return;
     }
@@ -43,8 +44,11 @@
   track.addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !event.isPrimary) return;
     event.preventDefault();
-    if (chips.includes(event.target)) {
-      select(event.target);
+    // A browser gives a chip the taps that fall near it, but on the strip those are meant as a place.
+    const exact = document.elementFromPoint(event.clientX, event.clientY);
+    const target = selected && isOnStrip(event.clientX) ? exact : event.target;
+    if (chips.includes(target)) {
+      select(target);
       const { left, width } = selected.getBoundingClientRect();
       drag = { start: event.clientX, grip: event.clientX - left - width / 2 };
     } else if (selected) {
