@@ -76,10 +76,12 @@ def documented_step(name):
     return code
 
 
-def visits(study, count, noise=0.5, **weights):
+def visits(study, count, noise=0.5, shifts=(), **weights):
     observer = Observer(study.maker, weights, noise)
     taken = []
-    bots = (Bot(observer, np.random.default_rng(seed)) for seed in range(count))
+    bots = (
+        Bot(observer, np.random.default_rng(seed), shifts=dict(shifts)) for seed in range(count)
+    )
     return [dry_run(study.design, bot, taken) for bot in bots]
 
 
@@ -93,8 +95,11 @@ def results_of(study, count, **weights):
         name = f"{study.design_id}-{number}"
         status = {"status": "finished", "excluded": False, "design": study.design_id}
         people.append({"participant": name, "conditions": visit.conditions, **status})
-        for position, ((step, _), page) in enumerate(zip(design.pages, visit.pages, strict=True)):
-            pages.append(StoredPage(name, position, step.type, page, now, now, 0))
+        for page in visit.pages:
+            position = design.starts[page.step] + page.number
+            pages.append(
+                StoredPage(name, position, design.pages[position][0].type, page, now, now, 0)
+            )
     frozen = {
         "design": design.model_dump(mode="json"),
         "codebook": design.codebook(),

@@ -7,7 +7,6 @@ import unalike
 from tests.builders import refused
 from tests.studies import CHOICE, ELICITATION, from_template, of_steps
 from unalike.study.check import check_study
-from unalike.study.design.translation import untranslated
 from unalike.study.folder import Study
 from unalike.study.scaffold import new_study
 
@@ -100,13 +99,4 @@ def test_checks_follow_their_labels_when_a_scale_is_reversed(tmp_path, sample):
     scale = ["Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree"]
     study = from_template(tmp_path, "perception", sample, (dumps(scale), dumps(scale[::-1])))
     asked = (p for s in study.design.steps for q in getattr(s, "questions", ()) for p in q.parts())
-    assert [part.pass_if for part in asked if part.pass_if] == [[4], [2], [5, 4], [5, 4]]
-
-
-def test_texts_that_a_translation_left_out(tmp_path, sample):
-    edits = [('"Continue"', '"Weiter"'), ("Here are your four lists again", "Ihre vier Listen")]
-    study = from_template(tmp_path, "placement", sample, ('"en"', '"de"'), *edits)
-    left = set(untranslated(study.design))
-    assert {"words.close", "words.not_saved", "rating.text", "rating.questions"} <= left
-    assert not {"words.next", "rating.title", "placement.placements", "rating.of"} & left
-    assert "these are in English" in check_study(study).warnings[0]
+    assert [part.pass_if for part in asked if part.pass_if] == [[4], [2], [1, 2], [1, 2]]

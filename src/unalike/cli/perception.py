@@ -190,7 +190,7 @@ def power(
         list[str] | None,
         Option(
             metavar="CONDITION=SD",
-            help="Make a condition, such as a placement, look more diverse. It may repeat.",
+            help="Make a condition, or a FACTOR.LEVEL, look more diverse. It may repeat.",
         ),
     ] = None,
     concordance: Annotated[

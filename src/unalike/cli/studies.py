@@ -143,10 +143,17 @@ def rehearse(
     inattention: Annotated[
         float, Option(metavar="SHARE", help="The share who answer at random.")
     ] = 0,
+    screened_out: Annotated[
+        float, Option(metavar="SHARE", help="The share who answer so as to be screened out.")
+    ] = 0,
     replace: Annotated[
         bool, Option("--replace", help="Recruit another for each that leaves or is excluded.")
     ] = False,
     observer: ObserverWeights = None,
+    shift: Annotated[
+        list[str] | None,
+        Option(metavar="FACTOR.LEVEL=SD", help="Make a level answer higher. It may repeat."),
+    ] = None,
     noise: Annotated[float, Option(metavar="SD", help="The noise in their judgments.")] = 0.5,
     seed: Annotated[int, Option(metavar="N", help="For the bots' tastes and answers.")] = 0,
     as_json: AsJson = False,
@@ -158,7 +165,18 @@ def rehearse(
     from unalike.web.hosting.server import served
 
     study = Study(folder)
-    plan = Plan(participants, concurrency, think_time, dropout, inattention, replace, seed)
+    shifts = named_numbers("--shift", shift) or {}
+    plan = Plan(
+        participants,
+        concurrency,
+        think_time,
+        dropout,
+        inattention,
+        replace,
+        seed,
+        screened_out,
+        shifts,
+    )
     judge = Observer(study.maker, named_numbers("--observer", observer), noise)
     with ExitStack() as stack:
         url = url or stack.enter_context(served(study, workers=None)).url
@@ -166,7 +184,7 @@ def rehearse(
     if as_json:
         print(json.dumps(outcome, indent=2))
     else:
-        others = ("excluded", "dropped_out", "turned_away", "gave_up")
+        others = ("excluded", "screened_out", "dropped_out", "turned_away", "gave_up")
         rest = "".join(
             f", {outcome[name]:,} {name.replace('_', ' ')}" for name in others if outcome[name]
         )

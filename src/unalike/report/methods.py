@@ -65,6 +65,10 @@ def procedure_said(protocol: Protocol, tense: Tense) -> str:
     ]
     tasks = "; ".join(f"({number}) {task}" for number, task in enumerate(protocol.tasks, start=1))
     said.append(f"In a web browser, each participant {tense['was']} asked to {tasks}.")
+    said += [
+        f"A person {tense['was']} screened out, and held no place in any cell, where {condition}."
+        for condition in protocol.screeners
+    ]
     return " ".join(said)
 
 

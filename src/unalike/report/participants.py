@@ -10,6 +10,7 @@ from unalike.study.results.analyses import OVERALL, Flow, StudyAnalysis
 _LEAVING = {
     "no_consent": "did not consent",
     "unfit_device": "had too small a screen",
+    "screened_out": "were screened out",
     "unfinished": "did not finish",
 }
 _EXCLUSIONS = {"failed_checks": "failed attention checks", "one_genre": "liked mostly one genre"}
@@ -78,7 +79,9 @@ def _findings(analysis: StudyAnalysis) -> list[str]:
 
 def _tables(analysis: StudyAnalysis) -> list[Table]:
     flow = last(analysis.flow)
-    reasons = [key for key in REASONS if key != "one_genre" or key in flow.left_out]
+    reasons = [
+        key for key in REASONS if key not in ("one_genre", "screened_out") or key in flow.left_out
+    ]
 
     def counts(group: Flow) -> Iterable[Row]:
         lost = [group.left_out.get(reason, 0) for reason in reasons]

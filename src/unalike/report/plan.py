@@ -8,7 +8,7 @@ from unalike.report.power import power_report
 from unalike.study.plan import StudyPlan
 
 _BANNER = "A plan: it uses no answers. The power figures come from simulated participants."
-_GROUPS_NOT_SIMULATED = "These figures cover no factor between people and no interaction."
+_GROUPS_NOT_SIMULATED = "These figures cover no interaction with a factor between people."
 
 
 def plan_report(plan: StudyPlan) -> Document:
@@ -30,8 +30,9 @@ def _sample_said(plan: StudyPlan) -> str:
     losses = [f"{plan.dropout:.0%} leave midway"]
     if plan.failed_checks:
         losses.append(f"{plan.failed_checks:.0%} of the rest fail the attention checks")
+    who = "people who pass the screener" if plan.protocol.screeners else "people"
     return (
-        f"We will recruit {plan.recruited:,} people. If {listed(losses)}, about "
+        f"We will recruit {plan.recruited:,} {who}. If {listed(losses)}, about "
         f"{plan.analysed:,} will be analysed. The study will be run with unalike {__version__}, "
         f"and its design has the id {plan.design}, which changes with any edit to the design or "
         "its catalog."

@@ -35,18 +35,30 @@ def power_report(power: Power) -> Document:
             "report decides by a mixed model instead, which is not simulated. Its claims about "
             "lists in general can have far less power, which more people raise only so far."
         )
-    findings.append(_learning_said(power))
-    every = power.power | {_LEARNING: _learning_tests(power)}
+    if power.group_steps:
+        steps = listed(f"“{step}”" for step in power.group_steps)
+        findings.append(
+            f"For {steps}, answers are independent, all who can be asked a question answer it, and "
+            "Holm's correction is over these questions. The report corrects for its other "
+            "comparisons of groups too, which costs some power."
+        )
+    every = dict(power.power)
+    if power.learning:
+        findings.append(_learning_said(power))
+        every[_LEARNING] = _learning_tests(power)
     weights = listed(f"{name} ({weight:g})" for name, weight in power.observer.items())
     shifts = "".join(
         f" “{name}” is shifted by {shift:+g} standard deviations."
         for name, shift in power.shifts.items()
     )
-    findings.append(
-        f"This assumes that {power.kept:.0%} of recruits are analysed, and that they judge by "
-        f"{weights}, with a noise of {power.noise:.2f}, set "
-        f"{power.noise_from}.{shifts or ' They do not see placement: --shift adds such an effect.'}"
-    )
+    assumed = f"This assumes that {power.kept:.0%} of recruits are analysed"
+    if power.learning:
+        assumed += (
+            f", and that they judge by {weights}, with a noise of {power.noise:.2f}, set "
+            f"{power.noise_from}"
+        )
+    unshifted = " They see neither placement nor texts: --shift adds such an effect."
+    findings.append(f"{assumed}.{shifts or unshifted}")
     parts = {
         step: {
             test: list(zip(power.participants, shares, strict=True))
@@ -59,8 +71,10 @@ def power_report(power: Power) -> Document:
     ]
     caption = (
         f"The share of {power.studies:,} simulated studies in which each test is significant, "
-        f"pairs after Holm's correction. Learning is tried on {power.learning[0].studies:,}."
+        f"pairs after Holm's correction."
     )
+    if power.learning:
+        caption += f" Learning is tried on {power.learning[0].studies:,}."
     blocks: list[str | Table | Figure] = [
         Figure(
             "power",

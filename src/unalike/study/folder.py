@@ -43,6 +43,7 @@ class _Setup(Settings):
     recruitment: Recruitment = Recruitment()
     scores: dict[Name, Score] = Field(default_factory=dict)
     same_questions: bool | tuple[str, ...] = False
+    keep_english: tuple[str, ...] = ()
 
 
 class Study:
@@ -104,6 +105,11 @@ class Study:
     def same_questions(self) -> bool | tuple[str, ...]:
         """The steps and questions whose wording is declared to mean the same in every design."""
         return self._setup.same_questions
+
+    @property
+    def keep_english(self) -> tuple[str, ...]:
+        """Texts that are right as they are, though the study is in another language."""
+        return self._setup.keep_english
 
     @cached_property
     def design(self) -> Design:

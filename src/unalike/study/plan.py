@@ -9,12 +9,12 @@ from unalike.errors import UnalikeError, check_share, check_whole
 from unalike.runtime.progress import notices
 from unalike.study.folder import Study
 from unalike.study.forms.question_form import DIVERSITY
+from unalike.study.power.groups import group_questions
 from unalike.study.power.power import DROPOUT, FAILED_CHECKS, Power, simulate_power
 from unalike.study.results.margins import Margins
 from unalike.study.results.protocol import Protocol
 from unalike.study.results.questions import AskedDesign
 from unalike.study.steps.base import Step
-from unalike.study.visit.assignment import crossed
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class StudyPlan:
     finished: int  # These two are expected.
     analysed: int
     groups: list[str]
-    power: Power | None  # None where nobody judges diversity, which is all that bots can do.
+    power: Power | None  # None where there is nothing that bots can simulate.
 
 
 def plan_study(
@@ -65,14 +65,13 @@ def plan_study(
     check_whole("`participants`", participants, 1)
 
     power = None
-    if _judges_diversity(design.steps):
+    if _judges_diversity(design.steps) or group_questions(design):
         sizes = [max(1, participants // 2), max(1, 3 * participants // 4), participants]
         power = simulate_power(
             study, sizes, dropout=dropout, failed_checks=failed_checks, **assumptions
         )
     else:
         notices.warning("The plan has no power figures, since no step has people judge diversity.")
-    cells = crossed({name: list(levels) for name, levels in design.between.items()})
     return StudyPlan(
         title=design.title,
         design=study.design_id,
@@ -83,7 +82,7 @@ def plan_study(
         recruited=participants,
         finished=round(participants * (1 - dropout)),
         analysed=round(participants * kept),
-        groups=[", ".join(map(": ".join, cell.items())) for cell in cells if cell],
+        groups=[", ".join(map(": ".join, cell.items())) for cell in design.cells if cell],
         power=power,
     )
 

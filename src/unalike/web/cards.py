@@ -10,13 +10,20 @@ from django.utils.safestring import SafeString
 
 from unalike.catalog import Catalog
 from unalike.catalog.titles import natural_title
+from unalike.study.design.genres import GenreNames, genre_name
 
 _PALETTES = 12
 _LONGEST_PLOT = 520
 
 
 class Cards:
-    def __init__(self, catalog: Catalog, covers: Mapping[int, str], tinted: bool = False) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        covers: Mapping[int, str],
+        tinted: bool = False,
+        genres: GenreNames = True,
+    ) -> None:
         """A study never has `tinted` covers, as their colours would make a list look varied."""
         items = catalog.items
         credits = [
@@ -27,17 +34,19 @@ class Cards:
         self._items = items.select(
             title=natural_title(pl.col("title")).fill_null(pl.col("item_id").cast(pl.String)),
             byline=pl.coalesce(*credits, pl.col("year").cast(pl.String), pl.lit("")),
-            genres=pl.col("genres").list.join(" · "),
+            genres=pl.col("genres"),
             plot=pl.col("text").fill_null(""),
         )
         self._find = catalog.item_ids.find
         self._covers = covers
         self._tinted = tinted
+        self._genre_names = genres
         self.html = lru_cache(20_000)(self._html)
 
     def _html(self, item_id: str) -> SafeString:
         item = int(self._find([item_id])[0])
         title, byline, genres, plot = self._items.row(item)
+        names = dict.fromkeys(genre_name(genre, self._genre_names) for genre in genres or ())
         if len(plot) > _LONGEST_PLOT:
             plot = plot[:_LONGEST_PLOT].rsplit(" ", 1)[0] + "…"
         cover = self._covers.get(item)
@@ -57,6 +66,6 @@ class Cards:
             title,
             byline,
             title,
-            genres,
+            " · ".join(filter(None, names)),
             plot,
         )

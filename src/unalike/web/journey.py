@@ -10,6 +10,7 @@ from django.db import IntegrityError
 from django.db.models import Count
 from django.utils import timezone
 
+from unalike.study.design.course import Course
 from unalike.study.steps.base import Step
 from unalike.study.visit.assignment import Cell, least_filled
 from unalike.study.visit.records import Form, Page
@@ -43,7 +44,11 @@ class Journey:
 
     @property
     def step(self) -> Step:
-        return self.design.pages[self.person.position][0]
+        return self.course.step_at(self.person.position)
+
+    @cached_property
+    def course(self) -> Course:
+        return Course(self.design, self.visit)
 
     @cached_property
     def visit(self) -> Visit:
@@ -77,13 +82,12 @@ class Journey:
                 self._update(seen_at=timezone.now())
         if stored := self.stored_page():
             return stored
-        step, number = self.design.pages[self.person.position]
-        page = Page(step.id, number)
-        step.build(self.visit, page)
+        step = self.step
+        page = self.course.new_page(self.person.position)
         fields = {
             "step": step.id,
             "step_type": step.type,
-            "number": number,
+            "number": page.number,
             "content": page.content,
             "lists": _plain(page.lists),
         }
@@ -111,12 +115,13 @@ class Journey:
 
     def answer(self, stored: ShownPage, form: Form) -> bool:
         """Store the answers and move on, in one transaction. False if that changed nothing."""
-        answers = self.step.read(self.visit, stored.page(), form, self.design.words)
+        page = stored.page()
+        page.answers = answers = self.step.read(self.visit, page, form, self.design.words)
         person = self.person
-        position = person.position + 1
+        position, ending = self.course.after(person.position, page)
         now = timezone.now()
         is_last = position == len(self.design.pages)
-        status = self.step.ends_as(answers) or (FINISHED if is_last else UNFINISHED)
+        status = ending or (FINISHED if is_last else UNFINISHED)
         failed = person.failed_checks + sum(answer.passed is False for answer in answers)
         with writing():
             consents = self.step.asks_consent and status not in DECLINED

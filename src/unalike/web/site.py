@@ -33,7 +33,7 @@ class Site:
         self.warnings = warnings
         self.password = study.secret("password")
         self.rehearsal_key = study.secret("rehearsal_key")
-        self.cards = Cards(study.catalog, cover_files(study))
+        self.cards = Cards(study.catalog, cover_files(study), genres=study.design.genres)
         study.catalog.warm()
         self.design_of = cache(self._thaw)
         frozen = {

@@ -76,7 +76,7 @@ class AnsweredPages(Sequence[Page]):
             return [_UnparsedPage(*row) for row in cursor.fetchall()]
 
     def __len__(self) -> int:
-        return self._person.position
+        return len(self._pages)
 
     def __iter__(self) -> Iterator[Page]:
         return iter(self._pages)

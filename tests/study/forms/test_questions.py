@@ -36,7 +36,7 @@ def test_answers(kind, settings, sent, expected):
         ("single", SCALE, ["1", "2"]),
         ("number", {"max": 5}, "6"),
         ("number", {}, "nan"),
-        ("number", {}, "1,000"),
+        ("number", {}, "1,000"),  # With no language to go by.
         ("text", {"max_length": 2}, "abc"),
     ],
 )

@@ -1,7 +1,7 @@
 """A simulated participant."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -34,11 +34,22 @@ class Bot:
         observer: Decides how diverse a list looks.
         random: The source of all its chance.
         attentive: If False, it judges lists and answers attention checks at random.
+        script: By a step's id, fields that it sends whatever the step's `bot` says.
+        shifts: By `factor.level`, how many standard deviations higher it answers on every scale.
+        levels: Its level of each factor, as far as it has been told.
     """
 
     observer: Observer
     random: np.random.Generator
     attentive: bool = True
+    script: Mapping[str, Fields] = field(default_factory=dict)
+    shifts: Mapping[str, float] = field(default_factory=dict)
+    levels: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def shift(self) -> float:
+        """How many standard deviations higher it answers on a scale, for the levels that it has."""
+        return shift_of(self.levels, self.shifts)
 
     def judge(self, lists: Sequence[Sequence[str]]) -> list[float]:
         """Return how diverse each of the `lists` of ids looks, as a z-score."""
@@ -53,3 +64,7 @@ class Bot:
         whim = self.random.gumbel(size=len(ids))
         best_first = np.argsort(-appeal - whim)
         return [ids[place] for place in best_first[:count]]
+
+
+def shift_of(levels: Mapping[str, str], shifts: Mapping[str, float]) -> float:
+    return sum(shifts.get(f"{factor}.{level}", 0) for factor, level in levels.items())

@@ -1,41 +1,68 @@
-"""Finds the texts of a translated study that are still ours. Few show on a click-through."""
+"""Finds the texts of a translated study that are still in English. Few show on a click-through."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
 from unalike.study.design.design import Design
 
-_ALIKE_IN_OTHER_LANGUAGES = ("Optional", "Instructions")
+# Keys whose values no participant reads.
+_NO_TEXT = {"type", "id", "of", "between", "balance_with", "show_if", "screen_out_if", "lists"}
+_NO_TEXT |= {"conditions", "samplers", "placements", "lists_file", "scenarios", "anchored_options"}
+# Two of these make a text English. Few are words of another language.
+_COMMON_WORDS = {"the", "and", "you", "your", "which", "these", "this", "that", "with", "please"}
+_COMMON_WORDS |= {"are", "have", "what", "how", "would", "each", "they", "were", "from", "about"}
 
 
-def untranslated(design: Design) -> Iterator[str]:
-    """Each such key, after its step's id."""
-    parts: dict[str, BaseModel] = {step.id: step for step in design.steps}
-    parts["words"] = design.words
-    for name, part in parts.items():
-        for key, value in part:
-            if _is_ours(value, type(part).model_fields[key].default):
-                yield f"{name}.{key}"
+def untranslated(design: Design, kept: Collection[str] = ()) -> dict[str, list[str]]:
+    """By its place in study.toml, each such key. The texts in `kept` are right as they are."""
+    scales = list(design.scales.values())
+
+    def english(key: str, value: Any, default: Any = None) -> Iterator[str]:
+        if isinstance(value, BaseModel):
+            for name, field in type(value).model_fields.items():
+                part = getattr(value, name)
+                if name not in _NO_TEXT and part not in scales:
+                    yield from english(f"{key}.{name}", part, field.default)
+        elif isinstance(value, Mapping):
+            for name, part in value.items():
+                yield from english(f"{key}.{name}", part)
+        elif isinstance(value, list):
+            defaults = default if isinstance(default, list) else []
+            for part in value:
+                place = f"{key}.{part.id}" if hasattr(part, "id") else key
+                yield from english(place, part, part if part in defaults else None)
+        elif isinstance(value, str) and value not in kept and _is_english(value, default):
+            yield key.removeprefix(".")
+
+    places: dict[str, Any] = {"the top level": {"title": design.title}, "[scales]": design.scales}
+    for factor, levels in design.between.items():
+        places[f"[between.{factor}]"] = {name: level.texts for name, level in levels.items()}
+    places |= {f"the step {step.id!r}": step for step in design.steps}
+    places["[words]"] = design.words
+    found = {place: list(dict.fromkeys(english("", value))) for place, value in places.items()}
+    return {place: keys for place, keys in found.items() if keys}
 
 
-def _is_ours(value: object, default: object = None) -> bool:
-    if isinstance(value, BaseModel):
-        return any(_is_ours(part) for _, part in value)
-    if isinstance(value, list):
-        return any(map(_is_ours, value))
-    if not isinstance(value, str) or value in _ALIKE_IN_OTHER_LANGUAGES:
-        return False
-    is_default_text = value == default and value[:1].isupper()
-    return is_default_text or any(phrase in value for phrase in _phrases())
+def _is_english(text: str, default: object) -> bool:
+    words = set(re.findall(r"\w+", re.sub(r"{\w+}", "", text).lower()))
+    if text == default and words and not text.islower():  # A small word is a setting.
+        return True
+    return len(words & _COMMON_WORDS) > 1 or bool(_of_the_templates().search(text))
 
 
 @cache
-def _phrases() -> set[str]:
-    """The templates' runs of three words or more."""
+def _of_the_templates() -> re.Pattern[str]:
+    """Matches any whole text of theirs, and any of their runs of three words or more."""
     files = (Path(__file__).parents[1] / "templates").glob("*.toml")
     source = re.sub("#.*", "", "\n".join(file.read_text("utf-8") for file in files))
-    return set(re.findall(r"(?<![$\w])[A-Za-z]+(?: [A-Za-z]+){2,}", source))
+    patterns = set(re.findall(r"(?<![$\w])[A-Za-z]+(?: [A-Za-z]+){2,}", source))
+    for text in re.findall(r'"([^"\n]*)"', source):
+        pieces = re.split(r"\$\w+", text)
+        if re.search("[A-Za-z]", "".join(pieces)) and (" " in text or not text.islower()):
+            patterns.add(f"^{'.+'.join(map(re.escape, pieces))}$")
+    return re.compile("|".join(sorted(patterns)))

@@ -1,11 +1,14 @@
 """The kinds of question: how each is shown, read, documented and answered by a bot."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations, pairwise
 from statistics import NormalDist
 from typing import Annotated, Any, Self
 
+from numpy import format_float_positional
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -17,13 +20,17 @@ from pydantic import (
 
 from unalike.errors import check_choice
 from unalike.study.bots.bot import Bot
+from unalike.study.forms.conditions import Condition, Criterion, condition_said
+from unalike.study.forms.numbers import Marks, UnclearNumberError, read_number, write_number
 from unalike.study.forms.ui_text import Words, fill
-from unalike.study.settings import Count, Name, Settings, check_distinct, of_type
+from unalike.study.settings import Count, Name, Settings, added, check_distinct, of_type
 from unalike.study.visit.records import Answer, Form, InvalidAnswersError, Variable
 
 DONT_UNDERSTAND = "dont_understand"
 ATTENTION_CHECK = "Attention check"
 _LETTERS_IN_A_ROW = 80
+_NO_MARKS = Marks()
+_MOST_TICKS_TRIED = 3
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,8 @@ class Statement(Settings):
     text: str
     pass_if: list[float] | None = None  # Makes it an attention check.
     only_on: Count | None = None  # Where a questionnaire repeats: ask only the n-th time.
+    show_if: Condition = added([])
+    anchored: bool = added(False)  # It keeps its place when the others are shuffled.
 
 
 class Question(Statement):
@@ -88,13 +97,27 @@ class Question(Statement):
     def parts(self) -> Sequence["Question"]:
         return [self]
 
-    def read(self, name: str, form: Form, words: Words) -> list[Answer]:
+    def conditions_of(self, part: "Question") -> list[Condition]:
+        """Each `show_if` that one of its parts is under."""
+        conditions = [self.show_if] if part is self else [self.show_if, part.show_if]
+        return [condition for condition in conditions if condition]
+
+    def check_criterion(self, criterion: Criterion) -> None:
+        """Raise ValueError if it does not suit this question's answers."""
+        if criterion.named or criterion.limits:
+            raise ValueError("Free text can only be tested by { answered = true } or false.")
+
+    def samples(self, criteria: Sequence[Criterion]) -> list[list[str]]:
+        """Entries for its field that, between them, meet and miss the criteria in every way."""
+        return [["x"]]
+
+    def read(self, name: str, form: Form, words: Words, marks: Marks = _NO_MARKS) -> list[Answer]:
         entries = form.many(name)
-        ticked = form.many(f"{name}?") + self._among_options(entries)
+        ticked = form.many(f"{name}?") + entries
         if self.dont_understand and DONT_UNDERSTAND in ticked:
             answers = [Answer(self.id, missing=DONT_UNDERSTAND)]
         elif entries:
-            answers = self._parse(entries, name, words)
+            answers = self._parse(entries, name, words, marks)
         elif self.required:
             raise InvalidAnswersError({name: words.answer_needed})
         else:
@@ -111,17 +134,25 @@ class Question(Statement):
         check = f". {ATTENTION_CHECK}, passed by {passing}" if passing else ""
         return Variable(self.id, self.text, self._values() + check)
 
+    def variables(self) -> list[Variable]:
+        """The codebook's line for each of its parts."""
+        lines = []
+        for part in self.parts():
+            line = part.variable()
+            notes = (f"Asked only if {condition_said(each)}" for each in self.conditions_of(part))
+            lines.append(line._replace(values=". ".join([line.values, *notes])))
+        return lines
+
     def bot(self, bot: Bot, leaning: float | None) -> Any:
         """`leaning` is in standard deviations from the middle answer."""
         if self.pass_if and bot.attentive:
             return f"{self.pass_if[0]:g}"
+        if bot.shift and self.asked().is_on_scale:
+            leaning = bot.shift + (bot.random.normal() if leaning is None else leaning)
         quantile = bot.random.random() if leaning is None else NormalDist().cdf(leaning)
         return self._simulate(bot, quantile)
 
-    def _among_options(self, entries: list[str]) -> list[str]:
-        return []
-
-    def _parse(self, entries: list[str], name: str, words: Words) -> list[Answer]:
+    def _parse(self, entries: list[str], name: str, words: Words, marks: Marks) -> list[Answer]:
         raise NotImplementedError
 
     def _values(self) -> str:
@@ -133,6 +164,8 @@ class Question(Statement):
 
 class Single(Question):
     options: Labels
+    shuffle_options: bool = added(False)
+    anchored_options: list[str] = added([])  # Their labels, such as "Other".
 
     @model_validator(mode="before")
     @classmethod
@@ -176,13 +209,43 @@ class Single(Question):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _shuffles_no_scale(self) -> Self:
+        if self.shuffle_options and self.type not in ("single", "multiple"):
+            raise ValueError(
+                "The options of a scale stay in order. Drop shuffle_options, or make it `single`."
+            )
+        if self.anchored_options and not self.shuffle_options:
+            raise ValueError("anchored_options needs shuffle_options = true.")
+        for label in self.anchored_options:
+            check_choice("label in anchored_options", label, self.options)
+        return self
+
     def asked(self) -> Asked:
         return replace(super().asked(), options=self.options)
 
-    def _among_options(self, entries: list[str]) -> list[str]:
-        return entries
+    def check_criterion(self, criterion: Criterion) -> None:
+        for value in criterion.named:
+            if isinstance(value, str):
+                check_choice("option", value, list(filter(None, self.options)))
+            elif value not in range(1, len(self.options) + 1):
+                raise ValueError(f"Its options have the positions 1 to {len(self.options)}.")
+        if criterion.limits and self.type != "likert":
+            raise ValueError("Its options have no order. List those that you mean.")
 
-    def _parse(self, entries: list[str], name: str, words: Words) -> list[Answer]:
+    def positions_of(self, values: Sequence[float | str]) -> list[int]:
+        """Of the options that are named, by label or by position."""
+        numbered = enumerate(self.options, start=1)
+        return [number for number, label in numbered if number in values or label in values]
+
+    def samples(self, criteria: Sequence[Criterion]) -> list[list[str]]:
+        numbers = [str(number + 1) for number in range(len(self.options))]
+        named = self.positions_of([value for each in criteria for value in each.named])
+        sizes = range(2, _MOST_TICKS_TRIED + 1) if self.type == "multiple" else ()
+        several = (ticks for size in sizes for ticks in combinations(map(str, named), size))
+        return [*([number] for number in numbers), *map(list, several)]
+
+    def _parse(self, entries: list[str], name: str, words: Words, marks: Marks) -> list[Answer]:
         labels = {str(number): label for number, label in enumerate(self.options, start=1)}
         if not set(entries) <= labels.keys() or (len(entries) > 1 and self.type != "multiple"):
             raise InvalidAnswersError({name: words.answer_needed})
@@ -191,6 +254,8 @@ class Single(Question):
     def _values(self) -> str:
         labels = enumerate(self.options, start=1)
         listed = "; ".join(f"{n} = {label}" if label else str(n) for n, label in labels)
+        if self.shuffle_options:
+            listed += ". Shown in the order of option_order"
         return f"A row for each ticked: {listed}" if self.type == "multiple" else listed
 
     def _simulate(self, bot: Bot, quantile: float) -> Any:
@@ -203,6 +268,7 @@ class Grid(Single):
     id: Name = "grid"
     rows: Annotated[list[Statement], Field(min_length=1)]
     pass_if: None = None  # A check is one of the rows.
+    shuffle_rows: bool = added(False)
 
     def parts(self) -> Sequence[Question]:
         return self._as_likert
@@ -228,24 +294,39 @@ class Number(Question):
     def asked(self) -> Asked:
         return replace(super().asked(), bounds=(self.min, self.max))
 
-    def _parse(self, entries: list[str], name: str, words: Words) -> list[Answer]:
-        # A comma is a decimal mark, unless it could as well be one of thousands.
-        text = entries[0]
-        decimals = text.partition(",")[2]
-        if len(decimals) != 3:
-            text = text.replace(",", ".")
-        value = Form({name: text}).number(name, self.min, self.max)
-        if value is None:
-            raise InvalidAnswersError(
-                {name: fill(words.number_needed, min=f"{self.min:.15g}", max=f"{self.max:.15g}")}
-            )
+    def _parse(self, entries: list[str], name: str, words: Words, marks: Marks) -> list[Answer]:
+        try:
+            value = read_number(entries[0], marks)
+        except UnclearNumberError:
+            raise InvalidAnswersError({name: words.number_unclear}) from None
+        except ValueError:
+            value = math.nan
+        if not self.min <= value <= self.max:
+            ends = {"min": write_number(self.min, marks), "max": write_number(self.max, marks)}
+            raise InvalidAnswersError({name: fill(words.number_needed, **ends)})
         return [Answer(self.id, value)]
+
+    def check_criterion(self, criterion: Criterion) -> None:
+        if any(isinstance(value, str) for value in criterion.named):
+            raise ValueError("Its answers are numbers. Write them without quotes.")
+
+    def samples(self, criteria: Sequence[Criterion]) -> list[list[str]]:
+        named = (value for each in criteria for value in (*each.named, *each.limits.values()))
+        inner = (number for number in map(float, named) if self.min < number < self.max)
+        edges = sorted({self.min, self.max, *inner})
+        middles = [(low + high) / 2 for low, high in pairwise(edges)]
+        return [[_typed(number)] for number in (*edges, *middles)]
 
     def _values(self) -> str:
         return f"A number from {self.min:.15g} to {self.max:.15g}"
 
     def _simulate(self, bot: Bot, quantile: float) -> Any:
-        return self.min + int(quantile * (self.max - self.min))
+        return _typed(self.min + int(quantile * (self.max - self.min)))
+
+
+def _typed(number: float) -> str:
+    """As every language reads it alike, which rules out three decimals."""
+    return format_float_positional(number, min_digits=4).removesuffix(".0000")
 
 
 class Text(Question):
@@ -253,7 +334,7 @@ class Text(Question):
     max_length: Annotated[int, Field(ge=1, le=20_000)] = 5000
     pass_if: None = None
 
-    def _parse(self, entries: list[str], name: str, words: Words) -> list[Answer]:
+    def _parse(self, entries: list[str], name: str, words: Words, marks: Marks) -> list[Answer]:
         if len(entries[0]) > self.max_length:
             raise InvalidAnswersError({name: fill(words.too_long, max=self.max_length)})
         return [Answer(self.id, text=entries[0])]

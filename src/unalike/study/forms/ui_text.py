@@ -57,9 +57,13 @@ class Words(Settings):
     try_again: str = added("Try again")
     next_participant: str = added("Next participant")
     screened_out: str = added("This study is not a match for you. Thank you for your time.")
+    number_unclear: str = added(
+        "This could be read in two ways. Please write it with no mark between thousands, and with "
+        "one or two decimals at most."
+    )
 
 
-def fill(text: str, **values: object) -> str:
+def fill(text: str, /, **values: object) -> str:
     """Replace each {name}. Unlike `str.format`, it leaves other braces alone."""
     for name, value in values.items():
         text = text.replace(f"{{{name}}}", str(value))

@@ -16,6 +16,7 @@ from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.study.bots.observer import Observer, perceived
 from unalike.study.folder import Study
+from unalike.study.power.groups import group_questions, group_rejections
 from unalike.study.power.learning import Lesson, lesson_of
 from unalike.study.power.noise import noise_for, noise_of_pilot
 from unalike.study.power.rejections import rejections
@@ -53,8 +54,9 @@ class Power:
     kept: float  # The share of those recruited who are analysed.
     participants: list[int]
     power: dict[str, dict[str, list[Estimate]]]  # By step and test, for each number recruited.
-    learning: list[LearningPower]  # For each number recruited.
+    learning: list[LearningPower]  # For each number recruited, if anybody judges diversity.
     rating_steps: list[str]  # Their power is that of tests of the conditions alone.
+    group_steps: list[str]  # Questionnaires that are compared between groups of people.
     simulated: bool = True
 
 
@@ -72,7 +74,10 @@ def simulate_power(
     failed_checks: float = FAILED_CHECKS,
     seed: int = 0,
 ) -> Power:
-    """`shifts` add to how diverse a condition looks, in standard deviations of the answers."""
+    """`shifts` add to how diverse a condition looks, in standard deviations of the answers.
+
+    One for a `factor.level` adds to all of those people's answers on a scale.
+    """
     check_whole("`studies`", studies, 10)
     check_whole("`seed`", seed, 0)
     for recruited in participants:
@@ -85,12 +90,18 @@ def simulate_power(
 
     judge = Observer(study.maker, observer, noise or 0)
     simulated = simulate_lists(study.design, judge, seed)
+    questions = group_questions(study.design)
+    if not simulated and not questions:
+        raise UnalikeError(
+            "Power needs a step in which people judge diversity (choice, magnitude, or a rating "
+            'with a question of id = "diversity"), or a questionnaire after a factor has acted.'
+        )
     shifts = dict(shifts or {})
     conditions = dict.fromkeys(name for lists in simulated for name in lists.conditions)
     for name in shifts:
-        check_choice("condition", name, conditions)
-    if noise is not None:
-        noise_from = "as given"
+        check_choice("condition", name, [*conditions, *study.design.level_names()])
+    if noise is not None or not simulated:
+        noise, noise_from = noise or 0, "as given"
     elif pilot:
         noise, noise_from = noise_of_pilot(pilot, judge)
     else:
@@ -99,7 +110,8 @@ def simulate_power(
     sizes = sorted(set(participants))
     kept = (1 - dropout) * (1 - failed_checks)
     random = np.random.default_rng(seed)
-    bootstrap_of = lru_cache(1)(Bootstrap)  # Sorting the studies by size lets one serve many.
+    # Sorting the studies by size lets one serve many.
+    bootstrap_of = lru_cache(1 + len(simulated))(Bootstrap)
     power: dict[str, dict[str, list[Estimate]]] = {}
     learning = []
     stride = math.ceil(studies / _MOST_LEARNT)
@@ -111,15 +123,21 @@ def simulate_power(
                 bootstrap = bootstrap_of(int(size), _RESAMPLES)
                 steps = list(_one_study(simulated, size, noise, shifts, random))
                 for lists, looks in steps:
-                    for test, rejected in rejections(lists, looks, bootstrap):
+                    takers = bootstrap_of(len(looks), _RESAMPLES)
+                    for test, rejected in rejections(lists, looks, takers):
                         found[lists.name, test] += rejected
-                if number % stride == 0:
+                for step, test, rejected in group_rejections(
+                    questions, study.design, size, shifts, random
+                ):
+                    found[step, test] += rejected
+                if steps and number % stride == 0:
                     lessons.append(lesson_of(steps, bootstrap))
                 advance(1)
             for (step, test), count in found.items():
                 tests = power.setdefault(step, {})
                 tests.setdefault(test, []).append(_share(count, studies))
-            learning.append(_learning_power(lessons))
+            if lessons:
+                learning.append(_learning_power(lessons))
     title = study.design.title
     rated = [lists.name for lists in simulated if lists.judgment.kind == Rated.kind]
     return Power(
@@ -134,6 +152,7 @@ def simulate_power(
         power,
         learning,
         rated,
+        list(dict.fromkeys(question.name for question in questions)),
     )
 
 
@@ -145,11 +164,16 @@ def _one_study(
     random: np.random.Generator,
 ) -> Iterator[tuple[SimulatedLists, Array]]:
     """For each step, the lists of `size` people, and how diverse each looks."""
-    people = random.integers(len(simulated[0].signal), size=size)
+    if not simulated:
+        return
+    people = random.integers(len(simulated[0].row), size=size)
     for everybodys in simulated:
         lists = everybodys.of_people(people)
         shift = np.array([shifts.get(name, 0) for name in lists.conditions])
-        yield lists, perceived(lists.signal, noise, random) + shift[lists.condition]
+        looks = perceived(lists.signal, noise, random) + shift[lists.condition]
+        for factor, levels in lists.levels.items():
+            looks += np.reshape([shifts.get(f"{factor}.{level}", 0) for level in levels], (-1, 1))
+        yield lists, looks
 
 
 def _learning_power(lessons: Sequence[Lesson]) -> LearningPower:

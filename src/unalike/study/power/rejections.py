@@ -11,6 +11,7 @@ from unalike.analysis.choices import compare_choices
 from unalike.analysis.contrasts import LEVEL, Contrast, compare_means
 from unalike.analysis.judgments import credit
 from unalike.analysis.pairs import Resampler
+from unalike.analysis.ranks import kruskal_wallis
 from unalike.analysis.ratings import compare_ratings
 from unalike.runtime.arrays import Array
 from unalike.study.forms.question_form import DIVERSITY
@@ -34,7 +35,7 @@ def answers_to(lists: SimulatedLists, looks: Array) -> Array:
         return np.asarray(looks == best, float)
     for asked in lists.judgment.asked():
         if asked.id == DIVERSITY:
-            return _on_scale_of(asked, looks)
+            return on_scale_of(asked, looks)
     return looks
 
 
@@ -47,7 +48,7 @@ def _choice_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> 
     counts[cells] = 0
     np.add.at(counts, cells, answers_to(lists, looks).ravel())
     result = compare_choices(counts, lists.conditions, bootstrap, screens // pages)
-    yield "any condition differs", _rejects(result.omnibus.p)
+    yield "any condition differs", rejects(result.omnibus.p)
     yield from _pair_tests(result.pairs)
 
 
@@ -57,7 +58,7 @@ def _position_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -
     earned = credit(pairs.difference(lists.alpha.ravel()), pairs.difference(judged.answer))
     resampler = Resampler(judged.person, lists.item_sets(), bootstrap)
     overall = resampler.concordance(pairs, earned).estimate(0.5)
-    yield "people follow alpha", _rejects(overall.p)
+    yield "people follow alpha", rejects(overall.p)
     condition = lists.condition.ravel()[pairs.first]
     means = {
         name: resampler.concordance(pairs.where(condition == place), earned[condition == place])
@@ -74,11 +75,14 @@ def _rating_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> 
     totals = (belongs * ratings[..., np.newaxis]).sum(axis=1)
     means = totals / np.where(counts > 0, counts, np.nan)
     result = compare_ratings(means, lists.conditions, bootstrap)
-    yield "any condition differs", _rejects(result.omnibus.p)
+    yield "any condition differs", rejects(result.omnibus.p)
     yield from _pair_tests(result.pairs)
+    for factor, levels in lists.levels.items():
+        groups = [ratings[levels == level].mean(axis=1) for level in np.unique(levels)]
+        yield f"the levels of {factor} differ", rejects(kruskal_wallis(groups).p)
 
 
-def _on_scale_of(asked: Asked, looks: Array) -> Array:
+def on_scale_of(asked: Asked, looks: Array) -> Array:
     """Answers that use the question's scale evenly, as a bot's do."""
     quantiles = ndtr(looks)
     if asked.options:
@@ -99,8 +103,8 @@ _TESTS: dict[str, Callable[[SimulatedLists, Array, Bootstrap], Rejections]] = {
 
 def _pair_tests(pairs: list[Contrast]) -> Rejections:
     for pair in pairs:
-        yield f"{pair.a} against {pair.b}", _rejects(pair.p_adjusted)
+        yield f"{pair.a} against {pair.b}", rejects(pair.p_adjusted)
 
 
-def _rejects(p: float | None) -> bool:
+def rejects(p: float | None) -> bool:
     return p is not None and p < LEVEL

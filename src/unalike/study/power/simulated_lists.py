@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from unalike.runtime.progress import task
 from unalike.study.bots.bot import Bot
 from unalike.study.bots.observer import Observer
 from unalike.study.design.design import Design, models_in
+from unalike.study.design.routes import Routes
 from unalike.study.forms.question_form import DIVERSITY
 from unalike.study.rehearsal.dry_run import dry_run
 from unalike.study.results.cohort import IRRELEVANCE
@@ -42,10 +44,16 @@ class SimulatedLists:
     item_set: Array  # The same number, in every step, for the same items.
     is_personal: Array  # Whether no other simulated person got those items.
     features: dict[str, Array]  # What `learn` works from.
+    row: Array  # For each simulated person, their row, or -1 if they skip the step.
+    levels: dict[str, Array]  # Each row's level of each factor that varies among them.
 
     def of_people(self, people: Array) -> Self:
+        """The rows of those of these simulated people who take the step."""
+        people = self.row[people]
+        people = people[people >= 0]
         return replace(
             self,
+            levels={factor: levels[people] for factor, levels in self.levels.items()},
             condition=self.condition[people],
             page=self.page[people],
             alpha=self.alpha[people],
@@ -76,17 +84,14 @@ def simulate_lists(design: Design, observer: Observer, seed: int) -> list[Simula
         if judgment.diversity_question(DIVERSITY)
     ]
     if not judged:
-        raise UnalikeError(
-            "Power needs a step in which people judge diversity: choice, magnitude, or a rating "
-            'with a question of id = "diversity".'
-        )
+        return []
     last_step = judged[-1][0]
     needed = design.steps[: design.steps.index(last_step) + 1]
     shortened = Design.model_construct(None, **dict(design) | {"steps": needed})
     visits = _simulate_visits(shortened, observer, seed)
     sets = _ItemSets(visits)
     models = {model["name"] for model in models_in(design.model_dump(mode="json"))}
-    return [_tabulate(*each, visits, observer, sets, models) for each in judged]
+    return [_tabulate(*each, visits, observer, sets, models, design.between) for each in judged]
 
 
 class _ItemSets:
@@ -102,9 +107,11 @@ class _ItemSets:
 def _simulate_visits(design: Design, observer: Observer, seed: int) -> list[Visit]:
     taken: list[Cell] = []
     visits = []
+    routes = Routes(design)
     with task("Making simulated people's lists", _PEOPLE) as advance:
         for person in range(_PEOPLE):
             bot = Bot(observer, np.random.default_rng([seed, person]))
+            bot.script = routes.screener_script(bot.random)
             visits.append(dry_run(design, bot, taken))
             if len(taken) == _LEVEL_BLOCK:  # The cells are level again, and slow to count.
                 taken.clear()
@@ -120,7 +127,13 @@ def _tabulate(
     observer: Observer,
     sets: _ItemSets,
     models: Collection[str],
+    factors: Collection[str],
 ) -> SimulatedLists:
+    takes_it = np.array([bool(visit.pages_of(step.id)) for visit in visits])
+    visits = list(compress(visits, takes_it))
+    if not visits:
+        raise UnalikeError(f"No simulated person was shown the step {step.id!r}. See its show_if.")
+    levels = {name: [visit.conditions.get(name, "") for visit in visits] for name in factors}
     pages = []
     lists: list[ShownList] = []
     counts = set()
@@ -152,6 +165,8 @@ def _tabulate(
         item_set=np.reshape([sets.numbers[each] for each in items], shape),
         is_personal=np.reshape([sets.viewers[each] == 1 for each in items], shape),
         features={name: values.reshape(shape) for name, values in _features(lists, models).items()},
+        row=np.where(takes_it, takes_it.cumsum() - 1, -1),
+        levels={name: np.array(each) for name, each in levels.items() if len(set(each)) > 1},
     )
 
 

@@ -1,10 +1,13 @@
 """Bots that take a running study over HTTP."""
 
+import json
+import math
 import secrets
 import time
 from collections import Counter
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from threading import Event
 from typing import Any
@@ -12,12 +15,14 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import numpy as np
 
-from unalike.errors import UnalikeError, check_share, check_whole
+from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 from unalike.runtime.progress import task
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.bots.observer import Observer
+from unalike.study.design.routes import Routes
 from unalike.study.folder import Study
 from unalike.study.rehearsal.client import Browser, RequestFailedError
+from unalike.study.visit.records import SCREENED_OUT
 
 _MOST_REPLACEMENTS = 50
 
@@ -31,6 +36,8 @@ class Plan:
     inattention: float = 0
     replace: bool = False  # Recruit another for each bot that drops out or is excluded.
     seed: int = 0
+    screened_out: float = 0  # The share who answer so that a screener sends them away.
+    shifts: Mapping[str, float] = field(default_factory=dict)  # As a bot's.
 
     def __post_init__(self) -> None:
         check_whole("`participants`", self.participants, 1)
@@ -38,6 +45,9 @@ class Plan:
         check_whole("`seed`", self.seed, 0)
         check_share("`dropout`", self.dropout)
         check_share("`inattention`", self.inattention)
+        check_share("`screened_out`", self.screened_out)
+        if not all(map(math.isfinite, self.shifts.values())):
+            raise UnalikeError("Each of `shifts` must be a number.")
         if not 0 <= self.think_time <= 3600:
             raise UnalikeError("`think_time` must be from 0 to 3600 seconds.")
 
@@ -47,6 +57,11 @@ class Rehearsal:
         self._study = study
         self._plan = plan
         self._observer = observer
+        self._routes = Routes(study.design)
+        for name in plan.shifts:
+            check_choice("level", name, study.design.level_names())
+        if plan.screened_out and not self._routes.screened_out:
+            raise UnalikeError("`screened_out` needs a step with screen_out_if.")
         address = urlsplit(url)
         if address.scheme not in ("http", "https"):
             raise UnalikeError(
@@ -84,7 +99,7 @@ class Rehearsal:
             "finished": outcomes["finished"] + outcomes["excluded"],
             **{
                 name: outcomes[name]
-                for name in ("excluded", "dropped_out", "turned_away", "gave_up")
+                for name in ("excluded", SCREENED_OUT, "dropped_out", "turned_away", "gave_up")
             },
             "errors": errors.total(),
             "error_messages": dict(errors.most_common(5)),
@@ -119,7 +134,7 @@ class Rehearsal:
                 outcomes.append(self._take_part(browser, place, attempt))
             except RequestFailedError:
                 outcomes.append("gave_up")
-            if outcomes[-1] not in ("dropped_out", "excluded"):
+            if outcomes[-1] not in ("dropped_out", "excluded", SCREENED_OUT):
                 break
         return outcomes
 
@@ -127,6 +142,9 @@ class Rehearsal:
         plan = self._plan
         random = np.random.default_rng([self._plan.seed, place, attempt])
         bot = Bot(self._observer, random, attentive=random.random() >= plan.inattention)
+        bot.shifts = plan.shifts
+        passes = not plan.screened_out or random.random() >= plan.screened_out
+        bot.script = self._routes.screener_script(random, passes)
         leaves_at = None
         if random.random() < plan.dropout:
             leaves_at = random.integers(len(self._study.design.pages))
@@ -152,7 +170,9 @@ class Rehearsal:
                 self._stopped.wait(plan.think_time)
                 return found
 
+            bot.levels = json.loads(screen.attribute("levels") or "{}")
             form = step.bot(Seen(int(screen.attribute("number") or 0), screen.lists(), act), bot)
+            form |= bot.script.get(step.id, {})
             screen = browser.open("./", hidden | form | {"active_seconds": round(thought, 3)})
             self.acknowledged.append((name, answered, round(thought, 3)))
             answered += 1

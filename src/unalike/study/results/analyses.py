@@ -103,7 +103,7 @@ def analyze_studies(
     with task("Analysing", len(groups)) as advance:
         for label, cohort in groups.items():
             bootstrap = Bootstrap(len(cohort.people), resamples, seed)
-            for step in cohort.steps.values() if len(cohort.people) else ():
+            for step in filter(cohort.took, cohort.steps.values()):
                 data = StepData(cohort, step.id, bootstrap, share, chosen_margins, factors)
                 for name, judgment in named_judgments(step):
                     analysis = steps.setdefault(name, StepAnalysis(step.type, judgment.kind, {}))

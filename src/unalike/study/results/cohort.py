@@ -26,7 +26,7 @@ from unalike.study.results.questions import (
 from unalike.study.results.tables import Results
 from unalike.study.steps.base import Step
 from unalike.study.steps.judgments import Judgment
-from unalike.study.visit.records import LIKED
+from unalike.study.visit.records import LIKED, NOT_ASKED
 
 IRRELEVANCE = "1-Rel."
 # Columns that are added here. No factor's or metric's name starts with a space.
@@ -59,6 +59,7 @@ class Cohort:
             raise UnalikeError("These studies share participants. Give each study, not its copies.")
         lists = _stacked([results.lists for results in studies.values()])
         answers = _stacked([results.answers for results in studies.values()])
+        answers = answers.filter(pl.col("missing").ne_missing(NOT_ASKED))
         narrow = _one_genre_tastes(lists, answers) if exclude_one_genre else []
         reason = pl.coalesce(
             pl.when(pl.col("status") != "finished").then("status"),
@@ -103,6 +104,12 @@ class Cohort:
     def steps(self) -> dict[str, Step]:
         """Each step, as it is in the latest design that has it."""
         return {step.id: step for design in self.taken_by(self.everyone) for step in design.steps}
+
+    def took(self, step: Step) -> bool:
+        """Whether anybody who is analysed was shown it."""
+        if not step.show_if:
+            return not self.people.is_empty()
+        return not self.rows_of(self.answers, step=step.id).is_empty()
 
     def declared(self) -> Iterator[tuple[str, Judgment]]:
         """Each judgment that a step declares, after the step's id."""

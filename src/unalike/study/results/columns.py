@@ -19,7 +19,7 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
     | {
         "simulated": (pl.Boolean, "A bot, not a person"),
         "design": (pl.String, "The version of the study that they took; see designs.json"),
-        "status": (pl.String, "finished, unfinished, no_consent or unfit_device"),
+        "status": (pl.String, "finished, unfinished, no_consent, unfit_device or screened_out"),
         "excluded": (pl.Boolean, "Failed too many attention checks"),
         "failed_checks": (pl.Int64, "How many attention checks they failed"),
         "pages_answered": (pl.Int64, "How many pages they answered"),
@@ -88,8 +88,14 @@ COLUMNS: dict[str, dict[str, tuple[Any, str]]] = {
             "The other conditions whose list on the page has the same items as this answer's. A "
             "choice counts for them all",
         ),
-        "missing": (pl.String, "Why there is no value: skipped, dont_understand, too_few_items"),
+        "missing": (
+            pl.String,
+            "Why there is no value: skipped (left empty), not_asked (hidden by show_if), "
+            "dont_understand, too_few_items",
+        ),
         "passed": (pl.Boolean, "For an attention check, whether it was passed"),
+        "question_order": (pl.Int64, "Where questions or rows were shuffled, its place, from 1"),
+        "option_order": (pl.String, "Where options were shuffled, their values as shown, in JSON"),
         "seconds": (
             pl.Float64,
             "From the page's first showing to its answer, by the server's clock",

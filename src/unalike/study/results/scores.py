@@ -9,6 +9,7 @@ from unalike.runtime.progress import notices
 from unalike.study.design.scores import Score
 from unalike.study.forms.questions import Asked
 from unalike.study.results.tables import Results
+from unalike.study.visit.records import NOT_ASKED
 
 OCCASION = ["participant", "step", "page", "list_id"]  # One putting of a step's questions.
 TOO_FEW_ITEMS = "too_few_items"
@@ -54,11 +55,16 @@ def _scores_in(results: Results, design_id: str) -> Iterator[tuple[str, Asked]]:
 def _scored(answers: pl.DataFrame, score: Score, asked: Asked) -> pl.DataFrame:
     value = pl.col("value")
     is_enough = (2 * value.count() > len(score.items)).over(OCCASION)
+    is_hidden = pl.col("missing").eq_missing(NOT_ASKED).all().over(OCCASION)
     rows = keyed_items(answers, score, asked).with_columns(
         question=pl.lit(asked.id),
         value=pl.when(is_enough).then(value.mean().over(OCCASION)),
-        missing=pl.when(~is_enough).then(pl.lit(TOO_FEW_ITEMS)),
+        missing=pl.when(is_hidden)
+        .then(pl.lit(NOT_ASKED))
+        .when(~is_enough)
+        .then(pl.lit(TOO_FEW_ITEMS)),
         text=pl.lit(None, pl.String),
+        question_order=pl.lit(None, pl.Int64),
     )
     return rows.unique(OCCASION, keep="first", maintain_order=True)
 

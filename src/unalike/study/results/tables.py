@@ -1,7 +1,7 @@
 """A study's stored pages as tidy tables."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,7 +15,7 @@ from unalike.runtime.progress import notices
 from unalike.study.design.scores import Score
 from unalike.study.results.columns import COLUMNS
 from unalike.study.steps.base import Step
-from unalike.study.visit.records import Page
+from unalike.study.visit.records import NOT_ASKED, Page
 from unalike.study.visit.ties import tied_conditions, tied_slots
 
 
@@ -101,14 +101,15 @@ def tabulate(
     with_items: bool = True,
 ) -> Results:
     """`people` have the columns of `participants`, and their levels under `conditions`."""
-    everyone = [_with_further("participants", person, person["conditions"]) for person in people]
-    factors = {name: None for person in people for name in person["conditions"]}
     parts = {name: [_frame(name, [])] for name in COLUMNS}
-    parts["participants"] = [_frame("participants", everyone, factors, pl.String)]
+    steps_met = defaultdict[str, set[str]](set)
+    answered = Counter[str]()
     remaining = iter(pages)
     while batch := list(islice(remaining, _BATCH)):  # Rows take far more memory than frames.
         rows = defaultdict(list)
         for stored in batch:
+            steps_met[stored.participant].add(stored.page.step)
+            answered[stored.participant] += stored.answered_at is not None
             for table, row in _rows_of(stored, with_items):
                 rows[table].append(row)
         metrics = {
@@ -116,10 +117,35 @@ def tabulate(
         }
         for table, table_rows in rows.items():
             parts[table].append(_frame(table, table_rows, metrics if table == "lists" else None))
+    everyone = []
+    not_asked: list[dict[str, Any]] = []
+    for person in people:
+        name = person["participant"]
+        row = person | {"pages_answered": answered[name]}
+        everyone.append(_with_further("participants", row, person["conditions"]))
+        not_asked += _skipped_questions(person, designs[person["design"]], steps_met[name])
+    factors = {name: None for person in people for name in person["conditions"]}
+    parts["participants"] = [_frame("participants", everyone, factors, pl.String)]
+    parts["answers"].append(_frame("answers", not_asked))
     frames: dict[str, Any] = {
         name: pl.concat(batches, how="diagonal", rechunk=True) for name, batches in parts.items()
     }
     return Results(**frames, designs=designs, simulated=simulated, parse_step=parse_step)
+
+
+def _skipped_questions(
+    person: dict[str, Any], frozen: dict[str, Any], met: set[str]
+) -> Iterator[dict[str, Any]]:
+    """A row for each question of a step that the person was led past."""
+    steps = frozen["design"]["steps"]
+    reached = max((place for place, step in enumerate(steps) if step["id"] in met), default=0)
+    passed = steps if person["status"] == "finished" else steps[:reached]
+    skipped = {step["id"]: step["type"] for step in passed if step["id"] not in met}
+    for line in frozen["codebook"]:
+        if line["step"] in skipped:
+            where = {"step": line["step"], "step_type": skipped[line["step"]]}
+            what = {"question": line["question"], "missing": NOT_ASKED}
+            yield {"participant": person["participant"]} | where | what
 
 
 def _frame(

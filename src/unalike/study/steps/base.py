@@ -7,8 +7,10 @@ from pydantic import model_validator
 
 from unalike.errors import UnalikeError
 from unalike.study.bots.bot import Bot, Fields, Seen
+from unalike.study.forms.conditions import Condition
+from unalike.study.forms.question_form import QuestionSet, Tailoring
 from unalike.study.forms.ui_text import Words
-from unalike.study.settings import Name, Settings
+from unalike.study.settings import Name, Settings, added
 from unalike.study.steps.judgments import Judgment
 from unalike.study.visit.list_spec import Between
 from unalike.study.visit.lists import ListMaker
@@ -27,6 +29,9 @@ class Step(Settings):
         title: The page's heading.
         text: Markdown that is always in view.
         instructions: Markdown for the side panel.
+        show_if: The step is skipped unless this holds of earlier answers and the person's levels.
+        screen_out_if: The study ends for a person of whom this holds after the step.
+        shuffle_questions: Whether each person gets its questions in an order of their own.
 
     Attributes:
         html: A Django template for the page. If it is empty, a subclass of a built-in type has
@@ -46,6 +51,9 @@ class Step(Settings):
     title: str
     text: str = ""
     instructions: str = ""
+    show_if: Condition = added([])
+    screen_out_if: Condition = added([])
+    shuffle_questions: bool = added(False)
 
     @model_validator(mode="before")
     @classmethod
@@ -73,6 +81,14 @@ class Step(Settings):
         `earlier` holds the steps before it. A rating can be `of` any step that names some.
         """
         return []
+
+    def question_sets(self) -> list[QuestionSet]:
+        """Return its questions from study.toml, if it has any. Conditions can name these."""
+        return []
+
+    def is_empty(self, tailoring: Tailoring) -> bool:
+        """Return whether it has nothing to show to a person so described, and is to be skipped."""
+        return False
 
     def build(self, visit: Visit, page: Page) -> None:
         """Fill in a new page's `lists` and `content`. It is stored, and never built again."""

@@ -7,9 +7,10 @@ from pydantic import Field
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.question_form import (
     QuestionForm,
+    QuestionSet,
+    Tailoring,
     asked_in,
     ids_of,
-    read_question_forms,
     variables_of,
 )
 from unalike.study.forms.questions import Questions
@@ -23,11 +24,18 @@ from unalike.study.visit.visit import Visit
 class Questionnaire(Step):
     questions: Annotated[Questions, Field(min_length=1)]
 
+    def question_sets(self) -> list[QuestionSet]:
+        return [QuestionSet(self.questions)]
+
+    def is_empty(self, tailoring: Tailoring) -> bool:
+        is_conditional = any(under for _, under in QuestionSet(self.questions).parts())
+        return is_conditional and QuestionForm(self.questions, tailoring=tailoring).is_empty
+
     def context(self, page: Page, words: Words) -> dict[str, Any]:
-        return {"question_form": QuestionForm(self.questions)}
+        return {"question_form": QuestionForm(self.questions, tailoring=Tailoring.of(page))}
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
-        return read_question_forms([QuestionForm(self.questions)], form, words)
+        return QuestionForm(self.questions, tailoring=Tailoring.of(page)).read(form, words)
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
         return QuestionForm(self.questions).bot(bot)

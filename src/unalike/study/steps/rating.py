@@ -9,6 +9,8 @@ from pydantic import Field, model_validator
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.question_form import (
     QuestionForm,
+    QuestionSet,
+    Tailoring,
     asked_in,
     ids_of,
     read_question_forms,
@@ -75,14 +77,17 @@ class Rating(ListingStep):
         else:
             self.make_each(visit, page)
 
-    def _question_forms(self, n_lists: int) -> list[QuestionForm]:
+    def question_sets(self) -> list[QuestionSet]:
+        return [QuestionSet(self.questions, repeats=True), QuestionSet(self.closing_questions)]
+
+    def _question_forms(self, n_lists: int, tailoring: Tailoring) -> list[QuestionForm]:
         per_list = (
-            QuestionForm(self.questions, showing=slot + 1, slot=slot) for slot in range(n_lists)
+            QuestionForm(self.questions, slot + 1, slot, tailoring) for slot in range(n_lists)
         )
-        return [*per_list, QuestionForm(self.closing_questions)]
+        return [*per_list, QuestionForm(self.closing_questions, tailoring=tailoring)]
 
     def context(self, page: Page, words: Words) -> dict[str, Any]:
-        *question_forms, closing = self._question_forms(len(page.lists))
+        *question_forms, closing = self._question_forms(len(page.lists), Tailoring.of(page))
         names = [
             shown.label or fill(words.list_name, number=n)
             for n, shown in enumerate(page.lists, start=1)
@@ -93,10 +98,12 @@ class Rating(ListingStep):
         }
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
-        return read_question_forms(self._question_forms(len(page.lists)), form, words)
+        return read_question_forms(
+            self._question_forms(len(page.lists), Tailoring.of(page)), form, words
+        )
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
-        *per_list, closing = self._question_forms(len(seen.lists))
+        *per_list, closing = self._question_forms(len(seen.lists), Tailoring())
         fields: Fields = {}
         for question_form, look in zip(per_list, bot.judge(seen.lists), strict=True):
             fields |= question_form.bot(bot, look)

@@ -9,6 +9,8 @@ from unalike.errors import counted
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.forms.question_form import (
     QuestionForm,
+    QuestionSet,
+    Tailoring,
     asked_in,
     ids_of,
     read_question_forms,
@@ -106,9 +108,14 @@ class Rounds(ListingStep):
         """The block and the round, from 0. The round after the last is the questionnaire."""
         return divmod(number, self.rounds + bool(self.questions))
 
-    def _question_form(self, number: int) -> QuestionForm | None:
+    def question_sets(self) -> list[QuestionSet]:
+        return [QuestionSet(self.questions, repeats=True)]
+
+    def _question_form(self, number: int, tailoring: Tailoring) -> QuestionForm | None:
         block, turn = self._place(number)
-        return QuestionForm(self.questions, showing=block + 1) if turn == self.rounds else None
+        if turn < self.rounds:
+            return None
+        return QuestionForm(self.questions, showing=block + 1, tailoring=tailoring)
 
     def build(self, visit: Visit, page: Page) -> None:
         block, turn = self._place(page.number)
@@ -141,7 +148,7 @@ class Rounds(ListingStep):
             "round": turn + 1,
             "rounds": self.rounds,
         }
-        if question_form := self._question_form(page.number):
+        if question_form := self._question_form(page.number, Tailoring.of(page)):
             return {
                 "question_form": question_form,
                 "title": fill(self.questions_title, **numbers),
@@ -159,7 +166,7 @@ class Rounds(ListingStep):
         return {} if is_last else dict(page.content.get("weights", {}))
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
-        if question_form := self._question_form(page.number):
+        if question_form := self._question_form(page.number, Tailoring.of(page)):
             return read_question_forms([question_form], form, words)
         answers = read_ticks(PICKED, page.lists[0].items, form, words)
         for name in self._adjustable(page):
@@ -169,7 +176,7 @@ class Rounds(ListingStep):
         return answers
 
     def bot(self, seen: Seen, bot: Bot) -> Fields:
-        if question_form := self._question_form(seen.number):
+        if question_form := self._question_form(seen.number, Tailoring()):
             return question_form.bot(bot)
         sliders = {f"weight_{name}": 5 * int(bot.random.integers(21)) for name in OBJECTIVES}
         return {PICKED: bot.favourites(seen.lists[0], int(bot.random.integers(4))), **sliders}

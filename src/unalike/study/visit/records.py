@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 LIKED = "liked"  # The items of answers to this question make up a participant's profile.
+NOT_ASKED = "not_asked"  # Why an answer is missing, where `show_if` hid its question.
+SCREENED_OUT = "screened_out"  # The status of somebody whom a screener sent away.
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Answer:
         item: The id of the item that it is about.
         missing: Why there is no value.
         passed: For an attention check, whether it was passed.
+        question_order: Where questions or rows are shuffled, its place among those asked, from 1.
+        option_order: Where options are shuffled, their values in the order shown, as JSON.
     """
 
     question: str
@@ -61,6 +65,8 @@ class Answer:
     item: str | None = None
     missing: str | None = None
     passed: bool | None = None
+    question_order: int | None = None
+    option_order: str | None = None
 
 
 @dataclass

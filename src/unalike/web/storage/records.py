@@ -79,11 +79,7 @@ def _row(person: Participant, simulated: bool) -> dict[str, Any]:
     minutes = None
     if person.finished_at:
         minutes = round((person.finished_at - person.started_at).total_seconds() / 60, 2)
-    named = {
-        "participant": person.id,
-        "design": person.design_id,
-        "pages_answered": person.position,
-    }
+    named = {"participant": person.id, "design": person.design_id}
     return vars(person) | named | {"simulated": simulated, "minutes": minutes}
 
 

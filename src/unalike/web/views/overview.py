@@ -1,6 +1,7 @@
 """The dashboard's figures."""
 
 from collections import Counter, defaultdict
+from math import inf
 from statistics import median
 from typing import Any
 
@@ -31,7 +32,7 @@ def overview(site: Site, cohort: str) -> dict[str, Any]:
         "only_opened": only_opened,
         "declined": len(people) - statuses[FINISHED] - statuses[UNFINISHED],
         "minutes": median(minutes) if minutes else None,
-        "funnel": _funnel(site, cohort, statuses[FINISHED]),
+        "funnel": _funnel(site, cohort, people),
         "cells": _cells(site, valid, under_way).items(),
         "checks": _checks(cohort),
         "failures": Failure.objects.filter(participant__cohort=cohort)
@@ -45,24 +46,29 @@ def overview(site: Site, cohort: str) -> dict[str, Any]:
     }
 
 
-def _funnel(site: Site, cohort: str, finished: int) -> list[dict[str, Any]]:
+def _funnel(site: Site, cohort: str, people: list[Participant]) -> list[dict[str, Any]]:
     seconds: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     pages = ShownPage.objects.filter(participant__cohort=cohort)
     for step, person, shown, answered in pages.values_list(
         "step", "participant_id", "shown_at", "answered_at"
     ):
-        seconds[step][person] += (answered - shown).total_seconds() if answered else float("inf")
+        seconds[step][person] += (answered - shown).total_seconds() if answered else inf
     *steps, last = (step.id for step in site.study.design.steps)
+    starts = site.study.design.starts
+    current = [person for person in people if person.design_id == site.study.design_id]
     funnel = []
     for step in dict.fromkeys([*steps, *seconds]):
-        taken = [total for total in seconds[step].values() if total < float("inf")]
+        taken = [total for total in seconds[step].values() if total < inf]
+        beyond = (person for person in current if person.position > starts.get(step, inf))
         funnel.append(
             {
                 "step": step,
                 "reached": len(seconds[step]),
+                "skipped": sum(person.id not in seconds[step] for person in beyond),
                 "seconds": median(taken) if taken else None,
             }
         )
+    finished = sum(person.status == FINISHED for person in people)
     return [*funnel, {"step": last, "reached": finished, "seconds": None}]
 
 

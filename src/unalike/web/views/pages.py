@@ -1,5 +1,6 @@
 """Shows a participant their page, and takes its answers. Previews come here too."""
 
+import json
 import logging
 from functools import cache, partial
 from typing import Any
@@ -23,6 +24,7 @@ from unalike.web.models import (
     FINISHED,
     LIVE,
     PREVIEW,
+    REHEARSAL,
     UNFINISHED,
     Failure,
     Participant,
@@ -106,7 +108,7 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
     stored = journey.current_page()
     step = journey.step
     design = journey.design
-    page = stored.page()
+    page = design.with_genre_names(stored.page())
     words = design.words
     context: dict[str, Any] = {
         **_frame(journey),
@@ -123,6 +125,8 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
         "own_link": partial(own_link, journey.person),
         "shared_computer": journey.site.study.recruitment.shared_computer,
     }
+    if journey.person.cohort.startswith(REHEARSAL):  # Bots cannot read, so they are told.
+        context["levels"] = json.dumps(journey.visit.conditions)
     return render(request, "page.html", context | step.context(page, words))
 
 
@@ -144,11 +148,8 @@ def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
     recruitment = journey.site.study.recruitment
     context = _frame(journey) | {"has_ended": True}
     if person.status == FINISHED:
-        context |= {
-            "title": design.steps[-1].title,
-            "text": design.steps[-1].text,
-            "finished": True,
-        }
+        finish = journey.course.worded(design.steps[-1])
+        context |= {"title": finish.title, "text": finish.text, "finished": True}
     else:
         context["title"] = getattr(design.words, person.status, design.words.closed)
     if person.cohort == LIVE:

@@ -4,8 +4,9 @@ import numpy as np
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_http_methods, require_POST
 
-from unalike.study.bots.bot import Bot
+from unalike.study.bots.bot import Bot, Fields
 from unalike.study.bots.observer import Observer
+from unalike.study.design.routes import Routes
 from unalike.study.rehearsal.dry_run import bot_form
 from unalike.study.visit.records import Form
 from unalike.web.enrolment import enrol
@@ -19,20 +20,28 @@ from unalike.web.views.pages import quoted_page, run_action, see_other, show_or_
 @logged_in
 @require_POST
 def start_preview(request: HttpRequest) -> HttpResponse:
-    """Begin in the chosen conditions. A bot answers the pages before the chosen step."""
+    """Begin in the chosen conditions. A bot answers the pages before the chosen step.
+
+    It answers so as to be shown that step. If those conditions skip it, the next one is shown.
+    """
     site = Site.current
     form = Form(dict(request.POST.lists()))
     factors = site.study.design.factors().items()
     chosen = {
         name: level for name, levels in factors if (level := form.one(f"factor:{name}")) in levels
     }
-    person = enrol(site, PREVIEW, conditions=chosen)
+    design = site.study.design
     first_step = form.one("step")
-    while first_step and person.status == UNFINISHED:
-        journey = Journey(site, person)
-        if journey.step.id == first_step:
-            break
-        _answer_by_bot(journey)
+    routes = Routes(design)
+    random = np.random.default_rng()
+    script = routes.screener_script(random)
+    levels = {factor: level for factor, level in chosen.items() if factor in design.between}
+    if design.references and (route := routes.to(first_step, levels)):
+        chosen |= route.levels
+        script = routes.script(route, random)
+    person = enrol(site, PREVIEW, conditions=chosen)
+    while person.position < design.starts.get(first_step, 0) and person.status == UNFINISHED:
+        _answer_by_bot(Journey(site, person), script)
         person.refresh_from_db()
     return see_other(f"{HOME}preview/{person.pk}/")
 
@@ -57,7 +66,8 @@ def preview_skip(request: HttpRequest, person_id: str) -> HttpResponse:
     if person := _previewer(person_id):
         journey = Journey(Site.current, person)
         if quoted_page(request, journey):
-            _answer_by_bot(journey)
+            random = np.random.default_rng(person.seed)
+            _answer_by_bot(journey, Routes(journey.design).screener_script(random))
     return see_other("./")
 
 
@@ -65,12 +75,13 @@ def _previewer(person_id: str) -> Participant | None:
     return Participant.objects.filter(cohort=PREVIEW, id=person_id).first()
 
 
-def _answer_by_bot(journey: Journey) -> None:
+def _answer_by_bot(journey: Journey, script: dict[str, Fields]) -> None:
     stored = journey.current_page()
     bot = Bot(
         Observer(journey.site.study.maker),
         np.random.default_rng(journey.person.seed),
         attentive=False,
+        script=script,
     )
     page = stored.page()
     form = bot_form(journey.step, journey.visit, page, bot)

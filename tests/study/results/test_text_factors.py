@@ -1,0 +1,113 @@
+"""A factor that changes texts or skips steps, in bots, the report, power and the plan."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.questionnaires import DISCLOSURE, FRAMING, SCREENER, TRUST, tailored
+from tests.studies import CHOICE, ELICITATION, MAGNITUDE, of_steps, results_of
+from unalike.report.methods import FUTURE, procedure_said
+from unalike.report.plan import plan_report
+from unalike.report.study import study_report
+from unalike.study.plan import plan_study
+from unalike.study.power import simulated_lists
+from unalike.study.power.power import simulate_power
+from unalike.study.results.analyses import analyze_studies
+
+RATING = """
+[[steps]]
+type = "rating"
+title = "From {source}"
+conditions = { a = { alpha = 0 }, b = { alpha = 0.9 } }
+questions = [{ type = "likert", id = "diversity", text = "?", options = ["1", "2", "3", "4", "5"] }]
+"""
+FOR_PERSON = 'show_if = { framing = "person" }\n'
+NO_LOSSES = {"dropout": 0, "failed_checks": 0}
+
+
+@pytest.fixture(autouse=True)
+def fewer_people(monkeypatch):
+    monkeypatch.setattr(simulated_lists, "_PEOPLE", 72)
+
+
+@pytest.mark.parametrize("shift", [0, 1.5])
+def test_a_planted_effect_is_found_and_noise_is_not(tmp_path, sample, shift):
+    study = of_steps(tmp_path, sample, ELICITATION, RATING, TRUST, DISCLOSURE, head=FRAMING)
+    results = results_of(study, 60, shifts={"framing.person": shift})
+    analysis = analyze_studies({"s": results}, resamples=100)
+    model = analysis.steps["rating"].groups["Overall"].models["diversity"].model
+    ps = [model.term("framing").p, *(each.p_adjusted for each in analysis.group_differences)]
+    assert [p < 0.05 for p in ps] == [bool(shift)] * 5
+
+
+def test_steps_that_one_group_skips(tmp_path, sample):
+    steps = (ELICITATION, CHOICE + FOR_PERSON, MAGNITUDE + FOR_PERSON, RATING + FOR_PERSON)
+    study = of_steps(tmp_path, sample, *steps, head=FRAMING)
+    analysis = analyze_studies({"s": results_of(study, 24)}, resamples=100)
+    for step in ("choice", "magnitude", "rating"):
+        assert list(analysis.steps[step].groups) == ["framing: person", "Overall"]
+    assert study_report(analysis).findings()
+    # Half of the recruits choose, so power is that of half as many.
+    options = {"observer": {"genres": 0}, "noise": 1000, "shifts": {"a": 0.4}} | NO_LOSSES
+    choice_only = of_steps(tmp_path, sample, *steps[:2], head=FRAMING)
+    power = simulate_power(choice_only, [200], studies=200, **options).power
+    looks = np.random.default_rng(0).normal([0.4, 0, 0], size=(200_000, 3))
+    shares = np.bincount(looks.argmax(axis=1)) / len(looks)
+    expected = stats.ncx2.sf(stats.chi2.isf(0.05, 2), 2, 100 * 3 * ((shares - 1 / 3) ** 2).sum())
+    assert power["choice"]["any condition differs"][0].value == pytest.approx(expected, abs=0.1)
+
+
+@pytest.mark.parametrize("shift", [0, 0.5])
+def test_power_for_a_question_is_near_that_of_the_t_test(tmp_path, sample, shift):
+    step = """
+    [[steps]]
+    type = "questionnaire"
+    title = "From {source}"
+    questions = [{ type = "number", id = "trust", text = "?" }]
+    """
+    study = of_steps(tmp_path, sample, SCREENER, step, head=FRAMING)
+    shifts = {"framing.person": shift}
+    power = simulate_power(study, [100], studies=400, shifts=shifts, **NO_LOSSES).power
+    # Ranks keep 3/π of the information in normal answers.
+    distance = shift * np.sqrt(100 / 4 * 3 / np.pi)
+    expected = stats.ncx2.sf(stats.chi2.isf(0.05, 1), 1, distance**2 + 1e-9)
+    assert list(power) == ["questionnaire"]  # Age is asked before anybody has a level.
+    [share] = power["questionnaire"]["the groups differ in trust"]
+    assert share.value == pytest.approx(expected, abs=3 * np.sqrt(expected * (1 - expected) / 400))
+
+
+def test_power_for_ratings_behind_a_screener(tmp_path, sample):
+    study = of_steps(tmp_path, sample, SCREENER, ELICITATION, RATING, head=FRAMING)
+    power = simulate_power(study, [80], studies=20, shifts={"framing.person": 1.5}).power
+    assert power["rating"]["the levels of framing differ"][0].value == 1
+
+
+def test_the_plan(tmp_path, sample):
+    plan = plan_study(tailored(tmp_path, sample), 60, studies=10)
+    said = procedure_said(plan.protocol, FUTURE)
+    assert "“person” ({source} = “a librarian”)" in said
+    assert "read the page “disclosure” [only if framing is “person”]" in said
+    assert "held no place in any cell, where age is below 18, or reads is “Never”." in said
+    assert "60 people who pass the screener" in "".join(plan_report(plan).findings())
+
+
+def test_a_rehearsal_over_http(command, tmp_path, sample):
+    tailored(tmp_path / "s", sample)
+    options = [
+        "--screened-out",
+        0.3,
+        "--replace",
+        "--shift",
+        "framing.person=3",
+        "--concurrency",
+        1,
+    ]
+    outcome = json.loads(command("study", "rehearse", "s", "-n", 24, *options, "--json").stdout)
+    assert (outcome["finished"], outcome["errors"], outcome["screened_out"] > 0) == (24, 0, True)
+    report = json.loads(command("study", "report", "s", "--rehearsal", "--json").stdout)
+    assert report["flow"]["Overall"]["left_out"] == {"screened_out": outcome["screened_out"]}
+    assert report["flow"]["Overall"]["cells"] == {"framing": {"machine": 12, "person": 12}}
+    [trust] = (each for each in report["group_differences"] if each["measure"] == "trust")
+    assert trust["p_adjusted"] < 0.05
