@@ -50,9 +50,14 @@ def untranslated(design: Design, kept: Collection[str] = ()) -> dict[str, list[s
 
 def _is_english(text: str, default: object) -> bool:
     words = set(re.findall(r"\w+", re.sub(r"{\w+}", "", text).lower()))
-    if text == default and words and not text.islower():  # A small word is a setting.
+    if text == default and words and not _is_setting(text):
         return True
     return len(words & _COMMON_WORDS) > 1 or bool(_of_the_templates().search(text))
+
+
+def _is_setting(text: str) -> bool:
+    """Such as an id, or the name of a metric."""
+    return text.islower() and " " not in text
 
 
 @cache
@@ -63,6 +68,6 @@ def _of_the_templates() -> re.Pattern[str]:
     patterns = set(re.findall(r"(?<![$\w])[A-Za-z]+(?: [A-Za-z]+){2,}", source))
     for text in re.findall(r'"([^"\n]*)"', source):
         pieces = re.split(r"\$\w+", text)
-        if re.search("[A-Za-z]", "".join(pieces)) and (" " in text or not text.islower()):
+        if re.search("[A-Za-z]", "".join(pieces)) and not _is_setting(text):
             patterns.add(f"^{'.+'.join(map(re.escape, pieces))}$")
     return re.compile("|".join(sorted(patterns)))
