@@ -76,11 +76,12 @@ def documented_step(name):
     return code
 
 
-def visits(study, count, noise=0.5, shifts=(), **weights):
+def visits(study, count, noise=0.5, shifts=(), first_seed=0, **weights):
     observer = Observer(study.maker, weights, noise)
     taken = []
     bots = (
-        Bot(observer, np.random.default_rng(seed), shifts=dict(shifts)) for seed in range(count)
+        Bot(observer, np.random.default_rng(seed), shifts=dict(shifts))
+        for seed in range(first_seed, first_seed + count)
     )
     return [dry_run(study.design, bot, taken) for bot in bots]
 

@@ -85,7 +85,7 @@ class Participant(models.Model):
     design_id: str
     seed = models.BigIntegerField()
     conditions = JsonText(default=dict)
-    position = models.PositiveIntegerField(default=0)  # How many pages they have answered.
+    position = models.PositiveIntegerField(default=0)  # How many pages lie behind them.
     status = models.CharField(max_length=20, default=UNFINISHED)
     failed_checks = models.PositiveIntegerField(default=0)
     excluded = models.BooleanField(default=False)

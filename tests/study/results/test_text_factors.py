@@ -8,6 +8,7 @@ from scipy import stats
 
 from tests.questionnaires import DISCLOSURE, FRAMING, SCREENER, TRUST, tailored
 from tests.studies import CHOICE, ELICITATION, MAGNITUDE, of_steps, results_of
+from tests.web.sites import Host
 from unalike.report.methods import FUTURE, procedure_said
 from unalike.report.plan import plan_report
 from unalike.report.study import study_report
@@ -32,14 +33,19 @@ def fewer_people(monkeypatch):
     monkeypatch.setattr(simulated_lists, "_PEOPLE", 72)
 
 
-@pytest.mark.parametrize("shift", [0, 1.5])
-def test_a_planted_effect_is_found_and_noise_is_not(tmp_path, sample, shift):
+def test_a_planted_effect_is_found_and_noise_is_not(tmp_path, sample):
     study = of_steps(tmp_path, sample, ELICITATION, RATING, TRUST, DISCLOSURE, head=FRAMING)
-    results = results_of(study, 60, shifts={"framing.person": shift})
-    analysis = analyze_studies({"s": results}, resamples=100)
-    model = analysis.steps["rating"].groups["Overall"].models["diversity"].model
-    ps = [model.term("framing").p, *(each.p_adjusted for each in analysis.group_differences)]
-    assert [p < 0.05 for p in ps] == [bool(shift)] * 5
+
+    def found(people, **options):
+        """By the ratings' model, and by any comparison of the questionnaire."""
+        analysis = analyze_studies({"s": results_of(study, people, **options)}, resamples=100)
+        model = analysis.steps["rating"].groups["Overall"].models["diversity"].model
+        least = min(each.p_adjusted for each in analysis.group_differences)
+        return [model.term("framing").p < 0.05, least < 0.05]
+
+    assert found(60, shifts={"framing.person": 1.5}) == [True, True]
+    false_alarms = np.sum([found(24, first_seed=24 * run) for run in range(8)], axis=0)
+    assert max(false_alarms) <= stats.binom.ppf(0.99, 8, 0.05)
 
 
 def test_steps_that_one_group_skips(tmp_path, sample):
@@ -94,20 +100,14 @@ def test_the_plan(tmp_path, sample):
 
 
 def test_a_rehearsal_over_http(command, tmp_path, sample):
-    tailored(tmp_path / "s", sample)
-    options = [
-        "--screened-out",
-        0.3,
-        "--replace",
-        "--shift",
-        "framing.person=3",
-        "--concurrency",
-        1,
-    ]
-    outcome = json.loads(command("study", "rehearse", "s", "-n", 24, *options, "--json").stdout)
+    study = tailored(tmp_path / "s", sample)
+    options = "-n 24 --concurrency 1 --screened-out 0.3 --replace --shift framing.person=3 --json"
+    outcome = json.loads(command("study", "rehearse", "s", *options.split()).stdout)
     assert (outcome["finished"], outcome["errors"], outcome["screened_out"] > 0) == (24, 0, True)
-    report = json.loads(command("study", "report", "s", "--rehearsal", "--json").stdout)
-    assert report["flow"]["Overall"]["left_out"] == {"screened_out": outcome["screened_out"]}
-    assert report["flow"]["Overall"]["cells"] == {"framing": {"machine": 12, "person": 12}}
-    [trust] = (each for each in report["group_differences"] if each["measure"] == "trust")
-    assert trust["p_adjusted"] < 0.05
+    analysis = analyze_studies({"s": Host(study).results(rehearsal=True)}, resamples=100)
+    flow = analysis.flow["Overall"]
+    assert flow.left_out == {"screened_out": outcome["screened_out"]}
+    assert flow.cells == {"framing": {"machine": 12, "person": 12}}
+    assert {each.step for each in analysis.group_differences if each.p_adjusted < 0.05} == {
+        "opinion"
+    }

@@ -53,8 +53,7 @@
     }
   }
 
-  // A click can take an optional answer back, and no other event says so.
-  for (const event of ["input", "change", "click"]) form.addEventListener(event, update);
+  for (const event of ["input", "change"]) form.addEventListener(event, update);
   // What is typed into a question that is hidden in the end is not sent.
   form.addEventListener("formdata", ({ formData }) => {
     for (const group of conditional.filter((group) => group.hidden)) formData.delete(group.dataset.field);
