@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
 from tests.studies import edited, from_template, of_steps
 from unalike.study.check import check_study
@@ -18,6 +19,8 @@ AGREE = ["Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree"]
 
 def texts_in(value):
     """Whatever looks like prose: it has a space or a capital."""
+    if isinstance(value, BaseModel):
+        value = {name: getattr(value, name) for name in type(value).model_fields}
     if isinstance(value, dict):
         value = [part for key, part in value.items() if key not in ("scenarios", "show_if")]
     if isinstance(value, list):
@@ -28,7 +31,7 @@ def texts_in(value):
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_no_text_of_a_template_can_be_overlooked(tmp_path, sample, template):
     design = from_template(tmp_path, template, sample, GERMAN).design
-    texts = texts_in(design.model_dump(mode="json")) | {text for _, text in design.words}
+    texts = texts_in(design)
     assert untranslated(design, texts) == {}
     assert [text for text in texts if not untranslated(design, texts - {text})] == []
 
