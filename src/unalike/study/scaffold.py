@@ -11,7 +11,7 @@ from unalike.diversity.registry import require_metrics, supported_metrics
 from unalike.errors import UnalikeError, check_choice, plural
 from unalike.runtime.files import PathLike, staged
 from unalike.runtime.progress import notices
-from unalike.study.check import PLACEHOLDER
+from unalike.study.check.wording import PLACEHOLDER
 from unalike.study.folder import FORMAT, STUDY_FILE
 from unalike.study.forms.ui_text import Words
 from unalike.study.scenarios import draw_scenarios

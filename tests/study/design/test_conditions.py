@@ -1,4 +1,6 @@
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +66,15 @@ def test_what_would_spoil_it(tmp_path, sample, old, new, finding):
     errors, warnings = check_study(edited(tmp_path, (old, new)))
     assert errors == []
     assert finding in "\n".join(warnings) if finding else warnings == []
+
+
+def test_the_guides_examples_make_a_sound_study(tmp_path, sample):
+    guide = (Path(__file__).parents[3] / "docs/questionnaires.md").read_text("utf-8")
+    devices, screener, framing = re.findall(r"```toml\n(.*?)```", guide, re.DOTALL)
+    screener = screener.replace("[recruitment.codes]\n", "recruitment.codes.")
+    head, separator, step = screener.partition("[[steps]]")
+    study = of_steps(tmp_path, sample, separator + step, devices, framing, head=head)
+    assert check_study(study) == ([], [])
 
 
 def test_a_step_that_needs_a_skipped_one(tmp_path, sample):

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from tests.questionnaires import DISCLOSURE, FRAMING, SCREENER, TRUST, tailored
-from tests.studies import CHOICE, ELICITATION, MAGNITUDE, of_steps, results_of
+from tests.studies import CHOICE, ELICITATION, MAGNITUDE, edited, of_steps, results_of
 from tests.web.sites import Host
 from unalike.report.methods import FUTURE, procedure_said
 from unalike.report.plan import plan_report
@@ -46,6 +46,44 @@ def test_a_planted_effect_is_found_and_noise_is_not(tmp_path, sample):
     assert found(60, shifts={"framing.person": 1.5}) == [True, True]
     false_alarms = np.sum([found(24, first_seed=24 * run) for run in range(8)], axis=0)
     assert max(false_alarms) <= stats.binom.ppf(0.99, 8, 0.05)
+
+
+def test_questions_that_one_group_is_not_asked(tmp_path, sample):
+    rounds = """
+    [[steps]]
+    type = "rounds"
+    title = "?"
+    rounds = 1
+    conditions = { a = { alpha = 0 }, b = { alpha = 0.9 } }
+    shuffle_questions = true
+    questions = [
+        { type = "likert", id = "p", text = "?", options = ["1", "2"], show_if.framing = "person" },
+        { type = "likert", id = "q", text = "?", options = ["1", "2"], show_if.framing = "person" },
+        { type = "number", id = "r", text = "?" },
+    ]
+    """
+    rating = RATING.replace('text = "?"', 'text = "?", show_if.framing = "person"')
+    head = 'scores.s.items = ["p", "q"]' + FRAMING
+    study = of_steps(tmp_path, sample, ELICITATION, rating, rounds, head=head)
+    results = results_of(study, 12)
+    scores = results.answers.filter(question="s").join(results.participants, on="participant")
+    assert set(scores.select("framing", "missing").rows()) == {
+        ("machine", "not_asked"),
+        ("person", None),
+    }
+    assert study_report(analyze_studies({"s": results}, resamples=100)).findings()
+    assert (
+        "the levels of framing differ"
+        not in simulate_power(study, [20], studies=10).power["rating"]
+    )
+
+
+def test_a_question_whose_filled_in_text_has_changed_is_not_pooled(tmp_path, sample):
+    first = results_of(of_steps(tmp_path, sample, TRUST, head=FRAMING), 4)
+    second = results_of(edited(tmp_path, ("a librarian", "a friend")), 4)
+    assert analyze_studies({"a": first, "b": second}, resamples=100).not_pooled == [
+        "trust (opinion)"
+    ]
 
 
 def test_steps_that_one_group_skips(tmp_path, sample):

@@ -40,8 +40,9 @@ class Course:
         position += 1
         if ending := step.ends_as(answered.answers):
             return position, ending
-        if answered.number + 1 < step.n_pages() or not self.design.references:
-            return position, None
+        is_next_open = position < len(pages) and _may_be_skipped(pages[position][0])
+        if answered.number + 1 < step.n_pages() or not (step.screen_out_if or is_next_open):
+            return position, None  # With no need to read their earlier pages.
         later = Course(self.design, replace(self.visit, pages=[*self.visit.pages, answered]))
         if holds(step.screen_out_if, later._given):
             return position, SCREENED_OUT
@@ -55,12 +56,11 @@ class Course:
         return not step.is_empty(self._tailoring(step))
 
     def _tailoring(self, step: Step) -> Tailoring:
-        named = (name for each in step.question_sets() for name in each.names_from_elsewhere())
         return Tailoring(
             self.design.language,
             self.visit.seed_for(step.id, "questions"),
             step.shuffle_questions,
-            {name: self._given(name) for name in named},
+            {name: self._given(name) for name in step.names_from_elsewhere()},
         )
 
     def _given(self, name: str) -> Given:
@@ -71,3 +71,7 @@ class Course:
 
     def _level(self, factor: str) -> str:
         return self.visit.assign(self.design.cells)[factor]
+
+
+def _may_be_skipped(step: Step) -> bool:
+    return bool(step.show_if or step.names_from_elsewhere())

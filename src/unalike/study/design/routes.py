@@ -142,8 +142,7 @@ class Routes:
 
 
 def _shows(step: Step, route: Route) -> bool:
-    named = (name for each in step.question_sets() for name in each.names_from_elsewhere())
-    tailoring = Tailoring(earlier={name: route.given(name) for name in named})
+    tailoring = Tailoring(earlier={name: route.given(name) for name in step.names_from_elsewhere()})
     return allows([step.show_if], route.given) and not step.is_empty(tailoring)
 
 

@@ -23,7 +23,7 @@ from unalike.study.results.learning import PLACED
 from unalike.study.steps.base import Step, named_judgments
 from unalike.study.steps.judgments import Judgment
 from unalike.study.visit.assignment import Cell
-from unalike.study.visit.records import Page, ShownList
+from unalike.study.visit.records import NOT_ASKED, Page, ShownList
 from unalike.study.visit.visit import Visit
 
 _LEVEL_BLOCK = 144  # Squares of 2, 3 and 4 cells all divide it.
@@ -129,10 +129,10 @@ def _tabulate(
     models: Collection[str],
     factors: Collection[str],
 ) -> SimulatedLists:
-    takes_it = np.array([bool(visit.pages_of(step.id)) for visit in visits])
+    takes_it = np.array([_judges_any(visit.pages_of(step.id), judgment) for visit in visits])
     visits = list(compress(visits, takes_it))
     if not visits:
-        raise UnalikeError(f"No simulated person was shown the step {step.id!r}. See its show_if.")
+        raise UnalikeError(f"No simulated person judged a list in the step {step.id!r}.")
     levels = {name: [visit.conditions.get(name, "") for visit in visits] for name in factors}
     pages = []
     lists: list[ShownList] = []
@@ -182,10 +182,15 @@ def _features(lists: Sequence[ShownList], models: Collection[str]) -> dict[str, 
     return features
 
 
+def _judges_any(pages: Sequence[Page], judgment: Judgment) -> bool:
+    return any(_judged_lists(page, judgment) for page in pages)
+
+
 def _judged_lists(page: Page, judgment: Judgment) -> list[ShownList]:
     """A choice is among all the lists of its page."""
     question = judgment.diversity_question(DIVERSITY)
-    slots = {answer.slot for answer in page.answers if answer.question == question}
+    asked = (answer for answer in page.answers if answer.missing != NOT_ASKED)
+    slots = {answer.slot for answer in asked if answer.question == question}
     if judgment.is_choice and slots:
         return page.lists
     return [shown for slot, shown in enumerate(page.lists) if slot in slots]

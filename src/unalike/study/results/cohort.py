@@ -74,7 +74,9 @@ class Cohort:
                 designs[design_id] = frozen["design"]
                 codebook += frozen["codebook"]
                 steps = results.steps_of(design_id)
-                asked[name, design_id] = AskedDesign(steps, results.scores, results.same_questions)
+                asked[name, design_id] = AskedDesign(
+                    steps, results.scores, results.same_questions, frozen["design"]["between"]
+                )
         everyone = everyone.with_columns(reason.alias(LEFT_OUT))
         return cls(everyone, lists, answers, designs, asked, codebook)
 

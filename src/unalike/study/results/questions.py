@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from unalike.study.design.levels import blanks_in
 from unalike.study.design.scores import Score
 from unalike.study.forms.questions import Asked
 from unalike.study.steps.base import Step
@@ -28,8 +29,20 @@ class AskedDesign:
     steps: list[Step]
     scores: Mapping[str, Score] = field(default_factory=dict)
     same_questions: bool | Sequence[str] = False
+    between: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # As JSON.
 
     def versions(self, step: Step, judgment: Judgment) -> Iterator[Version]:
+        for version in self._as_written(step, judgment):
+            yield version._replace(words=(*version.words, *self._texts_in(version.words)))
+
+    def _texts_in(self, words: Sequence[str]) -> list[str]:
+        """What the levels of factors put into these words."""
+        blanks = blanks_in("".join(words))
+        levels = (level for factor in self.between.values() for level in factor.values())
+        texts = (pair for level in levels for pair in level.get("texts", {}).items())
+        return sorted(text for name, text in texts if name in blanks)
+
+    def _as_written(self, step: Step, judgment: Judgment) -> Iterator[Version]:
         asked = {question.id: question for question in judgment.asked()}
         for variable in step.variables():  # A choice, say, has only its line in the codebook.
             if variable.question in judgment.question_ids() and variable.question not in asked:

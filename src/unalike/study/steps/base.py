@@ -86,6 +86,10 @@ class Step(Settings):
         """Return its questions from study.toml, if it has any. Conditions can name these."""
         return []
 
+    def names_from_elsewhere(self) -> list[str]:
+        """Return the earlier questions and the factors that its questions' conditions name."""
+        return [name for each in self.question_sets() for name in each.names_from_elsewhere()]
+
     def is_empty(self, tailoring: Tailoring) -> bool:
         """Return whether it has nothing to show to a person so described, and is to be skipped."""
         return False

@@ -28,8 +28,9 @@ class Questionnaire(Step):
         return [QuestionSet(self.questions)]
 
     def is_empty(self, tailoring: Tailoring) -> bool:
-        is_conditional = any(under for _, under in QuestionSet(self.questions).parts())
-        return is_conditional and QuestionForm(self.questions, tailoring=tailoring).is_empty
+        return (
+            bool(tailoring.earlier) and QuestionForm(self.questions, tailoring=tailoring).is_empty
+        )
 
     def context(self, page: Page, words: Words) -> dict[str, Any]:
         return {"question_form": QuestionForm(self.questions, tailoring=Tailoring.of(page))}

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from tests.studies import edited, from_template, of_steps
 from unalike.study.check import check_study
-from unalike.study.design.attention import unfair_checks
-from unalike.study.design.translation import untranslated
+from unalike.study.check.attention import unfair_checks
+from unalike.study.check.translation import untranslated
 from unalike.study.folder import Study
 from unalike.study.scaffold import TEMPLATES
 
@@ -95,7 +95,7 @@ def test_checks_against_prolifics_policy(tmp_path, sample, text, options, passin
 
 
 def test_the_checks_of_an_earlier_template_are_flagged():
-    study = Study(Path(__file__).parents[2] / "stored/format-1/perception")
+    study = Study(Path(__file__).parents[1] / "stored/format-1/perception")
     found = "\n".join(line for step in study.design.steps for line in unfair_checks(step))
     assert re.findall(r"'(\w+)'.*?(neutral|memory)", found) == [
         ("check_last_block", "memory"),
