@@ -8,6 +8,8 @@ from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.template import Library
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from whitenoise import WhiteNoise
 
 _WEB = Path(__file__).parents[1]
@@ -25,6 +27,15 @@ def asset(name: str) -> str:
     [path] = filter(Path.is_file, places)
     digest = hashlib.sha256(path.read_bytes()).hexdigest()
     return f"/static/{name}?{digest[:8]}"
+
+
+@register.filter
+@cache
+def tags(names: str) -> SafeString:
+    """A tag for each of some style sheets and scripts. The scripts run in order, after parsing."""
+    forms = {"css": '<link rel="stylesheet" href="{}">', "js": '<script defer src="{}"></script>'}
+    each = (format_html(forms[name.rpartition(".")[2]], asset(name)) for name in names.split())
+    return SafeString("\n".join(each))
 
 
 def application_with(pictures: Mapping[str, Path]) -> Any:
