@@ -98,6 +98,8 @@ class Participant:
             hand.press(page.locator("[name=reaction2]").nth(1))
             self.note("reaction", 2, page.locator(".rows .card").nth(2).get_attribute("data-item"))
         for number, field in enumerate(page.locator("[data-field]").all()):
+            if field.is_hidden():
+                continue
             question = field.get_attribute("data-field").partition(".")[2]
             if field.locator("textarea").count():
                 hand.type(field.locator("textarea"), "Ça va, <b>")
