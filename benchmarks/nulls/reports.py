@@ -44,6 +44,19 @@ def choices(people, random, times=1, lead=0.0):
     }
 
 
+def tied_choices(people, random, on_a_tie, times=1):
+    """Two of three lists are the same on half of the pages, where the chances are `on_a_tie`."""
+    person = np.repeat(np.arange(people), times)
+    is_tied = random.random((len(person), 1)) < 0.5
+    counts = random.multinomial(1, np.where(is_tied, on_a_tie, 1 / 3)).astype(float)
+    ties = np.where(is_tied, [1, 1, np.nan], np.nan)
+    result = compare_choices(counts, "abc", Bootstrap(people, RESAMPLES), person, ties=ties)
+    return {
+        "any pair": any(pair.higher for pair in result.pairs),
+        "χ²": is_claimed(result.omnibus.p),
+    }
+
+
 def groups(people, random, shift=0.0):
     """A five-point item, and a single choice with a rare option, in two unequal groups."""
     small = in_small_group(people)
@@ -122,6 +135,17 @@ def single_tests():
     table(rows)
 
 
+def ties():
+    as_two = partial(tied_choices, on_a_tie=[1 / 3] * 3)
+    as_one = partial(tied_choices, on_a_tie=[1 / 2, 0, 1 / 2])
+    rows = [
+        *cases("Twin lists taken for two", (40, 400), as_two),
+        *cases("Twin lists taken for one", (40, 400), as_one),
+        *cases("Twin lists taken for one, three choices", (40, 400), as_one, times=3),
+    ]
+    table(rows)
+
+
 def whole_reports():
     sizes = (5, 40, 400)
     rows = [
@@ -143,6 +167,8 @@ def planted_effects():
 
 def run():
     single_tests()
+    print()
+    ties()
     print()
     whole_reports()
     print()
