@@ -47,7 +47,9 @@ def _choice_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> 
     counts = np.full((len(screens), len(lists.conditions)), np.nan)  # NaN where not offered.
     counts[cells] = 0
     np.add.at(counts, cells, answers_to(lists, looks).ravel())
-    result = compare_choices(counts, lists.conditions, bootstrap, screens // pages)
+    ties = np.full(counts.shape, np.nan)
+    ties[cells] = lists.tie.ravel()
+    result = compare_choices(counts, lists.conditions, bootstrap, screens // pages, ties=ties)
     yield "any condition differs", rejects(result.omnibus.p)
     yield from _pair_tests(result.pairs)
 

@@ -24,6 +24,7 @@ from unalike.study.steps.base import Step, named_judgments
 from unalike.study.steps.judgments import Judgment
 from unalike.study.visit.assignment import Cell
 from unalike.study.visit.records import NOT_ASKED, Page, ShownList
+from unalike.study.visit.ties import tied_slots
 from unalike.study.visit.visit import Visit
 
 _LEVEL_BLOCK = 144  # Squares of 2, 3 and 4 cells all divide it.
@@ -39,6 +40,7 @@ class SimulatedLists:
     conditions: list[str]
     condition: Array  # Places in `conditions`.
     page: Array
+    tie: Array  # The first slot of its page's lists with the same items, or NaN if it is alone.
     alpha: Array
     signal: Array
     item_set: Array  # The same number, in every step, for the same items.
@@ -56,6 +58,7 @@ class SimulatedLists:
             levels={factor: levels[people] for factor, levels in self.levels.items()},
             condition=self.condition[people],
             page=self.page[people],
+            tie=self.tie[people],
             alpha=self.alpha[people],
             signal=self.signal[people],
             item_set=self.item_set[people],
@@ -135,6 +138,7 @@ def _tabulate(
         raise UnalikeError(f"No simulated person judged a list in the step {step.id!r}.")
     levels = {name: [visit.conditions.get(name, "") for visit in visits] for name in factors}
     pages = []
+    ties = []
     lists: list[ShownList] = []
     counts = set()
     for visit in visits:
@@ -143,6 +147,7 @@ def _tabulate(
             judged = _judged_lists(page, judgment)
             lists += judged
             pages += [page.number] * len(judged)
+            ties += [min(slots, default=np.nan) for slots in tied_slots(judged)]
         counts.add(len(lists) - before)
     if len(counts) > 1 or not lists:
         raise UnalikeError(
@@ -160,6 +165,7 @@ def _tabulate(
         conditions.tolist(),
         condition=places.reshape(shape),
         page=np.reshape(pages, shape),
+        tie=np.array(ties, float).reshape(shape),
         alpha=np.array(alphas, float).reshape(shape),
         signal=observer.signal(np.array(values, float)).reshape(shape),
         item_set=np.reshape([sets.numbers[each] for each in items], shape),
