@@ -1,10 +1,29 @@
 """A study's real server, and windows of Chromium on it."""
 
 from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 
 from unalike.web.hosting.server import served
+
+
+class Welcome(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(f"<h1>Back at {self.path}</h1>".encode())
+
+
+@pytest.fixture
+def recruiter():
+    """The address of a stand-in for Prolific or SONA. Its page repeats the path that it got."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Welcome) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture

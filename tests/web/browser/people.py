@@ -74,8 +74,9 @@ class Keyboard(Mouse):
 class Participant:
     """Answers whatever is on the page, and notes what the export should then hold."""
 
-    def __init__(self, page, hand):
+    def __init__(self, page, hand, passing=()):
         self.page = page
+        self.passing = dict(passing)
         self.hand = hand
         self.lists = []
         self.expected = []
@@ -104,7 +105,8 @@ class Participant:
             if field.locator("textarea").count():
                 hand.type(field.locator("textarea"), "Ça va, <b>")
                 continue
-            value = (4 if "first" in question else 2) if "check" in question else number % 5 + 1
+            options = field.locator(".option:not(.aside)").count()
+            value = self.passing.get(question, number % options + 1)
             hand.press(field.locator(f"[value='{value}']"))
             self.note(question, value)
         self.lists += page.locator("[data-list]:not(#batches)").evaluate_all(

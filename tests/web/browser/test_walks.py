@@ -13,7 +13,24 @@ from tests.web.sites import Host
 QUICK = {
     "perception": [("rounds = 6", "rounds = 2")],
     "placement": [("pause_seconds = 2", "pause_seconds = 0.2")],
+    "comparison": [],
 }
+PROLIFIC = "https://app.prolific.com/submissions/complete?cc={code}"
+RETURNS = {"prolific": "/submissions/complete?cc={code}", "sona": "/credit?survey_code={id}"}
+PHONE = {"width": 360, "height": 640, "is_mobile": True}
+
+
+def passing_answers(design):
+    questions = (each for step in design.steps for each in getattr(step, "questions", ()))
+    parts = (part for question in questions for part in question.parts())
+    return {part.id: int(part.pass_if[0]) for part in parts if part.pass_if}
+
+
+def assert_fit_for_fingers(page):
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    targets = page.locator(":is(button, .option, .pick, #query):visible")
+    sides = targets.evaluate_all("all => all.map(it => Math.min(it.offsetWidth, it.offsetHeight))")
+    assert min(sides) >= 44
 
 
 def assert_all_in_view(page):
@@ -25,14 +42,24 @@ def assert_all_in_view(page):
     page.keyboard.press("Escape")
 
 
-@pytest.mark.parametrize("template", ["perception", "placement"])
-@pytest.mark.parametrize("data", ["sample", "stored_books"])
-def test_from_consent_to_code(request, visit, tmp_path, data, template):
-    study = from_template(tmp_path, template, request.getfixturevalue(data), *QUICK[template])
+@pytest.mark.parametrize(
+    ("template", "data", "site", "hands"),
+    [
+        ("perception", "sample", "prolific", [Mouse, Keyboard]),
+        ("perception", "stored_books", "sona", [Finger]),
+        ("placement", "stored_books", "sona", [Mouse, Keyboard, Finger]),
+        ("comparison", "sample", "prolific", [Mouse, Keyboard, Finger]),
+    ],
+)
+def test_from_consent_to_code(request, visit, recruiter, tmp_path, template, data, site, hands):
+    edits = [*QUICK[template], (PROLIFIC, recruiter + RETURNS[site])]
+    study = from_template(tmp_path, template, request.getfixturevalue(data), *edits)
     people = []
-    for hand in (Mouse, Keyboard):
-        page = visit(study, f"?PROLIFIC_PID={hand.__name__}")
-        people.append(person := Participant(page, hand(page)))
+    for hand in hands:
+        on_phone = hand is Finger and template != "perception"
+        device = {"has_touch": hand is Finger} | (PHONE if on_phone else {})
+        page = visit(study, f"?PROLIFIC_PID={hand.__name__}", **device)
+        people.append(person := Participant(page, hand(page), passing_answers(study.design)))
         checked = set()
         while page.locator("#page").count():
             expect(page.locator("#page")).to_be_visible()
@@ -42,15 +69,21 @@ def test_from_consent_to_code(request, visit, tmp_path, data, template):
                 assert_accessible(page)
                 if page.locator(".lists").count():
                     assert_all_in_view(page)
+            if on_phone:
+                assert_fit_for_fingers(page)
             person.answer()
         expect(page.locator("code")).to_have_text(CODE)
         assert_accessible(page)
+        page.locator("a.button").click()
+        path = RETURNS[site].format(code=CODE, id=hand.__name__)
+        expect(page.locator("h1")).to_have_text(f"Back at {path}")
 
     results = Host(study).results()
-    assert results.participants["failed_checks"].to_list() == [0, 0]
+    assert results.participants["failed_checks"].to_list() == [0] * len(hands)
     stored_answers = results.answers.filter(
         pl.col("value") > 0, pl.col("step") != "consent", ~pl.col("question").str.contains("weight")
     )
+    stored_answers = stored_answers.filter(~pl.col("question").is_in(list(study.scores)))
     lists = results.lists.filter(pl.col("step") != "elicitation")
     for person, name in zip(people, results.participants["participant"], strict=True):
         assert (
@@ -58,7 +91,9 @@ def test_from_consent_to_code(request, visit, tmp_path, data, template):
             == person.expected
         )
         assert list(map(json.loads, lists.filter(participant=name)["items"])) == person.lists
-    assert results.answers.filter(question="comments")["text"].to_list() == ["Ça va, <b>"] * 2
+    assert results.answers.filter(question="comments")["text"].to_list() == ["Ça va, <b>"] * len(
+        hands
+    )
 
 
 def test_mishaps(visit, serve, short_study):
