@@ -2,6 +2,8 @@
 
 import numpy as np
 import scipy.linalg
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.linalg import cg
 
 import unalike
 from benchmarks import data
@@ -34,6 +36,21 @@ def run():
         )
 
 
+def run_large(size=40_000):
+    """`python -m benchmarks.ease`. It has no baseline, since SciPy can crash at this size."""
+    items = np.random.default_rng(0).integers(size, size=5 * size)
+    likes = csr_array((np.ones(len(items), np.float32), (np.arange(size).repeat(5), items)))
+    taken, peak, scores = in_fresh_process(fit, unalike_fit, likes)
+    # One column of B, from the definition and by another way of solving.
+    item = likes[[0]].indices[0]
+    gram = likes.T.astype(np.float64) @ likes + 500 * eye_array(size)
+    column = cg(gram, np.arange(size) == item, rtol=1e-12)[0]
+    weights = np.where(np.arange(size) == item, 0, -column / column[item])
+    error = np.abs(scores[:, item] - likes[:100] @ weights).max()
+    header("items and users", "unalike", "peak", "largest error in one item's scores")
+    row(f"{size:,}", f"{taken:.0f} s", f"{peak / 1e9:.1f} GB", f"{error:.0e}")
+
+
 def fit(method, likes):
     method(likes[:50, :200])  # Imports and compilation are timed with the commands.
     fitted = []
@@ -52,3 +69,7 @@ def scipy_fit(likes):
     weights /= -weights.diagonal().copy()
     np.fill_diagonal(weights, 0)
     return lambda rows: rows @ weights
+
+
+if __name__ == "__main__":
+    run_large()

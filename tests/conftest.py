@@ -90,6 +90,7 @@ def command(tmp_path):
             [sys.executable, "-m", "unalike", *map(str, arguments)],
             capture_output=True,
             encoding="utf-8",
+            errors="replace",
             cwd=tmp_path,
             env=os.environ | environment,
             stdin=subprocess.DEVNULL,

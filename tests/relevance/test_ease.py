@@ -10,6 +10,7 @@ import unalike
 from tests import literal
 from tests.builders import refused
 from unalike.relevance import ease
+from unalike.relevance.inverse import invert_upper
 from unalike.runtime import memory
 
 
@@ -47,11 +48,24 @@ def test_movielens_equals_the_closed_form(movies):
     )
 
 
-def test_a_model_too_large_is_refused_before_the_work(monkeypatch):
-    monkeypatch.setattr(memory, "available_bytes", lambda: 8e9)
-    chain = eye_array(100_000, format="csr") + eye_array(100_000, k=1, format="csr")
-    with refused(r"100,000 items .* needs 40.0 GB of memory, and 8.0 GB is free.*min_item_ratings"):
-        unalike.EASE().fit(chain)
+def test_where_memory_is_short_the_most_liked_items_are_fitted(monkeypatch, caplog):
+    monkeypatch.setattr(memory, "available_bytes", lambda: 12e6)
+    likes = np.random.default_rng(0).random((1500, 1500)) < np.linspace(0.05, 0.005, 1500)
+    scores = unalike.EASE().fit(likes).scores(likes[:5])
+    kept = np.argsort(-likes.sum(axis=0), kind="stable")[:1000]
+    expected = np.zeros(scores.shape)
+    expected[:, kept] = likes[:5, kept] @ literal.ease(likes[:, kept], 500)
+    assert scores == pytest.approx(expected, abs=1e-6)
+    assert "1,000 most liked of 1,500" in caplog.text
+
+
+@pytest.mark.parametrize(("size", "block"), [(1, 4), (7, 3), (12, 4), (900, 100)])
+def test_the_inverse_by_blocks_is_numpys(size, block):
+    rows = np.random.default_rng(size).normal(size=(size + 3, size))
+    matrix = rows.T @ rows + np.eye(size)
+    upper = np.triu(matrix)
+    invert_upper(upper, "", block)
+    assert np.triu(upper) == pytest.approx(np.triu(np.linalg.inv(matrix)), abs=1e-10)
 
 
 def test_bad_input():

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -37,6 +38,27 @@ class Postgres:
                 yield server
             finally:
                 server.control("stop", "-m", "immediate")
+
+    @contextmanager
+    def pooled(self):
+        """The address of a PgBouncer that gives each transaction whichever connection is free."""
+        if not (program := shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")):
+            pytest.skip("PgBouncer is not installed")
+        port = free_address("127.0.0.1", 0)[1]
+        settings = self.data.with_name("pgbouncer.ini")
+        settings.write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={urlsplit(self.url).port} user=tests\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\n"
+            "server_reset_query = DISCARD ALL\nserver_reset_query_always = 1\n"
+            "log_connections = 0\nlog_disconnections = 0\n"
+        )
+        with subprocess.Popen([program, settings], user=self.user, stderr=subprocess.PIPE) as pool:
+            try:
+                assert any(b"process up" in line for line in pool.stderr)
+                yield f"postgresql://tests@127.0.0.1:{port}/postgres"
+            finally:
+                pool.kill()
 
     def control(self, *arguments):
         command = [self.program, "-D", self.data, "-l", self.data.with_name("log"), *arguments]

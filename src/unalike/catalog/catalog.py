@@ -13,7 +13,8 @@ from weakref import WeakSet
 
 import numpy as np
 
-from unalike.catalog.folder import IMAGES, Info, read_folder, write_folder
+from unalike.catalog.folder import IMAGES, Info, damaged, read_folder, write_folder
+from unalike.catalog.integrity import faulty_parts
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
 from unalike.runtime.files import PathLike
@@ -59,6 +60,7 @@ class Catalog:
         self.folder = path and path.resolve()
         self._tables = tables
         self._image_files = image_files or {}
+        self._checked: set[str] = set()
         self._columns: dict[str, Cells] = {}
 
     @classmethod
@@ -187,12 +189,16 @@ class Catalog:
         self.titles.warm()
 
     def arrays_of(self, group: str) -> dict[str, Array]:
-        """The arrays that are named "group.part", by part."""
+        """The arrays that are named "group.part", by part. Damaged ones are an error."""
         parts = {}
         for name, array in self.arrays.items():
             owner, _, part = name.partition(".")
             if owner == group:
                 parts[part] = array
+        if self.path is not None and group not in self._checked:
+            if faulty := faulty_parts(group, parts, self.info):
+                raise damaged(self.path, f"{group}.{faulty[0]}.npy does not fit the rest")
+            self._checked.add(group)
         return parts
 
     @cached_property

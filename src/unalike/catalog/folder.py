@@ -1,11 +1,13 @@
 """The catalog folder: `catalog.json`, Parquet tables, NumPy arrays and images."""
 
 import json
-import mmap
+import os
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -37,8 +39,8 @@ class Info:
     report: list[str] = field(default_factory=list)  # What was read and dropped.
 
 
-def read_folder(folder: Path) -> tuple[Info, dict[str, Array], dict[str, mmap.mmap]]:
-    """Map every file now, so that preparing the catalog again cannot change it under a reader."""
+def read_folder(folder: Path) -> tuple[Info, dict[str, Array], dict[str, bytes]]:
+    """Map or read every file now, so that preparing it again cannot change it under a reader."""
     manifest = _read_manifest(folder)
     try:
         if manifest["format"] > FORMAT:
@@ -54,12 +56,19 @@ def read_folder(folder: Path) -> tuple[Info, dict[str, Array], dict[str, mmap.mm
             for name in set(manifest["arrays"].values())
         }
         arrays = {name: files[file] for name, file in manifest["arrays"].items()}
-        tables = {name: _mapped(folder / f"{name}.parquet") for name in ("items", "users")}
-        return Info(**manifest["info"]), arrays, tables
+        tables = {name: (folder / f"{name}.parquet").read_bytes() for name in ("items", "users")}
+        info = Info(**manifest["info"])
+        if arrays["popularity"].shape != (info.n_items,):
+            raise ValueError("popularity.npy does not fit the rest")
+        return info, arrays, tables
     except UnalikeError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise UnalikeError(f"{folder} is damaged ({error}). Copy or prepare it again.") from error
+    except (OSError, ValueError, KeyError, TypeError, SyntaxError, TokenError) as error:
+        raise damaged(folder, error) from error
+
+
+def damaged(folder: Path, cause: object) -> UnalikeError:
+    return UnalikeError(f"{folder} is damaged ({cause}). Copy or prepare it again.")
 
 
 def write_folder(
@@ -72,7 +81,7 @@ def write_folder(
 ) -> None:
     """Write all or nothing. `streamed` gives further arrays, too large to hold at once."""
     check_destination(folder, "path")
-    with staged(folder) as draft:
+    with staged(folder, when_in_use=_move_in) as draft:
         draft.mkdir()
         for name, table in tables.items():
             table.write_parquet(draft / f"{name}.parquet")
@@ -91,8 +100,32 @@ def write_folder(
             shutil.copyfile(source, draft / name)
         sizes = {name: (draft / name).stat().st_size for name in _files_in(draft)}
         manifest = {"kind": _KIND, "format": FORMAT, "info": asdict(info)}
-        text = json.dumps({**manifest, "arrays": files, "sizes": sizes}, indent=2)
-        (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
+        _write_manifest(draft, {**manifest, "arrays": files, "sizes": sizes})
+
+
+def _move_in(draft: Path, folder: Path) -> None:
+    """Windows lets nobody rename or delete a mapped file, so the new arrays get new names."""
+    manifest = _read_manifest(draft)
+    earlier = _files_in(folder)
+    mark = os.urandom(4).hex()
+    renamed = {name: f"{mark}.{name}" for name in manifest["arrays"].values()}
+    manifest["arrays"] = {name: renamed[file] for name, file in manifest["arrays"].items()}
+    sizes = manifest["sizes"]
+    manifest["sizes"] = {renamed.get(name, name): size for name, size in sizes.items()}
+    manifest["stale"] = sorted(set(earlier) - {MANIFEST, *manifest["sizes"]})
+    _write_manifest(draft, manifest)
+    # What replaces a file that readers use goes last.
+    for name in [*sorted(sizes, key=lambda name: name.endswith(".parquet")), MANIFEST]:
+        destination = folder / renamed.get(name, name)
+        destination.parent.mkdir(exist_ok=True)
+        (draft / name).replace(destination)
+    for name in manifest["stale"]:
+        with suppress(OSError):  # It is still mapped. The next replacement tries again.
+            (folder / name).unlink()
+
+
+def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
 def check_destination(folder: Path, keyword: str) -> None:
@@ -104,11 +137,12 @@ def check_destination(folder: Path, keyword: str) -> None:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:
-        catalog_files = {MANIFEST, *_read_manifest(folder).get("sizes", ())}
+        manifest = _read_manifest(folder)
     except UnalikeError:
         raise UnalikeError(
             f"{folder} exists and is not a catalog. Choose another `{keyword}`."
         ) from None
+    catalog_files = {MANIFEST, *manifest.get("sizes", ()), *manifest.get("stale", ())}
     if foreign := [name for name in _files_in(folder) if name not in catalog_files]:
         raise UnalikeError(
             f"{folder} also holds {a_few(foreign)}, which replacing it would delete. Move that "
@@ -132,8 +166,3 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
         problem = "is not a catalog" if folder.exists() else "does not exist"
         raise UnalikeError(f"{folder} {problem}. Make a catalog with `prepare()`.")
     return manifest
-
-
-def _mapped(path: Path) -> mmap.mmap:
-    with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

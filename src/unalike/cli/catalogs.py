@@ -85,8 +85,13 @@ def prepare(
         ),
     ] = None,
     distances_gb: Annotated[
-        float, Option(metavar="GB", help="The most disk to spend on distances, which add speed.")
-    ] = 5,
+        float | None,
+        Option(
+            metavar="GB",
+            help="The most disk to spend on distances, which add speed. "
+            "[default: up to 5, for the metrics that would be slow]",
+        ),
+    ] = None,
     noun: Annotated[
         str | None,
         Option(metavar="WORD", help="What one item is in English, such as film or book."),

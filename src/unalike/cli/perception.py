@@ -168,6 +168,13 @@ def learn(
         raise UnalikeError(f"The option for {min(of_table)} is for a table, not a study's folder.")
     else:
         learnt = learn_from_studies(study_results(folders, rehearsal), answer[0], resamples, seed)
+    if (
+        out
+        and out.exists()
+        and learnt.simulated
+        and not unalike.PerceptionModel.load(out).simulated
+    ):
+        raise UnalikeError(f"{out} was learnt from people, and would be lost. Choose another name.")
     deliver(learnt, learning_report)
     if out and (reason := learnt.why_no_model()):
         notices.warning(f"{out} is not written, since {reason}.")

@@ -47,9 +47,11 @@ class Delivery:
             if not self.out and not self.files:
                 return
         from unalike.report.output import as_html, paper_files
+        from unalike.report.overwriting import UNREAL_NOTE, check_replaceable
         from unalike.runtime.files import staged, write_together
 
         document = make_report(numbers)
+        check_replaceable(document, self.out, self.files)
         if not self.as_json:
             _show(document, with_tables=self.out is None)
         if self.out:
@@ -60,6 +62,8 @@ class Delivery:
             with task("Drawing for print"):
                 files = paper_files(document)
                 write_together(self.files, files)
+                if UNREAL_NOTE not in files:
+                    (self.files / UNREAL_NOTE).unlink(missing_ok=True)
             notices.info("Wrote %s to %s.", counted(len(files), "file"), self.files)
 
 

@@ -221,7 +221,7 @@ def export(
     from unalike.runtime.files import staged
     from unalike.runtime.progress import notices
     from unalike.study.folder import Study
-    from unalike.study.results.export import approval_list, write_export
+    from unalike.study.results.export import approval_list, check_approvals, write_export
     from unalike.web.storage.database import open_database
 
     study = Study(folder)
@@ -235,6 +235,9 @@ def export(
         read_results,
     )
 
+    ids = approved_ids(cohort_for(rehearsal))
+    if approvals:
+        check_approvals(approvals, ids, rehearsal)
     results = read_results(study, rehearsal)
     names = write_export(results, out, file_format)
     who = counted(
@@ -252,7 +255,6 @@ def export(
             f"They took different designs: {a_few(results.designs)}. See the design column."
         )
     if approvals:
-        ids = approved_ids(cohort_for(rehearsal))
         with staged(approvals) as draft:
             draft.write_bytes(approval_list(ids))
         print(

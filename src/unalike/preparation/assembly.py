@@ -28,6 +28,8 @@ def assemble(
     n_items = len(items)
     ratings = _ratings_matrix(interactions, n_items)
     arrays, features = learnt_from(ratings, interactions.min_rating, model)
+    if model and model.shortfall:
+        dataset.report.append(model.shortfall)
     order = _by_popularity(arrays["popularity"])
     features["genres"], genres = label_features(items["genres"], order)
     if "tags" not in dataset.vectors:

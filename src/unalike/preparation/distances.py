@@ -17,6 +17,9 @@ from unalike.runtime.progress import task
 from unalike.runtime.threads import in_chunks
 
 _BLOCK = 1024
+DEFAULT_GB = 5
+_ALWAYS_WORTH_BYTES = 16e6
+_WORTH_NUMBERS = 24  # With fewer in a vector, a list takes well under a millisecond anyway.
 # Those that are slowest without stored distances come first; other vectors go before `genres`.
 _PRIORITY = {"latent": 0, "ratings": 1, "tags": 2, "text": 3, "genres": 5}
 
@@ -35,6 +38,18 @@ def with_distances(
     names = _choose_stored(catalog, among, min(budget, disk / 2), memory)
     catalog.save(out, _distance_matrices(catalog, names))
     return Catalog.load(out)
+
+
+def worth_storing(catalog: Catalog) -> list[str]:
+    """The spaces whose distances are slow to work out, or take next to no room."""
+    names = []
+    for name in catalog.info.spaces:
+        parts = catalog.arrays_of(name)
+        size = len(parts["scale"])
+        n_numbers = parts["vectors" if "vectors" in parts else "values"].size
+        if n_numbers >= _WORTH_NUMBERS * size or 4 * size**2 <= _ALWAYS_WORTH_BYTES:
+            names.append(name)
+    return names
 
 
 def _choose_stored(

@@ -15,7 +15,7 @@ from unalike.catalog.titles import title_year
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.preparation.assembly import assemble
 from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_ids
-from unalike.preparation.distances import with_distances
+from unalike.preparation.distances import DEFAULT_GB, with_distances, worth_storing
 from unalike.preparation.features import tidy_labels
 from unalike.preparation.filters import apply_filters, make_filters
 from unalike.preparation.interactions import add_rated_items, index_ratings, read_ratings
@@ -57,7 +57,7 @@ def prepare(
     model: bool = True,
     l2: float = 500,
     text_model: str | None = None,
-    distances_gb: float = 5,
+    distances_gb: float | None = None,
     noun: str | None = None,
     credit: str | None = None,
 ) -> Catalog:
@@ -93,7 +93,8 @@ def prepare(
         l2: The strength of EASE's regularisation.
         text_model: The name or folder of a sentence-transformers or CLIP model, which needs the
             text extra. By default texts become vectors by TF-IDF and SVD.
-        distances_gb: The most gigabytes to spend on stored distances, which only add speed.
+        distances_gb: The most gigabytes to spend on stored distances, which only add speed. By
+            default up to 5 go to the metrics that would be slow without them.
         noun: What one item is in English, such as "film". By default it is the data set's word,
             or else "item".
         credit: Where the data is from, to be kept with the catalog.
@@ -110,7 +111,7 @@ def prepare(
         top_genres=top_genres,
     )
     ease = EASE(l2) if model else None
-    if not distances_gb >= 0:
+    if distances_gb is not None and not distances_gb >= 0:
         raise UnalikeError(f"`distances_gb` must be 0 or more, not {distances_gb}.")
     if out is not None:
         check_destination(Path(out), "out")
@@ -143,7 +144,10 @@ def prepare(
     interactions = index_ratings(dataset, min_rating, with_times=filters.active_since > 0)
     interactions = apply_filters(dataset, interactions, filters)
     catalog = assemble(dataset, interactions, ease, encoder, text_model or TFIDF)
-    return with_distances(catalog, distances_gb * 1e9, None if out is None else Path(out))
+    folder = None if out is None else Path(out)
+    if distances_gb is None:
+        return with_distances(catalog, DEFAULT_GB * 1e9, folder, worth_storing(catalog))
+    return with_distances(catalog, distances_gb * 1e9, folder)
 
 
 def _read(

@@ -10,13 +10,15 @@ from scipy.sparse import csr_array
 
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
-from unalike.runtime.progress import task
+from unalike.runtime.progress import notices
 
 Matrix = Any  # A NumPy array, a SciPy sparse matrix or nested lists.
 
 _DOUBLE_SOLVE_SIZE = 4096  # Up to here a float64 solve costs about a second.
 _DOUBLE_STORE_CELLS = 2**22
 _BLOCK = 512
+_MEMORY_SHARE = 0.8
+_STEP = 1000  # Items go in thousands, so that a little more free memory gives the same model.
 
 
 class EASE:
@@ -31,6 +33,8 @@ class EASE:
     commonest first; B is zero elsewhere. Over those it has `weights` (B), or else `factor` (A),
     `diagonal` (of M) and Xᵀ as `starts`, `users` and `values`.
 
+    Where memory is short, only the most liked items are fitted, and `shortfall` says so.
+
     Args:
         l2: The strength of the regularisation, above 0.
     """
@@ -40,6 +44,7 @@ class EASE:
             raise UnalikeError(f"`l2` must be a number above 0, not {l2!r}.")
         self.l2 = float(l2)
         self.n_items = 0
+        self.shortfall = ""
         self.arrays: Mapping[str, Array] = {}
 
     @classmethod
@@ -61,12 +66,21 @@ class EASE:
         """
         matrix = _as_sparse(interactions)
         items = _linked_items(matrix)
-        linked = matrix[:, items]
-        linked = linked[np.diff(linked.indptr) > 0]
-        n_users, n_items = linked.shape
-        factored = n_users * (n_users + n_items) < n_items**2
-        _check_memory(n_users, n_items, factored)
-        fitted = self._fit_factors(linked) if factored else self._fit_weights(linked)
+        n_linked = len(items)
+        linked = _among(matrix, items)
+        room = _MEMORY_SHARE * _available_bytes()
+        while _bytes_needed(*linked.shape) > room and len(items) > _STEP:
+            items = items[: int(0.9 * len(items)) // _STEP * _STEP or _STEP]
+            linked = _among(matrix, items)
+        self.shortfall = ""
+        if len(items) < n_linked:
+            self.shortfall = (
+                f"EASE covers the {len(items):,} most liked of {n_linked:,} items, since more "
+                "would not fit in memory. The others score 0, and have no `latent` data."
+            )
+            notices.warning(self.shortfall)
+        fit = self._fit_factors if _is_factored(*linked.shape) else self._fit_weights
+        fitted = fit(linked)
         self.n_items = matrix.shape[1]
         self.arrays = {"items": items, **fitted}
         return self
@@ -133,8 +147,7 @@ class EASE:
 
     def _inverse_gram(self, rows: csr_array) -> Array:
         """(rows·rowsᵀ + l2·I)⁻¹, all within one matrix."""
-        from scipy.linalg import get_lapack_funcs
-
+        from unalike.relevance.inverse import invert_upper
         from unalike.runtime.gram import mirror_upper, upper_gram
 
         size = rows.shape[0]
@@ -142,15 +155,12 @@ class EASE:
         if size == 0:
             return gram
         gram[np.diag_indices(size)] += self.l2
-        factorise, invert = get_lapack_funcs(("potrf", "potri"), (gram,))
-        with task(f"Fitting EASE ({size:,} × {size:,})"):
-            # LAPACK works in place on the transpose, whose lower triangle is our upper.
-            cholesky, failed = factorise(gram.T, lower=True, overwrite_a=True, clean=False)
-            if failed:
-                raise UnalikeError(f"EASE cannot be solved with `l2={self.l2:g}`: raise it.")
-            inverse: Array = invert(cholesky, lower=True, overwrite_c=True)[0].T
-        mirror_upper(inverse)
-        return inverse
+        try:
+            invert_upper(gram, f"Fitting EASE ({size:,} × {size:,})")
+        except np.linalg.LinAlgError as error:
+            raise UnalikeError(f"EASE cannot be solved with `l2={self.l2:g}`: raise it.") from error
+        mirror_upper(gram)
+        return gram
 
 
 def _as_sparse(values: Matrix) -> csr_array:
@@ -193,17 +203,25 @@ def _stored_type(cells: int) -> np.dtype[Any]:
     return np.dtype(np.float64 if cells <= _DOUBLE_STORE_CELLS else np.float32)
 
 
-def _check_memory(n_users: int, n_items: int, factored: bool) -> None:
-    from unalike.runtime.memory import available_bytes, readable_size
+def _among(matrix: csr_array, items: Array) -> csr_array:
+    """Those columns, less the users who have none of them."""
+    columns = _columns_of(matrix, items)
+    return columns[np.diff(columns.indptr) > 0]
 
-    size = n_users if factored else n_items
-    needed = size**2 * _solved_type(size).itemsize
-    if factored:  # The factor, and one like it for the `latent` metric.
-        needed += 2 * n_users * n_items * _stored_type(n_users * n_items).itemsize
-    if needed > (available := available_bytes()):
-        raise UnalikeError(
-            f"EASE on {n_items:,} items and {n_users:,} users needs {readable_size(needed)} of "
-            f"memory, and {readable_size(available)} is free. Keep fewer items with "
-            "`prepare(min_item_ratings=...)` or `prepare(min_year=...)`, or use "
-            "`prepare(model=False)` and bring your own candidates."
-        )
+
+def _is_factored(n_users: int, n_items: int) -> bool:
+    return n_users * (n_users + n_items) < n_items**2
+
+
+def _bytes_needed(n_users: int, n_items: int) -> int:
+    if not _is_factored(n_users, n_items):
+        return n_items**2 * _solved_type(n_items).itemsize
+    # The factor, and one like it for the `latent` metric.
+    factors = 2 * n_users * n_items * _stored_type(n_users * n_items).itemsize
+    return n_users**2 * _solved_type(n_users).itemsize + factors
+
+
+def _available_bytes() -> int:
+    from unalike.runtime.memory import available_bytes
+
+    return available_bytes()

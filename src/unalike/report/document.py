@@ -11,6 +11,7 @@ Result = TypeVar("Result")
 Row = Sequence[Any]  # Of text, numbers, None, estimates and p-values.
 
 SIMULATED = "Simulated: these answers come from bots, and say nothing about people."
+NOBODY = "Nobody has taken this study yet."
 
 
 class P(float):

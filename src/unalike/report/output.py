@@ -14,6 +14,7 @@ import polars as pl
 from unalike import __version__
 from unalike.analysis.bootstrap import Estimate
 from unalike.report.document import Document, Figure, Table
+from unalike.report.overwriting import UNREAL_NOTE
 from unalike.tables.spreadsheets import spreadsheet_csv
 
 _STYLE: Any = {
@@ -78,6 +79,8 @@ def paper_files(document: Document) -> dict[str, bytes]:
     files = {f"{stem}.pdf": drawn(figure, "pdf") for _, stem, figure in document.numbered(Figure)}
     for _, stem, table in document.numbered(Table):
         files |= {f"{stem}.csv": as_csv(table), f"{stem}.tex": as_latex(table).encode()}
+    if document.banner:
+        files[UNREAL_NOTE] = f"{document.banner}\n".encode()
     return files
 
 
@@ -93,7 +96,7 @@ def as_csv(table: Table) -> bytes:
                 columns[header + suffix] = [getattr(cell, part, None) for cell in cells]
         else:
             columns[header] = cells
-    return spreadsheet_csv(pl.DataFrame(columns, strict=False))
+    return b"".join(spreadsheet_csv(pl.DataFrame(columns, strict=False)))
 
 
 def as_latex(table: Table) -> str:

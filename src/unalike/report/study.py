@@ -9,7 +9,16 @@ from unalike.errors import counted
 from unalike.report.agreement import metrics_section
 from unalike.report.between_groups import groups_section
 from unalike.report.choices import choice_step_section
-from unalike.report.document import SIMULATED, Document, Section, Table, last, listed, mapped
+from unalike.report.document import (
+    NOBODY,
+    SIMULATED,
+    Document,
+    Section,
+    Table,
+    last,
+    listed,
+    mapped,
+)
 from unalike.report.magnitude import alpha_figure, magnitude_section
 from unalike.report.methods import PAST, exclusions_said, procedure_said, tests_said
 from unalike.report.noticing import noticing_section
@@ -40,7 +49,10 @@ def study_report(analysis: StudyAnalysis) -> Document:
         sections.append(counts)
     method = method_section(analysis.resamples, analysis.seed)
     method.blocks[:0] = _methods_paragraphs(analysis)
-    return Document(analysis.title, [*sections, method], SIMULATED if analysis.simulated else "")
+    banner = "" if any(flow.arrived for flow in analysis.flow.values()) else NOBODY
+    return Document(
+        analysis.title, [*sections, method], SIMULATED if analysis.simulated else banner
+    )
 
 
 def _step_sections(name: str, analysis: StudyAnalysis) -> list[Section]:

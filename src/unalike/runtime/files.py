@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -19,8 +19,13 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def staged(destination: Path) -> Iterator[Path]:
-    """Give a path at which to make a file or folder, and move it to `destination` on success."""
+def staged(
+    destination: Path, when_in_use: Callable[[Path, Path], None] | None = None
+) -> Iterator[Path]:
+    """Give a path at which to make a file or folder, and move it to `destination` on success.
+
+    `when_in_use(draft, destination)` takes over if the system will not rename the old folder.
+    """
     target = destination.resolve()
     token = os.urandom(4).hex()
     draft = target.with_name(f".{token}.draft.{target.name}")
@@ -31,7 +36,12 @@ def staged(destination: Path) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, draft)
         if draft.is_dir() and target.is_dir():
-            _swap_folders(draft, target, target.with_name(f".{token}.old.{target.name}"))
+            try:
+                _swap_folders(draft, target, target.with_name(f".{token}.old.{target.name}"))
+            except PermissionError:
+                if when_in_use is None:
+                    raise
+                when_in_use(draft, target)
         else:
             draft.replace(target)
     except OSError as error:
@@ -43,13 +53,14 @@ def staged(destination: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def write_together(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_together(folder: Path, files: Mapping[str, bytes | Iterable[bytes]]) -> None:
     """Replace these files once all are written, and leave any others in the folder alone."""
     if folder.is_file():
         raise UnalikeError(f"{folder} is a file. Name a folder.")
     with ExitStack() as drafts:
         for name, content in files.items():
-            drafts.enter_context(staged(folder / name)).write_bytes(content)
+            with drafts.enter_context(staged(folder / name)).open("wb") as file:
+                file.writelines([content] if isinstance(content, bytes) else content)
 
 
 def _flush(draft: Path) -> None:

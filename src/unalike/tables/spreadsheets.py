@@ -1,10 +1,14 @@
 """CSV that is safe to open in a spreadsheet."""
 
+import codecs
+from collections.abc import Iterator
+
 import polars as pl
 
 # What a spreadsheet would run, unless it is a plain number.
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _NUMBER = r"^[+-]?\d+(\.\d+)?$"
+_ROWS_AT_ONCE = 20_000
 
 
 def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
@@ -14,8 +18,14 @@ def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.when(risky).then("'" + text).otherwise(text).name.keep())
 
 
-def spreadsheet_csv(frame: pl.DataFrame) -> bytes:
-    safe = spreadsheet_safe(frame)
-    safe.columns = spreadsheet_safe(pl.DataFrame({"": frame.columns})).to_series().to_list()
-    # Quoted, so that a spreadsheet that splits at semicolons cannot find a formula within.
-    return safe.write_csv(quote_style="non_numeric", datetime_format="%FT%T%.3fZ").encode()
+def spreadsheet_csv(frame: pl.DataFrame) -> Iterator[bytes]:
+    """The file's bytes, in parts."""
+    headers = spreadsheet_safe(pl.DataFrame({"": frame.columns})).to_series().to_list()
+    yield codecs.BOM_UTF8  # Without it, Excel reads the file in the computer's own code page.
+    for start in range(0, max(1, len(frame)), _ROWS_AT_ONCE):
+        safe = spreadsheet_safe(frame.slice(start, _ROWS_AT_ONCE))
+        safe.columns = headers
+        # Quoted, so that a spreadsheet that splits at semicolons cannot find a formula within.
+        yield safe.write_csv(
+            include_header=start == 0, quote_style="non_numeric", datetime_format="%FT%T%.3fZ"
+        ).encode()

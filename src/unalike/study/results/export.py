@@ -2,13 +2,13 @@
 
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from importlib import resources
 from pathlib import Path
 
 import polars as pl
 
-from unalike.errors import UnalikeError, check_choice
+from unalike.errors import UnalikeError, check_choice, counted
 from unalike.runtime.files import write_together
 from unalike.runtime.progress import notices
 from unalike.study.results.columns import COLUMNS
@@ -19,23 +19,24 @@ from unalike.tables.spreadsheets import spreadsheet_csv, spreadsheet_safe
 FORMATS = ("csv", "parquet")
 
 
-def export_files(results: Results, file_format: str = "csv") -> dict[str, bytes]:
+def export_files(results: Results, file_format: str = "csv") -> dict[str, Iterable[bytes]]:
+    """Each file's bytes come in parts, since a large table's text would outgrow the table."""
     check_choice("format", file_format, FORMATS)
-    files = {}
+    files: dict[str, Iterable[bytes]] = {}
     for name, table in results.tables().items():
         if file_format == "parquet" and name != "codebook":
             buffer = io.BytesIO()
             table.write_parquet(buffer)
-            files[f"{name}.parquet"] = buffer.getvalue()
+            files[f"{name}.parquet"] = [buffer.getvalue()]
         else:
             files[f"{name}.csv"] = spreadsheet_csv(table)
     designs = {
         name: {key: frozen[key] for key in ("catalog", "design")}
         for name, frozen in results.designs.items()
     }
-    files["designs.json"] = json.dumps(designs, indent=2, ensure_ascii=False).encode()
+    files["designs.json"] = [json.dumps(designs, indent=2, ensure_ascii=False).encode()]
     if file_format == "csv":
-        files["ordinal.R"] = ordinal_script(results).encode()
+        files["ordinal.R"] = [ordinal_script(results).encode()]
     return files
 
 
@@ -51,8 +52,16 @@ def ordinal_script(results: Results) -> str:
 def write_export(results: Results, folder: Path, file_format: str = "csv") -> list[str]:
     earlier = {kind: folder / f"participants.{kind}" for kind in FORMATS}
     for kind, file in earlier.items():
-        if results.simulated and file.is_file() and _has_real_people(file):
-            raise UnalikeError(f"{folder} holds real participants' data. Choose another folder.")
+        if file.is_file() and (real := _real_people(file)):
+            if results.simulated:
+                raise UnalikeError(
+                    f"{folder} holds real participants' data. Choose another folder."
+                )
+            if real.isdisjoint(results.participants["participant"]):
+                raise UnalikeError(
+                    f"{folder} holds the data of {counted(len(real), 'participant')}, of whom this "
+                    "study has none. Choose another folder, or delete that one."
+                )
         if kind != file_format and file.is_file():
             notices.warning(f"The .{kind} files in {folder} are from an earlier export.")
     files = export_files(results, file_format)
@@ -60,14 +69,28 @@ def write_export(results: Results, folder: Path, file_format: str = "csv") -> li
     return list(files)
 
 
-def _has_real_people(file: Path) -> bool:
+def _real_people(file: Path) -> set[str]:
     table = read_table(file, "", [], keep_others=True)
-    return "simulated" in table and "false" in table.texts("simulated").str.to_lowercase()
+    if "simulated" not in table or "participant" not in table:
+        return set()
+    is_real = table.texts("simulated").str.to_lowercase() == "false"
+    return set(table.texts("participant").filter(is_real))
+
+
+def check_approvals(file: Path, ids: Collection[str], simulated: bool) -> None:
+    """A list of people to pay must not give way to bots, to nobody, or to another study's."""
+    if not file.is_file():
+        return
+    people = {line for line in file.read_bytes().split() if not line.startswith(b"bot-")}
+    if people and (simulated or people.isdisjoint(approval_list(ids).split())):
+        raise UnalikeError(
+            f"{file} lists {counted(len(people), 'id')} that would be lost. Choose another name."
+        )
 
 
 def approval_list(ids: Iterable[str]) -> bytes:
     """One id a line, as bulk approval takes them. Only a possible formula gains an apostrophe."""
     given = pl.DataFrame({"id": list(ids)}, {"id": pl.String})
-    is_plain = given["id"].str.contains(r"^[-+@]?[\w.@-]+$")
+    is_plain = given["id"].str.contains(r"^-[\w.-]*$")
     lines = given["id"].zip_with(is_plain, spreadsheet_safe(given)["id"])
     return "".join(f"{line}\n" for line in lines).encode()

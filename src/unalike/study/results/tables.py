@@ -128,7 +128,8 @@ def tabulate(
     parts["participants"] = [_frame("participants", everyone, factors, pl.String)]
     parts["answers"].append(_frame("answers", not_asked))
     frames: dict[str, Any] = {
-        name: pl.concat(batches, how="diagonal", rechunk=True) for name, batches in parts.items()
+        name: pl.concat(batches, how="diagonal", rechunk=name != "list_items")
+        for name, batches in parts.items()
     }
     return Results(**frames, designs=designs, simulated=simulated, parse_step=parse_step)
 

@@ -73,19 +73,20 @@ def spawned(arguments: Sequence[str], port: int = 0) -> Iterator[Served]:
     port = free_address("127.0.0.1", port)[1]
     url = f"http://127.0.0.1:{port}/"
     command = [sys.executable, "-m", "unalike", *arguments, "--port", str(port)]
+    in_utf8 = os.environ | {"PYTHONIOENCODING": "utf-8"}  # Windows would write its code page.
     with (
         tempfile.TemporaryDirectory() as scratch,
         (log := Path(scratch, "log")).open("wb") as errors,
-        subprocess.Popen(command, stdout=errors, stderr=errors) as process,
+        subprocess.Popen(command, stdout=errors, stderr=errors, env=in_utf8) as process,
     ):
         try:
             with task("Starting the server (the first time also compiles)"):
                 started = _answers(url, lambda: process.poll() is None)
             if not started:
-                said = log.read_text("utf-8").rpartition("Error: ")[2].strip()
+                said = log.read_text("utf-8", "replace").rpartition("Error: ")[2].strip()
                 raise UnalikeError(said or "The server did not start.")
             yield Served(url, process)
-            if failures := log.read_text("utf-8").partition("Traceback")[2]:
+            if failures := log.read_text("utf-8", "replace").partition("Traceback")[2]:
                 notices.warning("The server reported: %s", failures[-2000:])
         finally:
             process.terminate()

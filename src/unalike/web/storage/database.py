@@ -10,12 +10,14 @@ from typing import Any
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import Error, connection, connections, transaction
+from django.db.backends.signals import connection_created
 
 from unalike.errors import UnalikeError
 from unalike.extras import require_extra
 from unalike.runtime.progress import notices
 from unalike.study.folder import Study
 from unalike.web.hosting.settings import configure
+from unalike.web.storage.schema import use_schemas
 
 URL_VARIABLE = "UNALIKE_DATABASE_URL"
 SCHEMA_FILE = "postgres_schema"
@@ -38,13 +40,25 @@ def open_database(
     on_postgres = bool(url) and (moved or serving)
     try:
         if url and on_postgres:
-            _open_postgres(study, url, moved)
+            _open_postgres(study, url)
         else:
             with study.lock():
+                if not study.database.exists() or study.database.stat().st_size == 0:
+                    _refuse_if_it_has_run(study, f"{study.database} is missing or empty")
                 open_sqlite("default", study.database)
     except Error as error:
         where = f"the database of {URL_VARIABLE}" if on_postgres else study.database
         raise UnalikeError(f"Cannot open {where}: {str(error).splitlines()[0]}") from error
+
+
+def _refuse_if_it_has_run(study: Study, problem: str) -> None:
+    """A new database would pass for a study that nobody has taken."""
+    # `serve` writes these two once it has made the database.
+    if all((study.data / name).exists() for name in ("password", "rehearsal_key")):
+        raise UnalikeError(
+            f"{problem}, although this study has been served. Put the database back, or use a "
+            f"backup. To start again with no answers, delete {study.data / 'rehearsal_key'}."
+        )
 
 
 def open_sqlite(alias: str, file: Path) -> None:
@@ -52,7 +66,8 @@ def open_sqlite(alias: str, file: Path) -> None:
         # With SQLite's defaults, writers that arrive together fail and do not wait.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+        "PRAGMA fullfsync=ON",  # Without it, macOS leaves a commit in the drive's cache.
     }
     _point(alias, {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": options})
     _migrate(alias, file)
@@ -67,7 +82,7 @@ def copy_to_sqlite(file: Path) -> None:
         connections[_OTHER].close()
 
 
-def _open_postgres(study: Study, url: str, moved: bool) -> None:
+def _open_postgres(study: Study, url: str) -> None:
     require_extra("postgres", URL_VARIABLE)
     from psycopg import ProgrammingError
     from psycopg.conninfo import conninfo_to_dict
@@ -84,6 +99,7 @@ def _open_postgres(study: Study, url: str, moved: bool) -> None:
         "ENGINE": "django.db.backends.postgresql",
         "NAME": options.pop("dbname"),
         "CONN_HEALTH_CHECKS": True,
+        "DISABLE_SERVER_SIDE_CURSORS": True,  # They do not outlast a pooler's transaction.
     }
     _point("default", server | {"OPTIONS": options})
     connection.ensure_connection()  # Before the folder is marked as moved.
@@ -91,26 +107,21 @@ def _open_postgres(study: Study, url: str, moved: bool) -> None:
     schema = study.kept(SCHEMA_FILE, f"unalike_{words}_{secrets.token_hex(4)}")
     if not re.fullmatch(r"[a-z0-9_]+", schema):
         raise UnalikeError(f"{study.data / SCHEMA_FILE} must hold just a schema's name.")
-    options["options"] = f"{options.get('options', '')} -c search_path={schema}"
-    _point("default", server | {"OPTIONS": options})
-    with connection.cursor() as cursor:
-        # Several servers may start at once. The lock goes with the connection.
-        cursor.execute("SELECT pg_advisory_lock(hashtext(%s))", [schema])
-        try:
+    connection_created.connect(use_schemas)
+    _point("default", server | {"OPTIONS": options, "SCHEMA": schema})
+    try:
+        with transaction.atomic(), connection.cursor() as cursor:
+            # Several servers may start at once.
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [schema])
             cursor.execute(f"CREATE SCHEMA IF NOT EXISTS {schema}")
-            if (
-                moved
-                and not connection.introspection.table_names(cursor)
-                and not study.database.exists()
-            ):
-                notices.warning(
-                    f"The database has no answers of this study yet. Is {URL_VARIABLE} right?"
-                )
+            if not connection.introspection.table_names(cursor) and not study.database.exists():
+                _refuse_if_it_has_run(study, f"The database of {URL_VARIABLE} lacks its tables")
             _migrate("default", URL_VARIABLE)
+        with study.lock():
             if study.database.exists():
                 _move_in(study)
-        finally:
-            connection.close()
+    finally:
+        connection.close()
 
 
 def _move_in(study: Study) -> None:

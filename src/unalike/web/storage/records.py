@@ -19,6 +19,9 @@ from unalike.web.models import (
     ShownPage,
     writing,
 )
+from unalike.web.storage.schema import current_schema
+
+_PEOPLE_AT_ONCE = 50
 
 
 def cohort_for(rehearsal: bool) -> str:
@@ -49,11 +52,11 @@ def read_results(study: Study, rehearsal: bool = False, with_items: bool = True)
     }
 
     def pages() -> Iterator[StoredPage]:
-        rows = ShownPage.objects.filter(participant__cohort=cohort)
-        for row in rows.order_by(
-            "participant__started_at", "participant_id", "position"
-        ).iterator():
-            if row.participant_id in people:
+        ids = list(people)
+        for start in range(0, len(ids), _PEOPLE_AT_ONCE):
+            places = {name: n for n, name in enumerate(ids[start : start + _PEOPLE_AT_ONCE])}
+            rows = ShownPage.objects.filter(participant__in=places)
+            for row in sorted(rows, key=lambda row: (places[row.participant_id], row.position)):
                 yield StoredPage(
                     row.participant_id,
                     row.position,
@@ -121,7 +124,10 @@ def erase(person: Participant) -> None:
     # Deleted rows linger in the file's free space and in its log until both are rewritten.
     with connection.cursor() as cursor:
         if connection.vendor != "sqlite":
-            cursor.execute("VACUUM FULL web_failure, web_shownpage, web_identity, web_participant")
+            tables = ("failure", "shownpage", "identity", "participant")
+            cursor.execute(
+                "VACUUM FULL " + ", ".join(f"{current_schema()}.web_{t}" for t in tables)
+            )
             return
         cursor.execute("VACUUM")
         if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:

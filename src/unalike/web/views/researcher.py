@@ -72,7 +72,8 @@ def export(request: HttpRequest) -> HttpResponseBase:
     file_format = "parquet" if "parquet" in request.GET else "csv"
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in export_files(results, file_format).items():
-            archive.writestr(name, content)
+            with archive.open(name, "w") as member:
+                member.writelines(content)
     packed.seek(0)
     return FileResponse(
         packed,
