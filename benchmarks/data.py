@@ -85,7 +85,7 @@ def folder_of(name):
 @cache
 def catalog(name):
     if not folder_of(name).exists():
-        unalike.prepare(out=folder_of(name), **sources(name))
+        unalike.prepare(out=folder_of(name), distances_gb=5, **sources(name))
     return unalike.Catalog.load(folder_of(name))
 
 

@@ -75,7 +75,7 @@ def run():
         kinds = {"text": text_vectors(width)} if data.real_sets() else {}
         for kind, vectors in (kinds | {"clustered": data.clustered_vectors(10_000, width)}).items():
             items = pl.DataFrame({"item_id": range(len(vectors))})
-            catalog = unalike.prepare(items=items, vectors=vectors)
+            catalog = unalike.prepare(items=items, vectors=vectors, distances_gb=5)
             lists = list(searches(vectors, size, 200_000 // size))
             for method in METHODS:
                 results = [compare(method, a, k, vectors, lists, catalog) for a in ALPHAS]
