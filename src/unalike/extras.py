@@ -10,7 +10,6 @@ MODULES = {
         "django",
         "fastexcel",
         "granian",
-        "httpx",
         "jinja2",
         "markdown_it",
         "matplotlib",

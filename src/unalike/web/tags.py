@@ -3,15 +3,20 @@
 from functools import lru_cache
 
 from django.template import Library
+from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
-from unalike.study.forms.ui_text import fill
+from unalike.study.forms.numbers import Marks
+from unalike.study.forms.question_form import ShownField
+from unalike.study.forms.ui_text import Words, fill
 from unalike.web.site import Site
 
 register = Library()
 # HTML stays text, and an image could call on another host.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+_MOST_FIELDS = 5000
+_fields: dict[tuple[object, ...], SafeString] = {}
 
 
 @register.filter
@@ -25,6 +30,18 @@ def markdown(text: str) -> SafeString:
 def inline(text: str) -> SafeString:
     """Markdown within one line. A leading "1." stays as it is."""
     return SafeString(_MARKDOWN.renderInline(text))
+
+
+@register.simple_tag
+def question_field(field: ShownField, marks: Marks, words: Words) -> SafeString:
+    """Most people meet a question in the same form, and rendering it is most of a page's work."""
+    key = (field.name, field.part.model_dump_json(), *field.options, field.show_if, marks, words)
+    if (html := _fields.get(key)) is None:
+        if len(_fields) > _MOST_FIELDS:  # Shuffled options make many forms.
+            _fields.clear()
+        context = field._asdict() | {"marks": marks, "words": words}
+        html = _fields[key] = render_to_string("question_field.html", context)
+    return html
 
 
 @register.filter

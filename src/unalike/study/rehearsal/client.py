@@ -5,10 +5,10 @@ import re
 import ssl
 import time
 from functools import cache
+from http.client import HTTPException
 from typing import NamedTuple
-from urllib.parse import urljoin, urlsplit
-
-import httpx
+from urllib import request
+from urllib.parse import urlencode, urljoin, urlsplit
 
 from unalike.study.bots.bot import Fields
 from unalike.study.visit.records import Form
@@ -51,13 +51,16 @@ class Browser:
         self.errors: list[str] = []
         self._patience = patience
         on_loopback = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
-        self._client = httpx.Client(
-            # No connection outlasts its request, so a crowd of idle bots holds no sockets.
-            headers={"Referer": url, "Connection": "close"},
-            timeout=60,
-            verify=_certificates(),
-            trust_env=not on_loopback,  # A proxy would reach its own loopback.
-        )
+        # A bot shares the cores with the server, and httpx takes twice as long for a request.
+        # This opener follows no redirect, raises no error for a status, and keeps no socket open.
+        self._opener = request.OpenerDirector()
+        self._opener.addheaders = [("Referer", url)]
+        self._opener.add_handler(request.HTTPCookieProcessor())
+        self._opener.add_handler(request.HTTPHandler())
+        self._opener.add_handler(request.HTTPSHandler(context=_certificates()))
+        self._opener.add_handler(request.UnknownHandler())
+        if not on_loopback:  # A proxy would reach its own loopback.
+            self._opener.add_handler(request.ProxyHandler())
 
     def open(self, path: str, fields: Fields | None = None) -> Screen:
         """GET, or POST if there are fields, and follow any redirect."""
@@ -65,32 +68,35 @@ class Browser:
         deadline = time.monotonic() + self._patience
         while True:
             try:
-                response = self._timed_request(url, fields)
-            except (httpx.RequestError, httpx.InvalidURL) as error:
+                status, location, text = self._timed_request(url, fields)
+            except (OSError, HTTPException, UnicodeError) as error:
                 problem = f"no answer {str(error)[:200]}"
                 may_pass = True
             else:
-                if response.has_redirect_location:
-                    return self.open(urljoin(url, response.headers["Location"]))
-                if not response.is_error:
+                if location:
+                    return self.open(urljoin(url, location))
+                if status < 400:
                     if fields is None:
                         self.url = url
-                    return Screen(response.text)
-                refused_answers = response.text[:200] if response.status_code == 422 else ""
-                problem = f"{response.status_code} {refused_answers}"
-                may_pass = response.status_code > 500
+                    return Screen(text)
+                problem = f"{status} {text[:200] if status == 422 else ''}"
+                may_pass = status > 500
             self.errors.append(f"{urlsplit(url).path}: {problem}".strip())
             if not may_pass or time.monotonic() > deadline:
                 raise RequestFailedError(self.errors[-1])
             time.sleep(_RETRY_SECONDS)
 
-    def _timed_request(self, url: str, fields: Fields | None) -> httpx.Response:
+    def _timed_request(self, url: str, fields: Fields | None) -> tuple[int, str | None, str]:
+        """The status, where it redirects to, and the text."""
+        body = None
+        if fields is not None:
+            form = Form(fields)  # Turns values into text as a dry run does.
+            body = urlencode({name: form.many(name) for name in fields}, doseq=True).encode()
         start = time.perf_counter()
         try:
-            if fields is None:
-                return self._client.get(url)
-            form = Form(fields)  # Turns values into text as a dry run does.
-            return self._client.post(url, data={name: form.many(name) for name in fields})
+            with self._opener.open(url, body, timeout=60) as response:
+                text = response.read().decode("utf-8", "replace")
+                return response.status, response.headers["Location"], text
         finally:
             self.seconds.append(time.perf_counter() - start)
 

@@ -48,8 +48,10 @@ class Profile:
 def mean_ecdf(values: Array, items: Array) -> float:
     """The items' mean eCDF of these values, over the whole catalog."""
     listed = values[items, np.newaxis]
-    below = np.count_nonzero(values < listed)
-    at_most = np.count_nonzero(values <= listed)
+    rivals = values[values >= listed.min()]  # Few, as a list's items are mostly near the top.
+    lower = len(items) * (len(values) - len(rivals))
+    below = lower + np.count_nonzero(rivals < listed)
+    at_most = lower + np.count_nonzero(rivals <= listed)
     mean_rank = ((below + at_most) / len(items) + 1) / 2
     return float(mean_rank) / len(values)
 
@@ -72,6 +74,14 @@ class ListMaker:
     @cached_property
     def sampler(self) -> Sampler:
         return Sampler(self.catalog)
+
+    @cached_property
+    def _novelty(self) -> Array:
+        """Each item's eCDF of rarity, as `mean_ecdf` would give it."""
+        _, groups, sizes = np.unique(
+            -self.catalog.popularity, return_inverse=True, return_counts=True
+        )
+        return np.asarray((sizes.cumsum() - (sizes - 1) / 2)[groups] / len(self.catalog))
 
     def positions(self, ids: Sequence[str]) -> Array:
         return self.catalog.item_ids.find(ids)
@@ -167,7 +177,7 @@ class ListMaker:
         titles = [self.catalog.titles.label(item) for item in items]
         shown = ShownList(self.ids(items), titles, metrics=self.measure(items))
         if len(items) and self.recommenders.has_ratings:
-            shown.item_novelty = mean_ecdf(-self.catalog.popularity, items)
+            shown.item_novelty = float(self._novelty[items].mean())
         return shown
 
     def measure(self, items: Array) -> dict[str, float | None]:
