@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.template import Library
+from django.urls import get_resolver
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from whitenoise import WhiteNoise
@@ -41,6 +42,7 @@ def tags(names: str) -> SafeString:
 def application_with(pictures: Mapping[str, Path]) -> Any:
     """Django, with the static files, and each folder of pictures under its prefix."""
     files = WhiteNoise(get_wsgi_application(), max_age=7 * 24 * 3600, allow_all_origins=False)
+    get_resolver().check()  # It imports the views now, and not in the first request.
     for folder in _STATIC_FOLDERS:
         files.add_files(str(folder), "static")
     for prefix, folder in pictures.items():
