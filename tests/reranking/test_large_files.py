@@ -73,3 +73,10 @@ def test_ids_that_turn_to_text_late_in_the_file(sample, write):
 def test_an_error_names_its_row_in_the_whole_file(sample, write, row, message):
     with refused(f"row 2002: {message}"):
         unalike.diversify(write("a.csv", POOL.write_csv() + row), sample)
+
+
+def test_a_file_in_parts_has_a_list_for_each_query(sample, write):
+    pool = POOL.with_columns(query_id=pl.int_range(2000) % 3)
+    lists = unalike.diversify(write("a.csv", pool.write_csv()), sample)
+    assert_frame_equal(lists, unalike.diversify(pool, sample))
+    assert len(lists.filter(rank=1)) == 40 * 3

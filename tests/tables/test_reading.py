@@ -123,7 +123,7 @@ def test_a_named_column_beats_a_usual_one(write):
         ("t.csv", CLEAN + "3,4,1,Matrix, The\n", "row 4: 5 values under 4 headers"),
         ("t.csv", CLEAN + '3,4,1,"open\n5,6,1,x\n', "row 4: a quoted value does not end"),
         ("t.csv", "user_id;item_id;score\n1;2;1,234\n", "decimal or a thousands comma"),
-        ("t.csv", "user_id;item_id;score\n1;2;1.234\n1;3;0,5\n", "Keep one decimal mark"),
+        ("t.csv", "user_id;item_id;score\n1;2;1.23\n1;3;0,5\n", "Keep one decimal mark"),
         ("t.csv", b"\0\1\2\3" * 9, "is not text"),
         ("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "Cannot read"),
         ("t.jsonl", '{"user_id": 1}\n{oops\n', "line 2"),

@@ -1,4 +1,4 @@
-"""Gathers a table's rows by user."""
+"""Gathers a table's rows by user, or by user and query."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import polars as pl
 
 from unalike.catalog.cells import Cells
 from unalike.catalog.entries import OwnColumns
+from unalike.catalog.ids import Ids
 from unalike.catalog.roster import Roster
 from unalike.catalog.series import cells_of_series
 from unalike.runtime.arrays import Array
@@ -15,13 +16,14 @@ from unalike.tables import Table
 
 @dataclass(frozen=True)
 class UserRows:
-    """Users in order of first appearance, each with their rows in the table's order."""
+    """Lists in order of first appearance, each with its rows in the table's order."""
 
-    ids: pl.DataFrame  # user_id and item_id, as the table has them.
-    users: pl.Series
+    ids: pl.DataFrame  # user_id, item_id and any query_id, as the table has them.
+    users: pl.Series  # Of each list. They repeat only where there are `queries`.
     offsets: Array
     keys: Array
     table_rows: Array | None  # None where the table was grouped already.
+    queries: pl.Series | None = None
 
     def arranged(self, column: Array) -> Array:
         return column if self.table_rows is None else column[self.table_rows]
@@ -34,15 +36,46 @@ def group_by_user(table: Table, roster: Roster) -> UserRows:
     item_ids = table.ids("item_id")
     keys = roster.keys(item_ids)
     users = table.ids("user_id")
-    ids = pl.DataFrame([users, item_ids])
-    starts = users.ne_missing(users.shift()).arg_true()
+    queries = table.queries()
+    owners = pl.DataFrame([users] if queries is None else [users, queries])
+    ids = owners.with_columns(item_ids)
+    changes = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
+    starts = owners.select(changes).to_series().arg_true()
+    rows = None
     # Rows in no order have a run each, which a sample shows sooner than the whole.
-    if all(users[part].is_unique().all() for part in (starts.head(10_000), starts)):
-        return UserRows(ids, users[starts], np.append(starts.to_numpy(), len(users)), keys, None)
-    groups = users.to_frame().with_row_index().group_by("user_id", maintain_order=True).all()
-    rows = groups["index"].explode().to_numpy()
-    offsets = np.append(0, groups["index"].list.len().cum_sum())
-    return UserRows(ids, groups["user_id"], offsets, keys[rows], rows)
+    if all(owners[part].n_unique() == len(part) for part in (starts.head(10_000), starts)):
+        lists = owners[starts]
+        offsets = np.append(starts.to_numpy(), len(users))
+    else:
+        lists = owners.with_row_index().group_by(owners.columns, maintain_order=True).all()
+        rows = lists["index"].explode().to_numpy()
+        offsets = np.append(0, lists["index"].list.len().cum_sum())
+        keys = keys[rows]
+    queries = lists.get_column("query_id", default=None)
+    return UserRows(ids, lists["user_id"], offsets, keys, rows, queries)
+
+
+def owners_of(table: Table) -> pl.DataFrame:
+    """Each row's user, and its query as text or else a null, for `match_lists`."""
+    users, queries = table.ids("user_id"), table.queries()
+    users = users.cast(pl.String) if users.dtype == pl.Enum else users
+    return users.to_frame("user").with_columns(query=pl.lit(queries).cast(pl.String))
+
+
+def match_lists(
+    users: pl.Series, queries: pl.Series | None, rows: pl.DataFrame
+) -> tuple[Array, Array]:
+    """Pairs of a list and a row that is about it. A row with no query is about all its user's."""
+    if queries is None:
+        found = Ids(users).find_column(rows["user"])
+        return found[found >= 0], np.flatnonzero(found >= 0)
+    lists = pl.DataFrame({"user": users, "query": queries}).cast(pl.String).with_row_index("list")
+    rows = rows.select(pl.col("user", "query").cast(pl.String)).with_row_index("row")
+    general = rows.filter(pl.col("query").is_null()).join(lists, "user")
+    specific = rows.join(lists, ["user", "query"])
+    pairs = pl.concat([each.select("list", "row") for each in (general, specific)])
+    pairs = pairs.sort("row", "list").cast(pl.Int64)
+    return pairs["list"].to_numpy(), pairs["row"].to_numpy()
 
 
 def own_columns(table: Table, n_rows: int | None = None) -> OwnColumns:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from unalike.cli.flags import with_flags
-from unalike.cli.options import Column, column_roles
+from unalike.cli.options import Column, Decimal, column_roles
 from unalike.errors import UnalikeError, counted, plural
 
 
@@ -42,6 +42,7 @@ def prepare(
         ),
     ] = None,
     column: Column = None,
+    decimal: Decimal = "auto",
     images: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Where image files lie. [default: beside their table]"),
@@ -71,6 +72,10 @@ def prepare(
     min_rating: Annotated[
         float | None,
         Option(metavar="R", help="The least rating that means liked. [default: mid-scale]"),
+    ] = None,
+    missing: Annotated[
+        list[str] | None,
+        Option(metavar="CODE", help="A rating that means no rating, such as 99. It may repeat."),
     ] = None,
     model: Annotated[
         bool, Option(help="Fit EASE, which `recommend` and the latent metric need.")

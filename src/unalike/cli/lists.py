@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from unalike.cli.list_options import Pins, Shown, with_list_options, with_pin_table
-from unalike.cli.options import Column, Test, column_roles
+from unalike.cli.options import Column, Decimal, Test, column_roles
 
 CatalogFolder = Annotated[
     Path | None,
@@ -86,6 +86,7 @@ def diversify(
         ),
     ] = None,
     column: Column = None,
+    decimal: Decimal = "auto",
     out: Out = None,
 ) -> None:
     """Make diverse lists from your own recommender's scores.
@@ -99,9 +100,8 @@ def diversify(
     from unalike.cli.output import deliver, show_lists
 
     opened = _open(catalog, out, candidates, shown, pins, history)
-    lists = unalike.diversify(
-        candidates, opened, shown=shown, history=history, columns=column_roles(column), **options
-    )
+    options |= {"columns": column_roles(column), "decimal": decimal}
+    lists = unalike.diversify(candidates, opened, shown=shown, history=history, **options)
     if not deliver(lists, out):
         show_lists(lists, opened)
 
@@ -134,6 +134,7 @@ def measure(
     *,
     options: dict[str, Any],
     column: Column = None,
+    decimal: Decimal = "auto",
     out: Out = None,
 ) -> None:
     """Measure how diverse each user's list is.
@@ -147,7 +148,7 @@ def measure(
     from unalike.cli.output import deliver, show_measures
 
     opened = _open(catalog, out, lists, test)
-    options |= {"test": test, "k": k, "columns": column_roles(column)}
+    options |= {"test": test, "k": k, "columns": column_roles(column), "decimal": decimal}
     if summary:
         values = unalike.summarize(lists, opened, metric, **options)
         measures = pl.DataFrame({"measure": values.keys(), "value": values.values()}, strict=False)

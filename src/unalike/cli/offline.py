@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from unalike.cli.flags import with_flags
 from unalike.cli.list_options import with_list_options
-from unalike.cli.options import Column, Host, Port, Seed, Test, column_roles, numbers
+from unalike.cli.options import Column, Decimal, Host, Port, Seed, Test, column_roles, numbers
 from unalike.cli.reports import AsJson, Delivery, Files, Html
 from unalike.reranking.options import RULES
 
@@ -80,6 +80,7 @@ def sweep(
     ] = 0.2,
     users: Annotated[int, Option(metavar="N", help="The most users to try it on.")] = 20_000,
     column: Column = None,
+    decimal: Decimal = "auto",
     seed: Seed = 0,
     out: Html = None,
     files: Files = None,
@@ -102,7 +103,9 @@ def sweep(
         options["metrics"] = ",".join(metric).split(",")
     if alpha:
         options["alphas"] = numbers("--alpha", alpha)
-    result = unalike.sweep(catalog, candidates, test, columns=column_roles(column), **options)
+    result = unalike.sweep(
+        catalog, candidates, test, columns=column_roles(column), decimal=decimal, **options
+    )
     deliver(replace(result, warnings=list(map(with_flags, result.warnings))), sweep_report)
 
 

@@ -11,8 +11,15 @@ Column = Annotated[
     list[str] | None,
     Option(
         metavar="ROLE=HEADER",
-        help="Which header is user_id, item_id, score, rating, timestamp, title, year, genres, "
-        "tags, text or image. It may repeat. Usual spellings need none.",
+        help="Which header is user_id, query_id, item_id, score, rating, timestamp, title, year, "
+        "genres, tags, text or image. It may repeat. Usual spellings need none.",
+    ),
+]
+Decimal = Annotated[
+    str,
+    Option(
+        metavar="MARK",
+        help="The decimal mark in text files: a point or a comma. The other may part thousands.",
     ),
 ]
 Seed = Annotated[int, Option(metavar="N", help="For whatever is random.")]

@@ -18,6 +18,7 @@ from unalike.tables import write_table
 from unalike.tables.writing import flattened
 
 DIVERSE_STYLE = "bold cyan"
+_OWNERS = ("user_id", "query_id")
 _SHOWN_LISTS = 5
 _SHOWN_ROWS = 20
 _SHOWN_COLUMNS = 3
@@ -64,24 +65,31 @@ def item_cells(catalog: Catalog | None, lists: pl.DataFrame) -> list[tuple[Text,
 
 def show_lists(lists: pl.DataFrame, catalog: Catalog | None) -> None:
     console = Console()
-    users = lists["user_id"].unique(maintain_order=True)
-    for user in users.head(_SHOWN_LISTS):
-        user_list = lists.filter(pl.col("user_id") == user)
+    ids = [name for name in _OWNERS if name in lists]
+    owners = lists.select(ids).unique(maintain_order=True)
+    for owner in owners.head(_SHOWN_LISTS).iter_slices(1):
+        user, *query = owner.row(0)
+        user_list = lists.join(owner, ids, "semi", maintain_order="left")
         titles, genres = zip(*item_cells(catalog, user_list), strict=True)
         scores = ["pinned" if score is None else f"{score:.4g}" for score in user_list["score"]]
         heading = "  For you" if user == "you" else f"  For user {user}"
+        heading += "".join(f", query {each}" for each in query)
         columns: dict[str, Iterable[object]] = {"#": user_list["rank"], heading: titles}
         if catalog:
             columns |= {"Genres": genres, "Score": scores, "Id": user_list["item_id"]}
         else:
-            own = flattened(user_list[:, 5 : 5 + _SHOWN_COLUMNS]).cast(pl.String).fill_null("")
+            own = (
+                flattened(user_list.drop(ids)[:, 4 : 4 + _SHOWN_COLUMNS])
+                .cast(pl.String)
+                .fill_null("")
+            )
             columns |= {column.name: map(_cut, column) for column in own} | {"Score": scores}
         right = [place for place, name in enumerate(columns) if name in ("#", "Score", "Id")]
         rows = zip(*columns.values(), strict=True)
         console.print("", make_table(list(columns), rows, right))
     if lists["diverse"].any():
         console.print(Text("\n◆ diverse: not among the k most relevant", "dim"))
-    _say_more(console, len(users), _SHOWN_LISTS)
+    _say_more(console, len(owners), _SHOWN_LISTS, lists)
 
 
 def _cut(text: str) -> str:
@@ -91,20 +99,22 @@ def _cut(text: str) -> str:
 def show_measures(measures: pl.DataFrame) -> None:
     console = Console()
     shown = measures.head(_SHOWN_ROWS).rows()
+    n_ids = 2 if "query_id" in measures else 1
     if len(measures) > 1 and "user_id" in measures:
-        means = measures.drop("user_id").mean().row(0)
-        shown.append((Text(f"mean of {len(measures):,}", "bold"), *means))
-    rows = [(user, *map(figure, values)) for user, *values in shown]
-    console.print(make_table(measures.columns, rows, right=range(1, measures.width)))
-    _say_more(console, len(measures), _SHOWN_ROWS)
+        label = [Text(f"mean of {len(measures):,}", "bold"), ""][:n_ids]
+        shown.append((*label, *measures[:, n_ids:].mean().row(0)))
+    rows = [(*row[:n_ids], *map(figure, row[n_ids:])) for row in shown]
+    console.print(make_table(measures.columns, rows, right=range(n_ids, measures.width)))
+    _say_more(console, len(measures), _SHOWN_ROWS, measures)
 
 
 def figure(value: float | None) -> str:
     return "–" if value is None else f"{value:.3f}"
 
 
-def _say_more(console: Console, users: int, shown: int) -> None:
-    if users > shown:
+def _say_more(console: Console, count: int, shown: int, frame: pl.DataFrame) -> None:
+    if count > shown:
+        what = "lists" if "query_id" in frame else "users"
         console.print(
-            Text(f"The first {shown} of {users:,} users. For all, use --out FILE.", "dim")
+            Text(f"The first {shown} of {count:,} {what}. For all, use --out FILE.", "dim")
         )

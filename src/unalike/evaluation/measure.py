@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -32,7 +32,7 @@ from unalike.runtime.files import PathLike
 from unalike.runtime.jit import interpreted, kernel
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
-from unalike.tables import Columns, Table, TableSource, read_table
+from unalike.tables import ColumnRoles, Columns, Table, TableSource, read_table
 
 MetricChoices = MetricChoice | Iterable[MetricChoice] | None
 
@@ -58,13 +58,14 @@ def measure(
     test: TableSource = None,
     k: int | None = None,
     personal_weight: float = 0,
-    columns: Mapping[str, str | list[str]] | None = None,
+    columns: ColumnRoles | None = None,
+    decimal: str = "auto",
 ) -> Any:
     """Measure how diverse, and how accurate, each user's list is.
 
     Args:
         lists: A file, or a pandas or polars frame, of user_id and item_id. A rank column gives the
-            order within a list, and otherwise the rows do.
+            order within a list, and otherwise the rows do. A query_id tells a user's lists apart.
         catalog: A `Catalog`, or its folder. With none, the lists' columns are all the data.
         metrics: One metric or several: names of metrics or of columns, perception models or their
             files, `Vectors`, `Distances`,
@@ -79,13 +80,16 @@ def measure(
             from 0 to 1.
         columns: Which header has which role, such as `{"item_id": "isbn"}`. Usual spellings need
             none.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
+            part thousands. By default it is found, and a doubt is an error.
 
     Returns:
-        A frame of the kind that `lists` is, or polars for a file, with a row for each user and a
+        A frame of the kind that `lists` is, or polars for a file, with a row for each list and a
         column for each metric. An item with no data for a metric is left out of it, and a list
         with no data at all gets a null.
     """
-    table, _, values = _measured(lists, catalog, metrics, test, k, personal_weight, columns)
+    roles = Columns(columns, decimal)
+    table, _, values = _measured(lists, catalog, metrics, test, k, personal_weight, roles)
     return table.result(values)
 
 
@@ -97,7 +101,8 @@ def summarize(
     test: TableSource = None,
     k: int | None = None,
     personal_weight: float = 0,
-    columns: Mapping[str, str | list[str]] | None = None,
+    columns: ColumnRoles | None = None,
+    decimal: str = "auto",
 ) -> dict[str, float | None]:
     """Measure all users' lists together.
 
@@ -111,6 +116,8 @@ def summarize(
         personal_weight: For "binomial", how much a user's genre shares count against everybody's,
             from 0 to 1.
         columns: Which header has which role, such as `{"item_id": "isbn"}`.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
+            part thousands. By default it is found, and a doubt is an error.
 
     Returns:
         A dict with each metric's mean over the users, and four measures across users. "coverage" is
@@ -118,8 +125,9 @@ def summarize(
         items are shown. "inter_user" is the mean cosine distance between two users' lists. What
         cannot be computed is None.
     """
-    _, ranked, values = _measured(lists, catalog, metrics, test, k, personal_weight, columns)
-    means = {column.name: column.to_frame().mean().item() for column in values.drop("user_id")}
+    roles = Columns(columns, decimal)
+    _, ranked, values = _measured(lists, catalog, metrics, test, k, personal_weight, roles)
+    means = values.drop("user_id", "query_id", strict=False).mean().row(0, named=True)
     return means | variety.across_users(ranked)
 
 
@@ -150,10 +158,9 @@ def _measured(
     test: TableSource,
     k: int | None,
     personal_weight: float,
-    columns: Mapping[str, str | list[str]] | None,
+    roles: Columns,
 ) -> tuple[Table, RankedLists, pl.DataFrame]:
     catalog = as_catalog(catalog)
-    roles = Columns(columns)
     table = read_table(lists, "lists", ["user_id", "item_id"], ["rank"], roles, of_lists=True)
     if metrics is None:
         usual = supported_metrics(catalog) or [vector_column(table) or VECTORS]
@@ -182,9 +189,12 @@ def _measured(
         ranked = ranked.head(k)
     if test is not None:
         held_out = read_test(test, roster, roles)
-        ranked = replace(ranked, test=likes_of(ranked.users, held_out, len(roster)))
+        likes = likes_of(ranked.users, held_out, len(roster), grouped.queries)
+        ranked = replace(ranked, test=likes)
     roles.check_used()
     result = {"user_id": ranked.users}
+    if grouped.queries is not None:
+        result["query_id"] = grouped.queries
     gaps = []
     for name, source in chosen:
         if name in result:
@@ -239,7 +249,7 @@ def _in_order(ranked: RankedLists, table: Table, grouped: UserRows) -> RankedLis
     if repeats := np.count_nonzero(pairs[1:] == pairs[:-1]):
         notices.warning(
             f"{repeats:,} of the rows repeat an item in a user's list, and lower its diversity. "
-            "All of a user's rows are measured as one list."
+            "To tell a user's lists apart, name a column with `columns={'query_id': HEADER}`."
         )
     return ranked
 

@@ -27,6 +27,7 @@ class Pools(NamedTuple):
     candidates: Candidates  # Each user's best first, so that no setting has to sort them again.
     headers: dict[str, str]  # Of the table that they came from, by role.
     entries: Entries | None = None  # If there are any, the candidates' items are those.
+    queries: pl.Series | None = None
 
 
 def model_pools(catalog: Catalog, held: pl.DataFrame, most: int, seed: int) -> Pools:
@@ -78,7 +79,9 @@ def given_pools(
         entries = Entries(keys, len(roster.catalog), roster.ids_of, brought)
         candidates = Candidates(offsets, best_rows(pairs_between(offsets, keys), scores), scores)
     headers = {role: table.headers[role] for role in _ROLES}
-    return Pools(grouped.users.filter(chosen), candidates, headers, entries)
+    headers["query_id"] = table.headers.get("query_id", "None")
+    queries = None if grouped.queries is None else grouped.queries.filter(chosen)
+    return Pools(grouped.users.filter(chosen), candidates, headers, entries, queries)
 
 
 def _best_first(sizes: Array, items: Array, scores: Array) -> tuple[Candidates, Array]:

@@ -8,13 +8,14 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from unalike.catalog import Catalog
-from unalike.catalog.ids import Ids
+from unalike.catalog.grouping import match_lists, owners_of
 from unalike.catalog.roster import Roster
 from unalike.errors import UnalikeError, a_few
-from unalike.preparation.interactions import read_ratings
+from unalike.preparation.interactions import codes_in, read_ratings, read_values
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import notices
-from unalike.tables import Columns, TableSource
+from unalike.tables import Columns, Table, TableSource
+from unalike.tables.verdicts import LIKE
 
 
 @dataclass(frozen=True)
@@ -87,22 +88,30 @@ class RankedLists:
 
 
 def read_test(source: TableSource, roster: Roster, columns: Columns) -> pl.DataFrame:
-    """Rows of user, item and liked. With no rating column, every row is a like."""
-    table = read_ratings(source, columns, "test")
-    catalog = roster.catalog
-    least = catalog.info.min_rating
-    liked = pl.lit(True)
-    if "rating" in table and least is not None:
-        ratings = table.numbers("rating")
-        if not (ratings >= least).any():
-            raise UnalikeError(
-                f"{table.name}: no {table.header('rating')} reaches {least:g}, the least that the "
-                "catalog takes for a like. If every row is a like, remove that column."
-            )
-        liked = pl.lit(ratings >= least)
-    rows = pl.DataFrame({"user": table.ids("user_id"), "item": roster.keys(table.ids("item_id"))})
-    _warn_if_known(rows, catalog)
+    """Rows of user, query, item and liked. With no rating column, every row is a like."""
+    table = read_ratings(source, columns, "test", ["query_id"])
+    liked = _likes_in(table, roster.catalog.info.min_rating) if "rating" in table else True
+    rows = owners_of(table).with_columns(item=roster.keys(table.ids("item_id")))
+    _warn_if_known(rows, roster.catalog)
     return rows.with_columns(liked=liked)
+
+
+def _likes_in(table: Table, least: float | None) -> pl.Series | bool:
+    ratings, are_verdicts = read_values(table)
+    if are_verdicts:
+        return ratings >= LIKE
+    if least is None:
+        return True
+    if not (ratings >= least).any():
+        raise UnalikeError(
+            f"{table.name}: no {table.header('rating')} reaches {least:g}, the least that the "
+            "catalog takes for a like. If every row is a like, pass `columns={'rating': None}`."
+        )
+    if (code := max(codes_in(table, ratings.to_numpy()), default=0)) > max(least, 0):
+        notices.warning(
+            f"{table.name}: {code:g} counts as liked. If it means no rating, remove those rows."
+        )
+    return ratings >= least
 
 
 def _warn_if_known(test: pl.DataFrame, catalog: Catalog) -> None:
@@ -119,12 +128,18 @@ def _warn_if_known(test: pl.DataFrame, catalog: Catalog) -> None:
         )
 
 
-def likes_of(users: pl.Series, test: pl.DataFrame, n_items: int) -> csr_array:
-    lists = Ids(users).find_column(test["user"])
-    if len(users) and (lists < 0).all():
+def likes_of(
+    users: pl.Series, test: pl.DataFrame, n_items: int, queries: pl.Series | None = None
+) -> csr_array:
+    if "query" not in test:
+        test = test.with_columns(query=None)
+    lists, rows = match_lists(users, queries, test)
+    if len(users) and not len(rows):
+        by_query = queries is not None and test["query"].count()
+        column, owners = ("query", "queries") if by_query else ("user", "users")
         raise UnalikeError(
-            f"None of the test's users, such as {a_few(test['user'][:1])}, has a list."
+            f"None of the test's {owners}, such as {a_few(test[column][:1])}, has a list."
         )
-    kept = (lists >= 0) & test["liked"].to_numpy()
-    cells = (lists[kept], test["item"].to_numpy()[kept])
+    kept = test["liked"].to_numpy()[rows]
+    cells = (lists[kept], test["item"].to_numpy()[rows[kept]])
     return csr_array((np.ones(kept.sum(), bool), cells), shape=(len(users), n_items))

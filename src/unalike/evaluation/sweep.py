@@ -29,7 +29,7 @@ from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
 from unalike.runtime.forks import require_polars
 from unalike.runtime.progress import notices, recorded_warnings, task
-from unalike.tables import Columns, Table, TableSource
+from unalike.tables import ColumnRoles, Columns, Table, TableSource
 
 _STARTS = {"max_loss": 0.04, "alpha": 0.15}  # Where each knob's search begins.
 _CURVE_ENDS = (-1.5, 1.0)  # Two further settings, so far from the one found on the logit scale.
@@ -67,7 +67,8 @@ def sweep(
     max_loss: float = 0.05,
     holdout: float = 0.2,
     users: int = 20_000,
-    columns: Mapping[str, str | list[str]] | None = None,
+    columns: ColumnRoles | None = None,
+    decimal: str = "auto",
     seed: int = 0,
     **rules: Any,
 ) -> Sweep:
@@ -93,6 +94,8 @@ def sweep(
         holdout: The share of each user's likes to hold out, where there is no `test`.
         users: The most users to try it on.
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
+            part thousands. By default it is found, and a doubt is an error.
         seed: The seed of whatever is random.
         **rules: The rules of `diversify`, such as `max_per`. Every list but the plain ones keeps
             them, so their cost is part of the loss.
@@ -116,7 +119,7 @@ def sweep(
         plain["seed"] = seed  # It draws the pools.
 
     with recorded_warnings() as warnings:
-        roles = Columns(columns)
+        roles = Columns(columns, decimal)
         table = None if candidates is None else read_candidates(candidates, roles)
         metrics = _metric_names(catalog, as_list(metrics), table)
         if metrics[0] not in supported_metrics(catalog):

@@ -72,7 +72,9 @@ class Trial:
         self._entries = pools.entries
         self._users = pools.users
         self._candidates = pools.candidates
-        self._test = None if held is None else likes_of(pools.users, held, len(roster))
+        self._test = (
+            None if held is None else likes_of(pools.users, held, len(roster), pools.queries)
+        )
         self._metrics = [MetricSource(name, catalog).among(pools.entries) for name in metrics]
         self._histories = catalog.histories(catalog.user_ids.find_column(pools.users))
         self._worth = _worth(pools.candidates, plain["k"]) if held is None else np.empty(0)

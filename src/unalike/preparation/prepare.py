@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,12 @@ from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_
 from unalike.preparation.distances import DEFAULT_GB, with_distances, worth_storing
 from unalike.preparation.features import tidy_labels
 from unalike.preparation.filters import apply_filters, make_filters
-from unalike.preparation.interactions import add_rated_items, index_ratings, read_ratings
+from unalike.preparation.interactions import (
+    add_rated_items,
+    drop_unrated,
+    index_ratings,
+    read_ratings,
+)
 from unalike.preparation.items import (
     ITEM_ROLES,
     item_columns,
@@ -30,8 +35,9 @@ from unalike.preparation.published import read_published
 from unalike.preparation.text import TFIDF, text_encoder
 from unalike.preparation.vectors import add_vectors
 from unalike.relevance.ease import EASE
+from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
-from unalike.tables import Columns, TableSource
+from unalike.tables import ColumnRoles, Columns, TableSource
 from unalike.tables.roles import ROLES
 
 VectorSource = Any  # A file, a frame, an array or `Vectors`.
@@ -45,7 +51,8 @@ def prepare(
     items: TableSource = None,
     join: TableSource | Sequence[TableSource] = (),
     vectors: VectorSource | dict[str, VectorSource] = None,
-    columns: Mapping[str, str | Sequence[str]] | None = None,
+    columns: ColumnRoles | None = None,
+    decimal: str = "auto",
     images: PathLike | None = None,
     preset: str | None = None,
     require: Sequence[str] | None = None,
@@ -54,6 +61,7 @@ def prepare(
     min_item_ratings: int | None = None,
     top_genres: int | None = None,
     min_rating: float | None = None,
+    missing: float | str | Sequence[float | str] | None = None,
     model: bool = True,
     l2: float = 500,
     text_model: str | None = None,
@@ -80,6 +88,8 @@ def prepare(
             file in the order of the items.
         columns: Which header has which role, such as `{"item_id": "isbn"}`. Usual spellings need
             none.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
+            part thousands. By default it is found, and a doubt is an error.
         images: The folder of the image files. By default they lie beside their table.
         preset: The filters of Dokoupil et al., "paper-movies" or "paper-books". The next five
             arguments override it, and without it each is off by default.
@@ -89,6 +99,7 @@ def prepare(
         min_item_ratings: Drop the items with fewer ratings.
         top_genres: Keep only so many of each item's first genres.
         min_rating: The least rating that means liked. By default it is the middle of the scale.
+        missing: A rating that means no rating, such as 99 or 0, or several. Their rows are dropped.
         model: Whether to fit EASE, which `recommend` and the "latent" metric need.
         l2: The strength of EASE's regularisation.
         text_model: The name or folder of a sentence-transformers or CLIP model, which needs the
@@ -115,7 +126,7 @@ def prepare(
         raise UnalikeError(f"`distances_gb` must be 0 or more, not {distances_gb}.")
     if out is not None:
         check_destination(Path(out), "out")
-    roles = Columns(columns)
+    roles = Columns(columns, decimal)
     encoder = text_encoder(text_model)
 
     dataset = _read(source, ratings, items, roles, images)
@@ -141,6 +152,8 @@ def prepare(
     if text_model and ("text" in dataset.vectors or dataset.items["text"].is_null().all()):
         raise UnalikeError("`text_model` needs a text column (`join`), and no text `vectors`.")
 
+    if codes := as_list(missing):
+        drop_unrated(dataset, codes)
     interactions = index_ratings(dataset, min_rating, with_times=filters.active_since > 0)
     interactions = apply_filters(dataset, interactions, filters)
     catalog = assemble(dataset, interactions, ease, encoder, text_model or TFIDF)

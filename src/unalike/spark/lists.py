@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any, Unpack
 
 import numpy as np
@@ -24,7 +23,7 @@ from unalike.runtime.files import PathLike
 from unalike.spark.notices import BreachCounts
 from unalike.spark.shipping import opened, ship
 from unalike.spark.tables import SparkTable, as_arrow, by_user
-from unalike.tables import Columns
+from unalike.tables import ColumnRoles, Columns
 
 _IDS = ["user_id", "item_id"]
 _ADDED = ["rank", "diverse"]
@@ -38,7 +37,7 @@ def diversify(
     *,
     shown: DataFrame | None = None,
     history: DataFrame | None = None,
-    columns: Mapping[str, str | list[str]] | None = None,
+    columns: ColumnRoles | None = None,
     breach_column: str | None = None,
     **options: Unpack[ListOptions],
 ) -> DataFrame:
@@ -60,15 +59,18 @@ def diversify(
         **options
 
     Returns:
-        Rows of user_id, item_id, score, rank and diverse, then the candidates' further columns.
+        Rows of user_id, item_id, score, rank and diverse, then any query_id and the candidates'
+        further columns.
     """
     catalog = as_catalog(catalog)
     roles = Columns(columns)
-    main = SparkTable.of(candidates, "candidates", roles, [*_IDS, "score"], reserved=_ADDED)
+    main = SparkTable.of(
+        candidates, "candidates", roles, [*_IDS, "score"], ["query_id"], reserved=_ADDED
+    )
     pins = options.pop("pinned") if hasattr(options.get("pinned"), "columns") else None
     given = {"shown": shown, "history": history, "pinned": pins}
     others = {
-        what: SparkTable.of(frame, what, roles, _IDS, ["rank"])
+        what: SparkTable.of(frame, what, roles, _IDS, ["rank", "query_id"])
         for what, frame in given.items()
         if frame is not None
     }
@@ -79,6 +81,7 @@ def diversify(
 
     fields = _fields(main, breach_column)
     readable, further = main.readable(), main.names[main.n_roles :]
+    owners, settled = main.owners(), main.settled_roles()
     counts = main.frame.sparkSession.sparkContext.accumulator(Counter(), BreachCounts())
 
     def work(rows: pa.Table, tables: dict[str, pl.DataFrame]) -> pa.Table:
@@ -88,12 +91,12 @@ def diversify(
             tables["history"] = likes.filter(shipped.item_ids.find_column(likes["item_id"]) >= 0)
         keywords: dict[str, Any] = {**options, **tables, "on_broken": breaches.append}
         numbered = pl.DataFrame(rows.select(readable)).with_row_index(_ROW)
-        lists = unalike.diversify(numbered, shipped, **keywords)
+        lists = unalike.diversify(numbered, shipped, columns=settled, **keywords)
         counts.add(Counter(breach._replace(user_id=None) for breach in breaches))
-        result = _as_table(lists, rows, further)
+        result = _as_table(lists, rows, owners[1:], further)
         if breach_column is None:
             return result
-        return result.append_column(breach_column, _said_of_each(lists["user_id"], breaches))
+        return result.append_column(breach_column, _said_of_each(lists.select(owners), breaches))
 
     return by_user(main, others, work, fields)
 
@@ -132,12 +135,14 @@ def _fields(main: SparkTable, breach_column: str | None) -> list[types.StructFie
     return [*fields, types.StructField(breach_column, types.StringType())]
 
 
-def _as_table(lists: pl.DataFrame, rows: pa.Table, further: list[str]) -> pa.Table:
+def _as_table(
+    lists: pl.DataFrame, rows: pa.Table, query: list[str], further: list[str]
+) -> pa.Table:
     """The further columns come straight from Spark's rows, so that every type passes through."""
     lists = lists.cast({"score": pl.Float64})
-    columns = {name: as_arrow(lists[name]) for name in [*_IDS, "score", *_ADDED]}
+    columns = {name: as_arrow(lists[name]) for name in [*_IDS, "score", *_ADDED, *query]}
     try:
-        for name in _IDS:
+        for name in [*_IDS, *query]:
             columns[name] = columns[name].cast(rows[name].type)
     except pa.ArrowInvalid as error:
         raise UnalikeError(f"A pinned id does not fit the candidates' item_id: {error}") from error
@@ -145,6 +150,7 @@ def _as_table(lists: pl.DataFrame, rows: pa.Table, further: list[str]) -> pa.Tab
     return pa.table(columns | {name: rows[name].take(picked) for name in further})
 
 
-def _said_of_each(users: pl.Series, breaches: list[Breach]) -> pa.Array:
+def _said_of_each(owners: pl.DataFrame, breaches: list[Breach]) -> pa.Array:
     said = {breach.user_id: str(breach) for breach in breaches}
-    return pa.array(map(said.get, users), pa.string(), size=len(users))
+    keys = owners.to_series() if owners.width == 1 else owners.iter_rows()
+    return pa.array(map(said.get, keys), pa.string(), size=len(owners))

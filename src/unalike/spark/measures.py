@@ -1,12 +1,11 @@
 """`measure` on a Spark DataFrame."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import polars as pl
 import pyarrow as pa
-from pyspark.sql import DataFrame, types
+from pyspark.sql import DataFrame, functions, types
 
 import unalike
 from unalike.catalog import Catalog, as_catalog
@@ -17,7 +16,9 @@ from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
 from unalike.spark.shipping import opened, ship
 from unalike.spark.tables import SparkTable, as_arrow, by_user
-from unalike.tables import Columns
+from unalike.tables import ColumnRoles, Columns
+from unalike.tables.roles import VERDICT_SPELLINGS, spelling
+from unalike.tables.verdicts import LIKE, VERDICTS
 
 _IDS = ["user_id", "item_id"]
 _NEED_A_TEST = ("ndcg", "recall", "serendipity", "alpha_ndcg", "subtopic_recall")
@@ -31,7 +32,7 @@ def measure(
     test: DataFrame | None = None,
     k: int | None = None,
     personal_weight: float = 0,
-    columns: Mapping[str, str | list[str]] | None = None,
+    columns: ColumnRoles | None = None,
 ) -> DataFrame:
     """Measure each user's list, as `unalike.measure` does.
 
@@ -47,18 +48,21 @@ def measure(
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
 
     Returns:
-        A row for each user, with a column for each metric.
+        A row for each user, or for each of their queries, with a column for each metric.
     """
     catalog = as_catalog(catalog)
     roles = Columns(columns)
-    main = SparkTable.of(lists, "lists", roles, _IDS, ["rank"])
+    main = SparkTable.of(lists, "lists", roles, _IDS, ["rank", "query_id"])
     main = main.only(main.readable())
     others = {} if test is None else {"test": _likes(test, catalog, roles)}
     roles.check_used()
     chosen = list(map(loaded, as_list(metrics))) or _usual(main, catalog, test is not None)
     untested = [each for each in chosen if test is None or each not in _NEED_A_TEST]
-    measured = partial(unalike.measure, k=k, personal_weight=personal_weight)
-    untested_names = iter(measured(main.empty(), catalog, untested).columns[1:])
+    owners = main.owners()
+    measured = partial(
+        unalike.measure, k=k, personal_weight=personal_weight, columns=main.settled_roles()
+    )
+    untested_names = iter(measured(main.empty(), catalog, untested).columns[len(owners) :])
     names = [next(untested_names) if each in untested else each for each in chosen]
     archive = ship(main.frame, catalog, {"genres"}.union(*map(features_of, chosen)))
 
@@ -70,10 +74,11 @@ def measure(
             values = measured(users_lists, opened(archive), untested)
             nothing = pl.lit(None, pl.Float64)
             values = values.with_columns(nothing.alias(n) for n in names if n not in values)
-        users = as_arrow(values["user_id"]).cast(rows["user_id"].type)
-        return pa.table({"user_id": users} | {name: as_arrow(values[name]) for name in names})
+        ids = {name: as_arrow(values[name]).cast(rows[name].type) for name in owners}
+        return pa.table(ids | {name: as_arrow(values[name]) for name in names})
 
-    fields = [main.fields()[0], *(types.StructField(name, types.DoubleType()) for name in names)]
+    fields = main.only(owners).fields()
+    fields += [types.StructField(name, types.DoubleType()) for name in names]
     return by_user(main, others, work, fields)
 
 
@@ -85,9 +90,20 @@ def _usual(lists: SparkTable, catalog: Catalog, has_test: bool) -> list[Any]:
 
 
 def _likes(test: DataFrame, catalog: Catalog, roles: Columns) -> SparkTable:
-    table = SparkTable.of(test, "test", roles, _IDS, ["rating"])
-    least = catalog.info.min_rating
-    if least is not None and "rating" in table.names[: table.n_roles]:
-        is_liked = table.column("rating").cast("double") >= least
+    table = SparkTable.of(test, "test", roles, _IDS, ["rating", "query_id"])
+    if "rating" in table.names[: table.n_roles]:
+        header = test.columns[roles.assign(test.columns, [*_IDS, "rating"], "test")["rating"]]
+        is_liked = _is_liked(table, header, catalog.info.min_rating)
         table = table._replace(frame=table.frame.filter(is_liked))
-    return table.only(_IDS)
+    return table.only([*_IDS, *table.owners()])
+
+
+def _is_liked(table: SparkTable, header: str, least: float | None) -> Any:
+    rating = table.column("rating")
+    number = rating.try_cast("double")
+    if spelling(header) in VERDICT_SPELLINGS and table.frame.filter(number > LIKE).isEmpty():
+        least = LIKE
+    word = functions.regexp_replace(functions.lower(rating.cast("string")), r"[\s_-]", "")
+    likes = [each for each, value in VERDICTS.items() if value == LIKE]
+    otherwise = functions.lit(True) if least is None else rating.cast("double") >= least
+    return functions.when(word.isin(list(VERDICTS)), word.isin(likes)).otherwise(otherwise)

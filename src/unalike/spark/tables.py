@@ -47,12 +47,25 @@ class SparkTable(NamedTuple):
         headers = frame.columns
         places = columns.assign_all(headers, required, optional, what)
         roles = [role for role in (*required, *optional) if role in places]
+        if "score" in places:
+            kinds = {field.name: field.dataType for field in frame.schema}
+            numeric = {name for name, kind in kinds.items() if isinstance(kind, types.NumericType)}
+            free = [name for place, name in enumerate(headers) if place not in places.values()]
+            columns.check_score(headers[places["score"]], free, numeric.__contains__, what)
         numbers = [f"c{place}" for place in range(len(headers))]
         blank = nw.from_native(pl.DataFrame(schema=dict.fromkeys(numbers, pl.Int8)))
         others = Others.of(blank, headers, places.values())
         further = others.at(np.zeros(0, np.int64), [*roles, *reserved])
         kept = [numbers[places[role]] for role in roles] + [each.name for each in further.values()]
         return cls(frame.toDF(*numbers).select(kept), [*roles, *further], len(roles))
+
+    def owners(self) -> list[str]:
+        """The columns that tell one list from another."""
+        return [name for name in self.names[: self.n_roles] if name in ("user_id", "query_id")]
+
+    def settled_roles(self) -> dict[str, None]:
+        """For an executor, which must not take a further column for the query."""
+        return {} if "query_id" in self.owners() else {"query_id": None}
 
     def column(self, name: str) -> Any:
         return self.frame[self.names.index(name)]

@@ -114,6 +114,13 @@ def _as_list(cell: Any) -> list[Any] | None:
     return list(cell) if isinstance(cell, _COLLECTIONS) else [cell]
 
 
+def _for_pandas(column: pl.Series, pandas: Any) -> Any:
+    """NumPy has no time zones, and gives such times in UTC."""
+    values = column.to_numpy()
+    zone = getattr(column.dtype, "time_zone", None)
+    return values if zone is None else pandas.to_datetime(values, utc=True).tz_convert(zone)
+
+
 def like(
     original: nw.DataFrame[Any],
     result: pl.DataFrame,
@@ -130,5 +137,7 @@ def like(
         arrow = original.implementation.to_native_namespace()
         return table.cast(arrow.schema([own.get(field.name, field) for field in table.schema]))
     pandas = original.implementation.to_native_namespace()
-    frame = pandas.DataFrame({column.name: column.to_numpy() for column in result} | further)
+    frame = pandas.DataFrame(
+        {column.name: _for_pandas(column, pandas) for column in result} | further
+    )
     return frame.astype({name: kind for name, kind in types.items() if name in result})

@@ -15,6 +15,7 @@ from unalike.errors import UnalikeError
 from unalike.runtime.forks import require_polars
 from unalike.runtime.progress import task
 from unalike.tables.delimited import IsHeader, decode, read_delimited
+from unalike.tables.doubts import check_guesses
 from unalike.tables.frames import as_frame, to_coded, to_polars
 from unalike.tables.others import Others
 from unalike.tables.roles import Columns, spelling
@@ -55,6 +56,7 @@ def read_table(
     and untouched, as `others`, and may have its text ids as an Enum.
     """
     columns = columns or Columns()
+    optional = [*optional, "query_id"] if of_lists else optional
 
     def choose(headers: list[str], name: str) -> dict[str, int]:
         places = columns.assign_all(headers, required, optional, name)
@@ -64,7 +66,10 @@ def read_table(
                 places.setdefault(header, place)
         return places
 
-    return open_table(source, what, columns.header_test(required), choose, of_lists)
+    table = open_table(source, what, columns.header_test(required), choose, of_lists)
+    table.decimal = columns.decimal
+    check_guesses(table, columns)
+    return table
 
 
 def open_table(

@@ -5,22 +5,50 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from unalike.errors import UnalikeError, a_few, check_choice
-from unalike.runtime.progress import notices
+from unalike.tables.numerals import DECIMAL_MARKS
 
 _THINGS = ("item", "movie", "film", "book", "product", "article", "track", "song", "game", "doc")
 COUNT_SPELLINGS = ("plays", "playcount", "listens", "count", "clicks", "views", "quantity")
+VERDICT_SPELLINGS = (
+    *("liked", "like", "isliked", "feedback", "vote", "thumb", "thumbs", "thumbsup", "votedup"),
+    *("recommended", "isrecommended"),
+)
+OPINION_SPELLINGS = (*VERDICT_SPELLINGS, "grade")
+_PREDICTIONS = (
+    *("prediction", "predictions", "pred", "predicted", "est", "estimate", "yhat", "ypred"),
+    *("predictedrating", "predrating", "ratingpred", "estimatedrating"),
+    *("predictedscore", "predscore", "modelscore"),
+)
+_NO_COLUMN = "None"  # As the command line has it.
+_MAY_BE_OFF = ("rating", "query_id")
+_ID_HEADER = re.compile(
+    r"(?i:.+[\W_](id|uuid|key)|.*(isbn|asin)[\W_]*\d*|ean|upc|gtin)|.*[a-z]I[dD]"
+)
+_RUN_TOGETHER_ID = re.compile(r"[a-z]{3,}(?<!pa|al|br|qu|ap|ro|am|ac)id")  # Not "prepaid".
+# In a table of items, these ids are plainly of something else.
+_OWNERS = re.compile(
+    "(category|genre|brand|seller|shop|store|vendor|supplier|author|artist|album|publisher|"
+    "parent|group|series|owner|user|creator|channel|language|country|type)id"
+)
 
 # For each role, groups of spellings from the surest to the vaguest.
 ROLES: dict[str, Sequence[Sequence[str]]] = {
-    "user_id": [["userid"], ["user", "uid", "customerid", "customer", "memberid", "queryid"]],
+    "user_id": [["userid"], ["user", "uid", "customerid", "customer", "memberid"], ["queryid"]],
+    "query_id": [
+        ["queryid"],
+        ["qid", "requestid", "searchid", "listid", "slateid"],
+        ["query", "searchquery", "searchterm"],
+        ["sessionid"],
+    ],
     "item_id": [["itemid"], [f"{thing}id" for thing in _THINGS], ["id", "iid", "sku", *_THINGS]],
     "rating": [
         ["rating"],
         ["ratings", "stars", "bookrating", *COUNT_SPELLINGS],
         ["score", "weight"],
+        OPINION_SPELLINGS,
     ],
     "timestamp": [["timestamp"], ["time", "datetime", "date", "ratedat"]],
-    "score": [["score"], ["prediction", "pred", "predicted", "relevance", "scores"], ["rating"]],
+    "score": [["score"], [*_PREDICTIONS, "relevance", "scores"], ["rating"]],
     "rank": [["rank"], ["position"]],
     "title": [["title"], [f"{thing}title" for thing in _THINGS], ["name"]],
     "year": [["year"], ["releaseyear", "publicationyear", "originalpublicationyear"]],
@@ -37,10 +65,30 @@ def spelling(header: object) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(header)).casefold())
 
 
-class Columns:
-    """The user's own word on which header has which role, for any number of tables."""
+def _is_id(header: str) -> bool:
+    return bool(_ID_HEADER.fullmatch(header) or _RUN_TOGETHER_ID.fullmatch(header.lower()))
 
-    def __init__(self, headers_by_role: Mapping[str, str | Sequence[str]] | None = None) -> None:
+
+def _choose(role: str, *headers: str) -> str:
+    options = (f"`columns={{{role!r}: {header!r}}}`" for header in headers)
+    return f"Choose with {' or '.join(options)}."
+
+
+ColumnRoles = Mapping[str, str | Sequence[str] | None]
+
+
+class Columns:
+    """The user's own word on which header has which role, for any number of tables.
+
+    `decimal` is their word on the decimal mark, or None where the caller takes no such option.
+    """
+
+    def __init__(
+        self, headers_by_role: ColumnRoles | None = None, decimal: str | None = None
+    ) -> None:
+        if decimal is not None and decimal not in DECIMAL_MARKS:
+            raise UnalikeError(f"`decimal` must be '.' or ',', not {decimal!r}.")
+        self.decimal = decimal
         self._named: dict[str, list[str]] = {}
         for role, headers in (headers_by_role or {}).items():
             check_choice("column role", role, ROLES)
@@ -48,7 +96,11 @@ class Columns:
                 list(map(str, headers)) if isinstance(headers, list | tuple) else [str(headers)]
             )
         self._used: set[tuple[str, str]] = set()
-        self._has_warned = False  # A large file comes in batches.
+        self._off = {role for role in _MAY_BE_OFF if self._named.get(role) == [_NO_COLUMN]}
+        self._used.update((role, _NO_COLUMN) for role in self._off)
+
+    def is_off(self, role: str) -> bool:
+        return role in self._off
 
     def spellings(self, role: str) -> set[str]:
         usual = (name for group in ROLES[role] for name in group)
@@ -76,7 +128,7 @@ class Columns:
             if places:
                 found[role] = places[0]
 
-        roles = list(roles)
+        roles = [role for role in roles if role not in self._off]
         for role in roles:
             for wanted in self._named.get(role, ()):
                 exact = [place for place, header in enumerate(headers) if header == wanted]
@@ -104,14 +156,44 @@ class Columns:
                 f"{a_few(headers, 12) or 'missing'}. Name the right one with "
                 f"`columns={{{entries}}}`."
             )
-        guessed = "score" in places and spelling(headers[places["score"]]) == "rating"
-        unsure = guessed and len(headers) > len(places) and "score" not in self._named
-        if unsure and not self._has_warned:
-            self._has_warned = True
-            notices.warning(
-                f"{table}: scores come from 'rating'. `columns={{'score': ...}}` names others."
-            )
+        if "item_id" in places:
+            self._check_item(headers, places, table)
         return places
+
+    def _check_item(self, headers: Sequence[str], places: dict[str, int], table: str) -> None:
+        """A bare `id` is as often the row's as the item's."""
+        header = headers[places["item_id"]]
+        if spelling(header) != "id" or self.is_named("item_id", header):
+            return
+        of_lists = self.spellings("user_id") | self.spellings("query_id")
+        free = [name for place, name in enumerate(headers) if place not in places.values()]
+        rivals = [name for name in free if _is_id(name) and spelling(name) not in of_lists]
+        if "user_id" not in places:
+            rivals = [name for name in rivals if not _OWNERS.fullmatch(spelling(name))]
+        if rivals:
+            raise UnalikeError(
+                f"{table}: the columns {a_few([header, *rivals])} could each be item_id. "
+                + _choose("item_id", rivals[0], header)
+            )
+
+    def check_score(
+        self, header: str, further: Iterable[str], is_numeric: Callable[[str], bool], table: str
+    ) -> None:
+        """A `rating` is Spark's name for a prediction, and others' for the truth beside one."""
+        if spelling(header) != "rating" or self.is_named("score", header):
+            return
+        known = set().union(*map(self.spellings, ROLES.keys() - {"rating"}), ["index"])
+        unknown = [name for name in further if spelling(name) not in known and not _is_id(name)]
+        if rivals := list(filter(is_numeric, unknown)):
+            raise UnalikeError(
+                f"{table}: {header!r} may be the true rating, and {a_few(rivals)} the score. "
+                + _choose("score", rivals[0], header)
+            )
+
+    def is_named(self, role: str, header: str) -> bool:
+        """By its header, or by its position."""
+        named = self._named.get(role, ())
+        return any(spelling(each) == spelling(header) or each.isdecimal() for each in named)
 
     def check_used(self) -> None:
         for role, headers in self._named.items():

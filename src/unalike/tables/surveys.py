@@ -13,8 +13,9 @@ from unalike.tables.roles import spelling
 
 _GRID_ROW = re.compile(r"(.*?)\s*\[(.*)\]", re.DOTALL)  # Google Forms: "Question [Row]".
 NOT_ANSWERED = -99  # What Qualtrics writes for a question that was seen and skipped.
-# Its statuses of previews, tests and spam, as codes and as labels.
-_NOT_REAL = ["1", "2", "8", "9", "12", "17", "Survey Preview", "Survey Test", "Spam"]
+# A status is a sum of flags, or their labels together. These are a preview, a test and spam.
+_NOT_REAL_FLAGS = 1 | 2 | 8
+_NOT_REAL_LABELS = r"(?i)\b(preview|test|spam)\b"
 
 
 class Survey:
@@ -134,7 +135,10 @@ class Survey:
             self._wording = {key: str(text or "") for key, text in wording.items()}
         kept = pl.int_range(len(table), eager=True) >= first
         if status := keys.get("status", keys.get("v7")):
-            trials = table.texts(status).is_in(_NOT_REAL).fill_null(False)
+            statuses = table.texts(status)
+            flags = statuses.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+            trials = ((flags & _NOT_REAL_FLAGS) > 0) | statuses.str.contains(_NOT_REAL_LABELS)
+            trials = trials.fill_null(False) & kept
             if count := trials.sum():
                 notices.warning(
                     f"Left out {counted(count, 'response')} marked as a preview, a test or spam."

@@ -6,6 +6,7 @@ from typing import Any, NoReturn, Self
 import polars as pl
 
 from unalike.errors import UnalikeError, verbatim
+from unalike.tables import numerals
 from unalike.tables.frames import like
 from unalike.tables.others import Others
 
@@ -24,6 +25,7 @@ class Table:
     original: Any = None
     native_types: dict[str, Any] = field(default_factory=dict)
     others: Others = field(default_factory=Others)
+    decimal: str | None = None  # As in `Columns`.
 
     @classmethod
     def of_text(
@@ -79,9 +81,9 @@ class Table:
             exact = 2 ** (24 if ids.dtype == pl.Float32 else 53)
             if (inexact := (ids != ids.floor()) | (ids.abs() > exact)).any():
                 self.refuse(role, inexact, "cannot be an exact id. Store ids as integers or text")
-            return ids.cast(pl.Int64)
+            return self._unrounded(role, ids.cast(pl.Int64))
         if not self.is_text:
-            return ids
+            return self._unrounded(role, ids) if not ids.dtype.is_integer() else ids
         if (repeated := ids == self.headers[role]).any():
             self.refuse(role, repeated, "repeats the header. Remove that row")
         if ids.str.contains(".0", literal=True).any():
@@ -89,8 +91,28 @@ class Table:
             ids = whole if whole.str.contains(r"^-?[0-9]+$").all() else ids
         numbers = ids.cast(pl.Int64, strict=False)
         if numbers.has_nulls() or (numbers.cast(pl.String) != ids).any():
-            return ids
-        return numbers
+            return self._unrounded(role, ids)
+        return self._unrounded(role, numbers)
+
+    def _unrounded(self, role: str, ids: pl.Series) -> pl.Series:
+        are_integers = ids.dtype.is_integer()
+        find = numerals.rounded_to_zeros if are_integers else numerals.in_scientific_notation
+        if (rounded := find(ids)) is not None:
+            problem = (
+                "is an id that a spreadsheet such as Excel has rounded, so different ids may now "
+                "be one. Export the table again, with that column formatted as text"
+            )
+            self.refuse(role, rounded, problem)
+        return ids
+
+    def queries(self) -> pl.Series | None:
+        """The ids that tell one user's lists apart, if the table has any."""
+        if "query_id" not in self:
+            return None
+        if (empty := self.frame["query_id"].is_null()).any():
+            problem = "is empty. For one list for each user, pass `columns={'query_id': None}`"
+            self.refuse("query_id", empty, problem)
+        return self.ids("query_id")
 
     def numbers(self, role: str, *, optional: bool = False) -> pl.Series:
         """Numbers, with a decimal point or comma. Only an `optional` column may have gaps."""
@@ -109,21 +131,35 @@ class Table:
 
     def _parse_numbers(self, role: str, text: pl.Series) -> pl.Series:
         numbers = text.cast(pl.Float64, strict=False)
-        if numbers.null_count() == text.null_count():
+        is_plain = numbers.null_count() == text.null_count() and self.decimal != ","
+        if is_plain and (self.decimal == "." or not numerals.points_may_part_thousands(text)):
             return numbers
-        text = text.str.normalize("NFKC").str.strip_chars().str.replace("−", "-", literal=True)
-        text = text.str.replace_all(r"(\d) (\d{3})", "${1}${2}")
+        text = numerals.tidied(text)
+        decimal = self.decimal if self.decimal in (".", ",") else self._decimal_mark(role, text)
+        numbers = numerals.with_decimal_point(text, decimal).cast(pl.Float64, strict=False)
+        if (wrong := numbers.is_null() & ~text.str.to_lowercase().is_in(_MISSING)).any():
+            given = f" with `decimal={decimal!r}`" if decimal == self.decimal else ""
+            self.refuse(role, wrong, f"is not a number{given}")
+        return numbers
+
+    def _decimal_mark(self, role: str, text: pl.Series) -> str:
+        """Thousands marks are never guessed: another part of a large file might not show them."""
+        fix = "Write it without thousands marks"
+        if self.decimal is not None:
+            fix = "Name the decimal mark with `decimal=','` or `decimal='.'`"
         commas, points = (text.str.contains(mark, literal=True) for mark in ",.")
         if commas.any() and points.any():
-            self.refuse(
-                role, commas, "has a comma, and the column has points. Keep one decimal mark"
-            )
-        if commas.any() and text.filter(commas).str.contains(r"^-?[1-9]\d{0,2}(,\d{3})+$").all():
-            self.refuse(role, commas, "may have a decimal or a thousands comma. Write it without")
-        numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        if (wrong := numbers.is_null() & ~text.str.to_lowercase().is_in(_MISSING)).any():
-            self.refuse(role, wrong, "is not a number")
-        return numbers
+            if not (numerals.is_grouped(text, ",") | numerals.is_grouped(text, ".")).any():
+                fix = "Keep one decimal mark"
+            self.refuse(role, commas, f"has a comma, and the column has points. {fix}")
+        if commas.any():
+            if numerals.is_grouped(text.filter(commas), ",").all():
+                self.refuse(role, commas, f"may have a decimal or a thousands comma. {fix}")
+            return ","
+        has_two = numerals.is_grouped(text, ".") & (text.str.count_matches(".", literal=True) > 1)
+        if has_two.any() or numerals.points_may_part_thousands(text):
+            self.refuse(role, points, f"may have a decimal or a thousands point. {fix}")
+        return "."
 
     def texts(self, role: str) -> pl.Series:
         cells = self.frame[role]

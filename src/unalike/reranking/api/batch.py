@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any, Unpack
 
 import numpy as np
@@ -19,7 +18,7 @@ from unalike.reranking.rules.breaches import OnBroken
 from unalike.runtime.arrays import Array
 from unalike.runtime.files import PathLike
 from unalike.runtime.forks import require_polars
-from unalike.tables import Columns, Table, TableSource
+from unalike.tables import ColumnRoles, Columns, Table, TableSource
 from unalike.tables.frames import from_matrices
 from unalike.tables.partitions import ROW_NUMBER, read_by_user
 
@@ -33,7 +32,8 @@ def diversify(
     *,
     shown: TableSource = None,
     history: TableSource = None,
-    columns: Mapping[str, str | list[str]] | None = None,
+    columns: ColumnRoles | None = None,
+    decimal: str = "auto",
     on_broken: OnBroken | None = None,
     **options: Unpack[ListOptions],
 ) -> Any:
@@ -46,24 +46,27 @@ def diversify(
         candidates: Rows of user_id, item_id and score in any order, as a pandas or polars frame or
             a file of any size. It may also be a tuple of users × candidates matrices: (ids, scores)
             or (user ids, ids, scores). The metric and the rules may name any further column, whose
-            values win over the catalog's.
+            values win over the catalog's. With a query_id too, each query of a user gets a list.
         catalog: A `Catalog`, or its folder. With none, the candidates' columns are all the data.
         shown: A table of the user_id and item_id on earlier pages, which this one goes on from.
         history: A table of user_id and item_id, for `xquad`, `calibrated` and a personal weight.
             The default is the catalog's ratings.
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
+            part thousands. By default it is found, and a doubt is an error.
         on_broken: A function to call, in place of a warning, for each list in which the rules could
-            not all be met. It gets a `Breach`, which has the user's id.
+            not all be met. It gets a `Breach`, which has the user's id, or the pair of the
+            user's and the query's.
         **options
 
     Returns:
-        Rows of user_id, item_id, score, rank and diverse, then the candidates' further columns, in
-        the same kind of frame as the candidates, or else in polars. A further column that has one
-        of those five names gets "candidate_" before it.
+        Rows of user_id, item_id, score, rank and diverse, then any query_id and the candidates'
+        further columns, in the same kind of frame as the candidates, or else in polars. A further
+        column that has one of those names gets "candidate_" before it.
     """
     require_polars()
     catalog = as_catalog(catalog)
-    roles = Columns(columns)
+    roles = Columns(columns, decimal)
     has_metric = options.get("metric") is not None or supported_metrics(catalog)
     # Where it can be, a bad option is refused before a large file is read.
     job = Job(catalog, options, roles, shown, history) if has_metric else None
@@ -84,16 +87,17 @@ def diversify(
             job.roster.refuse_mismatch(grouped.keys, table.name)
         score_column = table.numbers("score")
         scores = job.roster.masked(grouped.keys, grouped.arranged(score_column.to_numpy()))
-        batch = job.batch(grouped.users, (grouped.offsets, grouped.keys, scores), own, grouped.rows)
+        scored = (grouped.offsets, grouped.keys, scores)
+        batch = job.batch(grouped.users, scored, own, grouped.rows, grouped.queries)
         plan = job.planner.plan(batch.entries)
         if not parts:
             announce(plan)
         picks = batch.lists(plan)
-        tally.count(plan, batch, picks, grouped.users)
+        tally.count(plan, batch, picks, grouped.users, grouped.queries)
         lists, rows = _as_frame(picks, grouped, score_column, table)
         if rows.min(initial=0) == NO_ROW:
             lists = _with_pinned_ids(lists, job.roster, batch.keys(picks.items), table)
-        further = table.others.at(rows, [*_ROLES, "rank", "diverse"])
+        further = table.others.at(rows, lists.columns)
         parts.append(table.result(lists, further))
     assert job is not None  # Every table has a part.
     job.roster.report()
@@ -105,7 +109,9 @@ def diversify(
 
 
 def _checked(table: Table) -> dict[str, pl.Series]:
-    return {"item_id": table.ids("item_id"), "score": table.numbers("score")}
+    checked = {"item_id": table.ids("item_id"), "score": table.numbers("score")}
+    queries = table.queries()
+    return checked if queries is None else checked | {"query_id": queries}
 
 
 def _as_frame(
@@ -120,6 +126,9 @@ def _as_frame(
         first_rows = grouped.table_rows[first_rows]
     lists = grouped.ids.with_columns(scores)[rows]
     lists = lists.with_columns(rank=picks.rank, diverse=picks.diverse)
+    lists = lists.select(
+        *_ROLES, "rank", "diverse", *grouped.ids.drop("user_id", "item_id").columns
+    )
     if no_candidate.any():
         lists = lists.with_columns(lists["score"].set(pl.Series(no_candidate), None))
         table.native_types.pop("score", None)
@@ -134,11 +143,13 @@ def _with_pinned_ids(
     """The id of a pin that is no candidate may not fit the type of the candidates' ids."""
     texts = roster.texts_of(keys).alias("item_id")
     own_type = lists["item_id"].dtype
-    for kind in (own_type, pl.Int64 if own_type.is_integer() else pl.String, pl.String):
+    first_choice = pl.String if own_type.is_temporal() else own_type
+    for kind in (first_choice, pl.Int64 if own_type.is_integer() else pl.String, pl.String):
         ids = texts.cast(kind, strict=False)
         if ids.cast(pl.String).equals(texts):
             break
     native_type = table.native_types.get("item_id")
-    if str(native_type) == "category" or (own_type.is_integer() and ids.dtype != own_type):
+    is_typed = own_type.is_integer() or own_type.is_temporal()
+    if str(native_type) == "category" or (is_typed and ids.dtype != own_type):
         table.native_types.pop("item_id", None)
     return lists.with_columns(ids)

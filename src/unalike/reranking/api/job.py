@@ -76,16 +76,17 @@ class Job:
         candidates: tuple[Array, Array, Array],
         columns: OwnColumns,
         table_rows: Callable[[], Array],
+        queries: pl.Series | None = None,
     ) -> Batch:
         """From offsets, keys and scores, and the candidates' rows in their `columns`."""
         offsets, keys, scores = candidates
-        context = self.context.for_users(users)
+        context = self.context.for_users(users, queries=queries)
         has_all = not self.planner.lacking()
         if has_all and not self.planner.uses(columns) and not self.context.bring_columns:
             return Batch(offsets, keys, scores, context, self.roster.entries())
         items, settled, pairs = as_entries(offsets, keys, scores, context.settled)
         rows = np.append(table_rows(), np.full(len(pairs) - len(keys), -1))
-        brought = [(columns, rows), *self.context.brought(users, pairs)]
+        brought = [(columns, rows), *self.context.brought(users, queries, pairs)]
         entries = Entries(keys_in(pairs), len(self.roster.catalog), self.roster.ids_of, brought)
         return Batch(offsets, items, scores, context._replace(settled=settled), entries)
 
@@ -112,7 +113,14 @@ class Tally:
         self._on_broken = on_broken
         self._breaches: list[tuple[Any, Breach]] = []  # With each one's user.
 
-    def count(self, plan: Plan, batch: Batch, picks: Picks, users: pl.Series) -> None:
+    def count(
+        self,
+        plan: Plan,
+        batch: Batch,
+        picks: Picks,
+        users: pl.Series,
+        queries: pl.Series | None = None,
+    ) -> None:
         candidates = batch.items
         if (entries := batch.entries) is not None:
             counted = batch.scores > MASKED
@@ -122,9 +130,11 @@ class Tally:
         rules_alone = plan.options["metric"] is None and not plan.metric.has_data.any()
         n_lacking = 0 if rules_alone else plan.metric.count_lacking(candidates)
         breaches = plan.breaches(picks)
-        their_users = [None] * len(breaches)
+        their_users: list[Any] = [None] * len(breaches)
         if breaches:
             their_users = users.gather(list(breaches)).to_list()
+            if queries is not None:
+                their_users = list(zip(their_users, queries.gather(list(breaches)), strict=True))
         with self._counting:
             self._metric = plan.metric.name
             self._n_candidates += len(batch.items)

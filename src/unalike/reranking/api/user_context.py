@@ -7,8 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from unalike.catalog.entries import OwnColumns, best_rows, pairs_between, pairs_of, places_in
-from unalike.catalog.grouping import own_columns
-from unalike.catalog.ids import Ids
+from unalike.catalog.grouping import match_lists, own_columns, owners_of
 from unalike.catalog.roster import Roster
 from unalike.errors import UnalikeError
 from unalike.reranking.kernel.pins import SHOWN, Pins, Settled, settle
@@ -56,40 +55,52 @@ class ContextTables:
         if history is not None and not planner.source.personal:
             raise UnalikeError("`history` applies only to xquad, calibrated and a personal weight.")
         parts = []
+        self._pins_have_queries = False
         if shown is not None:
             _, rows = self._read(shown, "shown")
             parts.append(rows.with_columns(rank=pl.lit(SHOWN, pl.Int64)))
         if pinned is not None:
             parts.append(self._ranked(*self._read(pinned, "pinned")))
             self.pinned_keys += parts[-1]["item"].to_list()
+            self._pins_have_queries = parts[-1]["query"].count() > 0
         self._settled = pl.concat(parts, how="vertical_relaxed") if parts else None
         self._history = None if history is None else self._read_history(history)
         self._n_users = 0
         self._n_without_history = 0
         self._n_settled_rows_used = 0
 
-    def for_users(self, users: pl.Series, histories: csr_array | None = None) -> UserContext:
+    def for_users(
+        self, users: pl.Series, histories: csr_array | None = None, queries: pl.Series | None = None
+    ) -> UserContext:
         """A caller that has the users' `histories` at hand may pass them."""
+        if self._pins_have_queries and queries is None:
+            raise UnalikeError(
+                "The pins are for each query of a user, but the lists are for each user. Remove "
+                "the pins' column of queries."
+            )
         self._n_users += len(users)
         if not self._planner.source.personal:
             histories = None
         else:
-            histories = self._histories(users) if histories is None else histories
+            histories = self._histories(users, queries) if histories is None else histories
             self._n_without_history += int(np.sum(np.diff(histories.indptr) == 0))
         if self._settled is None:
             settled = None if self._pins is None else settle(len(users), pins=self._pins)
             return UserContext(histories, settled)
-        lists, rows = _rows_of_users(users, self._settled)
+        lists, rows = _rows_of_lists(users, queries, self._settled)
         self._n_settled_rows_used += len(rows)
         items, ranks = rows["item"].to_numpy(), rows["rank"].to_numpy()
         return UserContext(histories, settle(len(users), lists, items, ranks, self._pins))
 
-    def brought(self, users: pl.Series, pairs: Array) -> list[tuple[OwnColumns, Array]]:
+    def brought(
+        self, users: pl.Series, queries: pl.Series | None, pairs: Array
+    ) -> list[tuple[OwnColumns, Array]]:
         """The columns of the shown and pinned items, each with the row there of every pair."""
         brought = []
         for columns, rows in self._with_columns:
-            lists = Ids(users).find_column(rows["user"])
-            brought.append((columns, places_in(pairs_of(lists, rows["item"].to_numpy()), pairs)))
+            lists, matched = match_lists(users, queries, rows)
+            places = places_in(pairs_of(lists, rows["item"].to_numpy()[matched]), pairs)
+            brought.append((columns, np.append(matched, -1)[places]))
         return brought
 
     @property
@@ -99,14 +110,13 @@ class ContextTables:
     def report(self) -> None:
         report_histories(self._n_without_history, self._n_users)
         if self._settled is not None and len(self._settled) and not self._n_settled_rows_used:
-            notices.warning("None of the users with shown or pinned items has candidates.")
+            owners = "queries" if self._settled["query"].count() else "users"
+            notices.warning(f"None of the {owners} with shown or pinned items has candidates.")
 
     def _read(self, source: TableSource, what: str) -> tuple[Table, pl.DataFrame]:
         roles = self._roles
         table = read_table(source, what, ["user_id", "item_id"], ["rank"], roles, of_lists=True)
-        users = table.ids("user_id")
-        users = users.cast(pl.String) if users.dtype == pl.Enum else users
-        rows = pl.DataFrame({"user": users, "item": self._roster.keys(table.ids("item_id"))})
+        rows = owners_of(table).with_columns(item=self._roster.keys(table.ids("item_id")))
         if self._planner.uses(columns := own_columns(table)):
             self._with_columns.append((columns, rows))
         return table, rows
@@ -117,25 +127,25 @@ class ContextTables:
         roster = Roster(self._catalog)
         keys = roster.keys(table.ids("item_id"))
         roster.refuse_mismatch(keys, table.name)
-        rows = pl.DataFrame({"user": table.ids("user_id"), "item": keys})
+        rows = owners_of(table).with_columns(item=keys)
         return rows.filter(keys < len(self._catalog)).unique()
 
-    def _histories(self, users: pl.Series) -> csr_array:
+    def _histories(self, users: pl.Series, queries: pl.Series | None) -> csr_array:
         if self._history is not None:
-            lists, rows = _rows_of_users(users, self._history)
+            lists, rows = _rows_of_lists(users, queries, self._history)
             shape = (len(users), len(self._catalog))
             return csr_array((np.ones(len(rows)), (lists, rows["item"].to_numpy())), shape)
         return self._catalog.histories(self._catalog.user_ids.find_column(users))
 
     def _ranked(self, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
-        in_order = pl.int_range(1, pl.len() + 1).over("user")
+        in_order = pl.int_range(1, pl.len() + 1).over("user", "query")
         rows = rows.with_columns(rank=table.numbers("rank") if "rank" in table else in_order)
         role = "rank" if "rank" in table else "item_id"
         k = self._planner.options["k"]
         if (outside := ~rows["rank"].is_between(1, k) | (rows["rank"] % 1 != 0)).any():
             table.refuse(role, outside, f"is pinned outside the ranks 1 to k = {k}")
         for column in ("rank", "item"):
-            if (repeated := rows.select("user", column).is_duplicated()).any():
+            if (repeated := rows.select("user", "query", column).is_duplicated()).any():
                 table.refuse(role, repeated, f"repeats the {column} of another of this user's pins")
         return rows.cast({"rank": pl.Int64})
 
@@ -164,6 +174,8 @@ def as_entries(
     return items, settled._replace(items=frozen(entries, np.int32)), pairs
 
 
-def _rows_of_users(users: pl.Series, rows: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
-    lists = Ids(users).find_column(rows["user"])
-    return lists[lists >= 0], rows.filter(lists >= 0)
+def _rows_of_lists(
+    users: pl.Series, queries: pl.Series | None, rows: pl.DataFrame
+) -> tuple[Array, pl.DataFrame]:
+    lists, matched = match_lists(users, queries, rows)
+    return lists, rows[matched]
