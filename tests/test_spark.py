@@ -145,3 +145,18 @@ def test_the_example_in_the_docs(spark, sample):
     }
     exec(examples(ROOT / "docs/scale.md")[0], names)
     assert [row.item_id for row in names["lists"].collect()] == [1, 2]
+
+
+def test_each_query_of_a_user_has_a_list(spark, sample):
+    rows = pl.int_range(60, eager=True)
+    pool = pl.DataFrame(
+        {"user_id": rows % 2, "qid": rows % 3, "item_id": rows + 1, "est": rows / 2}
+    )
+    test = pl.DataFrame({"user_id": [0, 1], "item_id": [59, 60], "liked": ["yes", "no"]})
+    frame, held_out = (spark.createDataFrame(each.to_arrow()) for each in (pool, test))
+    expected = unalike.diversify(pool, sample, k=3)
+    assert len(expected) == 2 * 3 * 3
+    lists = unalike.spark.diversify(frame, sample, k=3).cache()
+    same(lists, expected)
+    recall = unalike.spark.measure(lists, sample, "recall", test=held_out)
+    same(recall, unalike.measure(expected, sample, "recall", test=test))
