@@ -13,7 +13,7 @@ PACKAGE = Path(unalike.__file__).parent
 COMMANDS_ONLY = ("report", "study", "web")
 FLAG_OF_PREPARE = r"--(ratings|items|require|column|join|vectors|no-model|min-[a-z]+)\b"
 # The command line itself, how it spells the list options, and the findings of `study check`.
-MAY_NAME_FLAGS = ("cli/", "reranking/options.py", "study/check.py", "study/steps/elicitation.py")
+MAY_NAME_FLAGS = ("cli/", "reranking/options.py", "study/check/", "study/steps/elicitation.py")
 
 
 def test_the_library_names_keywords_and_no_flags():
@@ -87,9 +87,11 @@ def test_a_keyword_of_another_command(command, write, tmp_path):
 
 
 def test_a_notice_names_flags(command, write, sample):
-    write("scores.csv", "user_id,item_id,rating,other\n1,1,1,1\n")
-    printed = command("diversify", "scores.csv", "--catalog", sample.path).stderr
-    assert "--column score=... names others" in printed
+    write("lists.csv", "user_id,item_id\n1,1\n1,1\n")
+    printed = command(
+        "measure", "lists.csv", "--catalog", sample.path, "--metric", "novelty"
+    ).stderr
+    assert "name a column with --column query_id=HEADER" in printed
 
 
 def test_titles_and_headers_that_look_like_keywords_stay(command, write, tmp_path):
