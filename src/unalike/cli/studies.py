@@ -232,13 +232,13 @@ def export(
         approved_ids,
         cohort_for,
         left_off_approvals,
-        read_results,
+        read_for_export,
     )
 
     ids = approved_ids(cohort_for(rehearsal))
     if approvals:
         check_approvals(approvals, ids, rehearsal)
-    results = read_results(study, rehearsal)
+    results = read_for_export(study, rehearsal)
     names = write_export(results, out, file_format)
     who = counted(
         len(results.participants), "simulated participant" if rehearsal else "participant"

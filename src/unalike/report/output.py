@@ -96,7 +96,7 @@ def as_csv(table: Table) -> bytes:
                 columns[header + suffix] = [getattr(cell, part, None) for cell in cells]
         else:
             columns[header] = cells
-    return b"".join(spreadsheet_csv(pl.DataFrame(columns, strict=False)))
+    return b"".join(spreadsheet_csv([pl.DataFrame(columns, strict=False)]))
 
 
 def as_latex(table: Table) -> str:

@@ -5,9 +5,12 @@ import zipfile
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import unalike
 from tests.builders import refused
+from tests.studies import from_template
+from tests.web.sites import Host
 from unalike.study.results.export import write_export
 
 
@@ -101,3 +104,23 @@ def test_the_report_on_the_dashboard_and_the_command_line(site, command, tmp_pat
     ):
         assert "1 of 2 participants are analysed: 1 did not finish." in page
     assert {file.suffix for file in (tmp_path / "paper").iterdir()} == {".csv", ".tex", ".pdf"}
+
+
+@pytest.mark.parametrize("file_format", ["csv", "parquet"])
+def test_an_export_by_groups_has_the_rows_of_one_at_once(
+    tmp_path, sample, monkeypatch, file_format
+):
+    site = Host(from_template(tmp_path / "study", "comparison", sample))
+    from unalike.web.storage import records
+
+    site.arrive()
+    for name in "abc":
+        site.arrive(name).finish()
+    whole = site.results()
+    monkeypatch.setattr(records, "_PEOPLE_AT_ONCE", 1)
+    names = write_export(records.read_for_export(site.study), tmp_path / "parts", file_format)
+    assert write_export(whole, tmp_path / "whole", file_format) == names
+    for name in (name for name in names if name.endswith(file_format)):
+        read = getattr(pl, f"read_{file_format}")
+        tables = [read(tmp_path / each / name) for each in ("parts", "whole")]
+        assert_frame_equal(*tables, check_row_order=False)

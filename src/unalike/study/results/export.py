@@ -12,6 +12,7 @@ from unalike.errors import UnalikeError, check_choice, counted
 from unalike.runtime.files import write_together
 from unalike.runtime.progress import notices
 from unalike.study.results.columns import COLUMNS
+from unalike.study.results.packing import parts_of
 from unalike.study.results.tables import Results
 from unalike.tables import read_table
 from unalike.tables.spreadsheets import spreadsheet_csv, spreadsheet_safe
@@ -24,12 +25,13 @@ def export_files(results: Results, file_format: str = "csv") -> dict[str, Iterab
     check_choice("format", file_format, FORMATS)
     files: dict[str, Iterable[bytes]] = {}
     for name, table in results.tables().items():
+        parts = parts_of(results, name, table)
         if file_format == "parquet" and name != "codebook":
             buffer = io.BytesIO()
-            table.write_parquet(buffer)
+            pl.concat(parts).sink_parquet(buffer)
             files[f"{name}.parquet"] = [buffer.getvalue()]
         else:
-            files[f"{name}.csv"] = spreadsheet_csv(table)
+            files[f"{name}.csv"] = spreadsheet_csv(part.collect() for part in parts)
     designs = {
         name: {key: frozen[key] for key in ("catalog", "design")}
         for name, frozen in results.designs.items()

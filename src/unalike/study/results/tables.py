@@ -29,7 +29,7 @@ class StoredPage(NamedTuple):
     active_seconds: float | None
 
 
-_BATCH = 2000
+_BATCH = 1000
 
 
 @dataclass
@@ -43,6 +43,7 @@ class Results:
     parse_step: Callable[[dict[str, Any]], Step]  # With the study's step types.
     scores: Mapping[str, Score] = field(default_factory=dict)
     same_questions: bool | Sequence[str] = False
+    packed: Mapping[str, list[bytes]] = field(default_factory=dict)  # More rows, for an export.
 
     def steps_of(self, design_id: str) -> list[Step]:
         """A design's steps. One whose type has since gone or changed is left out, with a notice."""
@@ -128,8 +129,7 @@ def tabulate(
     parts["participants"] = [_frame("participants", everyone, factors, pl.String)]
     parts["answers"].append(_frame("answers", not_asked))
     frames: dict[str, Any] = {
-        name: pl.concat(batches, how="diagonal", rechunk=name != "list_items")
-        for name, batches in parts.items()
+        name: pl.concat(batches, how="diagonal", rechunk=True) for name, batches in parts.items()
     }
     return Results(**frames, designs=designs, simulated=simulated, parse_step=parse_step)
 

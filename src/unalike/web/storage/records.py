@@ -7,6 +7,7 @@ from django.db import connection
 
 from unalike.errors import UnalikeError, counted
 from unalike.study.folder import Study
+from unalike.study.results.packing import packed_together
 from unalike.study.results.reading import completed
 from unalike.study.results.tables import Results, StoredPage, tabulate
 from unalike.web.models import (
@@ -35,13 +36,22 @@ def cohort_for(rehearsal: bool) -> str:
 
 
 def read_results(study: Study, rehearsal: bool = False, with_items: bool = True) -> Results:
-    cohort = cohort_for(rehearsal)
-    # People first: whoever has finished by now has all their pages in the next query.
-    people = {
-        person.id: person
-        for person in Participant.objects.filter(cohort=cohort).order_by("started_at", "id")
-    }
-    used = FrozenDesign.objects.filter(id__in={person.design_id for person in people.values()})
+    people, designs = _people_and_designs(rehearsal)
+    return completed(_tables(study, people, designs, rehearsal, with_items), study)
+
+
+def read_for_export(study: Study, rehearsal: bool = False) -> Results:
+    """As `read_results`, but with the answers and the lists' items packed."""
+    people, designs = _people_and_designs(rehearsal)
+    groups = list(_in_groups(people)) or [[]]
+    return packed_together((_tables(study, each, designs, rehearsal) for each in groups), study)
+
+
+def _people_and_designs(rehearsal: bool) -> tuple[list[Participant], dict[str, dict[str, Any]]]:
+    # People first: whoever has finished by now has all their pages in the later queries.
+    cohort = Participant.objects.filter(cohort=cohort_for(rehearsal))
+    people = list(cohort.order_by("started_at", "id"))
+    used = FrozenDesign.objects.filter(id__in={person.design_id for person in people})
     designs = {
         frozen.id: {
             "design": frozen.design,
@@ -50,32 +60,39 @@ def read_results(study: Study, rehearsal: bool = False, with_items: bool = True)
         }
         for frozen in used.order_by("created_at")
     }
+    return people, designs
 
-    def pages() -> Iterator[StoredPage]:
-        ids = list(people)
-        for start in range(0, len(ids), _PEOPLE_AT_ONCE):
-            places = {name: n for n, name in enumerate(ids[start : start + _PEOPLE_AT_ONCE])}
-            rows = ShownPage.objects.filter(participant__in=places)
-            for row in sorted(rows, key=lambda row: (places[row.participant_id], row.position)):
-                yield StoredPage(
-                    row.participant_id,
-                    row.position,
-                    row.step_type,
-                    row.page(),
-                    row.shown_at,
-                    row.answered_at,
-                    row.active_seconds,
-                )
 
-    stored = tabulate(
-        [_row(person, rehearsal) for person in people.values()],
-        pages(),
-        designs,
-        rehearsal,
-        study.parse_step,
-        with_items,
-    )
-    return completed(stored, study)
+def _tables(
+    study: Study,
+    people: list[Participant],
+    designs: dict[str, dict[str, Any]],
+    simulated: bool,
+    with_items: bool = True,
+) -> Results:
+    rows = [_row(person, simulated) for person in people]
+    return tabulate(rows, _pages_of(people), designs, simulated, study.parse_step, with_items)
+
+
+def _pages_of(people: list[Participant]) -> Iterator[StoredPage]:
+    for group in _in_groups(people):
+        places = {person.id: place for place, person in enumerate(group)}
+        rows = ShownPage.objects.filter(participant__in=places)
+        for row in sorted(rows, key=lambda row: (places[row.participant_id], row.position)):
+            yield StoredPage(
+                row.participant_id,
+                row.position,
+                row.step_type,
+                row.page(),
+                row.shown_at,
+                row.answered_at,
+                row.active_seconds,
+            )
+
+
+def _in_groups(people: list[Participant]) -> Iterator[list[Participant]]:
+    for start in range(0, len(people), _PEOPLE_AT_ONCE):
+        yield people[start : start + _PEOPLE_AT_ONCE]
 
 
 def _row(person: Participant, simulated: bool) -> dict[str, Any]:

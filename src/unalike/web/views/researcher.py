@@ -17,7 +17,13 @@ from unalike.study.results.export import approval_list, export_files
 from unalike.study.visit.records import Form
 from unalike.web.models import LIVE, Control, writing
 from unalike.web.site import Site
-from unalike.web.storage.records import approved_ids, cohort_for, left_off_approvals, read_results
+from unalike.web.storage.records import (
+    approved_ids,
+    cohort_for,
+    left_off_approvals,
+    read_for_export,
+    read_results,
+)
 from unalike.web.views.login import HOME, logged_in
 from unalike.web.views.overview import overview
 from unalike.web.views.pages import see_other
@@ -67,7 +73,7 @@ def control(request: HttpRequest) -> HttpResponse:
 @logged_in
 @require_GET
 def export(request: HttpRequest) -> HttpResponseBase:
-    results = read_results(Site.current.study, "rehearsal" in request.GET)
+    results = read_for_export(Site.current.study, "rehearsal" in request.GET)
     packed = io.BytesIO()
     file_format = "parquet" if "parquet" in request.GET else "csv"
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
