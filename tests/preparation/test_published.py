@@ -170,9 +170,9 @@ def test_a_download_shows_progress_and_is_kept(served):
 
 def test_a_failed_download_leaves_nothing(served, tmp_path):
     served.write_bytes(served.read_bytes()[:-1])
-    with refused("checksum"):
+    with refused(r"checksum.* get http://127.*/tiny.zip .*unalike prepare tiny.zip"):
         unalike.prepare("tiny")
     served.unlink()
-    with refused("Cannot download .*404"):
+    with refused(r"Cannot download .*404.* get http://127.*unalike prepare tiny.zip"):
         unalike.prepare("tiny")
     assert not list((tmp_path / "cache/downloads").iterdir())

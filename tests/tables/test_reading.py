@@ -147,22 +147,6 @@ def test_ids_that_only_look_like_numbers(write):
 @pytest.mark.parametrize(
     "cell",
     [
-        "Sci-Fi|Drama",
-        "Sci-Fi, Drama",
-        "Sci-Fi; Drama;",
-        "['Sci-Fi', 'Drama']",
-        "{Sci-Fi,Drama}",
-        "[{'id': 1, 'name': 'Sci-Fi'}, {'id': 2, 'name': 'Drama'}]",
-    ],
-)
-def test_joined_labels(write, cell):
-    labels = column(write, "genres", cell, "", "(no genres listed)").labels("genres")
-    assert labels.to_list() == [["Sci-Fi", "Drama"], [], []]
-
-
-@pytest.mark.parametrize(
-    "cell",
-    [
         "1483326245",
         "1483326245000",
         "2017-01-02 03:04:05",
@@ -178,19 +162,6 @@ def test_timestamps(write, cell):
 
 def test_a_column_of_no_timestamps(write):
     assert read_times(column(write, "timestamp", ""), "timestamp").to_list() == [None]
-
-
-def test_labels_of_mixed_forms(write):
-    labels = column(write, "genres", "['a', 'b']", "unknown", "Kids &amp; Family,a").labels(
-        "genres"
-    )
-    assert labels.to_list() == [["a", "b"], ["unknown"], ["Kids & Family", "a"]]
-    frame = pd.DataFrame({"genres": [["a", "b"], "b", None]})
-    assert read_table(frame, "items", ["genres"]).labels("genres").to_list() == [
-        ["a", "b"],
-        ["b"],
-        [],
-    ]
 
 
 def test_a_twelve_hour_clock_is_not_misread(write):

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from unalike.catalog.labels import holds_several, is_printed_list, printed_list, split_labels
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array, frozen, is_positions, is_sparse
 
@@ -23,7 +24,6 @@ _NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-")
 # No leading zeros, which mark a code, and no comma that may separate thousands.
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)([eE][-+]?\d+)?")
 _NAMES_IDS = re.compile(r"(^|[\W_])(?i:ids?)$|[a-z]I[dD]s?$")
-_SEPARATORS = {"genres": "[|;,]", "genre": "[|;,]", "tags": "[|;,]", "authors": "[|;,]"}
 
 
 class Cells(NamedTuple):
@@ -102,6 +102,8 @@ def cells_of(name: str, column: Any, size: int) -> Cells:
     if not hasattr(column, "__array__"):
         return Cells(name, list(column))
     array = np.asarray(column)
+    if not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder("="))
     is_numeric = array.dtype.kind in ("fiu" if array.ndim == 1 else "fiub")
     return Cells(name, array if is_numeric else array.tolist())
 
@@ -111,8 +113,7 @@ def labels_of(cells: Cells) -> Labels:
     values = cells.values
     if not isinstance(values, list):
         values = (values.toarray() if is_sparse(values) else values).tolist()
-    if separator := _SEPARATORS.get(cells.name.lower()):
-        values = [_split(value, separator) if type(value) is str else value for value in values]
+    values = _as_lists(cells.name, values)
     try:
         places = dict(zip(dict.fromkeys(values), count(), strict=False))
     except TypeError:
@@ -210,9 +211,18 @@ def _names_ids(name: str) -> bool:
     return bool(_NAMES_IDS.search(name))
 
 
-def _split(text: str, separator: str) -> list[str]:
-    """A bar is the surest mark, so labels between bars may have commas."""
-    return [label.strip() for label in re.split(r"\|" if "|" in text else separator, text)]
+def _as_lists(name: str, values: list[Any]) -> list[Any]:
+    """With its labels in place of each text that may hold several."""
+    if holds_several(name):
+        labels = split_labels([value for value in values if type(value) is str], name).labels
+        return [labels[value] if type(value) is str else value for value in values]
+    first = next((value for value in values[:8] if type(value) is str and value), "")
+    if not first.startswith(("['", '["', "[]")):
+        return values
+    return [
+        printed_list(value) if type(value) is str and is_printed_list(value) else value
+        for value in values
+    ]
 
 
 def _label_text(label: Any) -> str:

@@ -1,15 +1,13 @@
 """Hands a polars column of any length to `cells`, which then sees each distinct value once."""
 
-import re
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from unalike.catalog.cells import Cells
+from unalike.catalog.labels import printed_list
 from unalike.runtime.arrays import Array
-
-_ENTRY = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,]+)""")
 
 
 def cells_of_series(column: pl.Series, untyped: bool = False) -> Cells:
@@ -60,4 +58,4 @@ def _parsed(texts: list[Any]) -> list[Any]:
     try:
         return [np.array(inside.replace(",", " ").split(), np.float64) for inside in insides]
     except ValueError:
-        return [["".join(entry) for entry in _ENTRY.findall(inside)] for inside in insides]
+        return [list(printed_list(f"[{inside}]")) for inside in insides]

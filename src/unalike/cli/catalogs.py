@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from unalike.cli.flags import with_flags
-from unalike.cli.options import Column, Decimal, column_roles
+from unalike.cli.options import Column, Decimal, assignments, column_roles
 from unalike.errors import UnalikeError, counted, plural
 
 
@@ -43,6 +43,14 @@ def prepare(
     ] = None,
     column: Column = None,
     decimal: Decimal = "auto",
+    separator: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN=MARK",
+            help="What separates a column's labels: a mark, space, tab, or none to keep each cell "
+            "whole. It may repeat. [default: what genres, tags and authors are seen to use]",
+        ),
+    ] = None,
     images: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Where image files lie. [default: beside their table]"),
@@ -121,6 +129,8 @@ def prepare(
             raise UnalikeError(f"--{name} takes one file. Put the rows together first.")
         options[name] = files[0] if files else None
     options |= {"join": join or [], "vectors": _named_files(vectors or [])}
+    marks = assignments("--separator", options.pop("separator"), "COLUMN=MARK, such as genres=/")
+    options["separators"] = dict(marks)
     unalike.prepare(columns=column_roles(options.pop("column")), **options)
     info(out)
 

@@ -67,14 +67,20 @@ def check(folder: Folder) -> None:
 
 
 @app.command()
-def covers(folder: Folder) -> None:
+def covers(
+    folder: Folder,
+    contact: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Your email or web address, sent in the user agent."),
+    ] = None,
+) -> None:
     """Fetch and resize the catalog's images, once, so that pages can serve them locally."""
     from unalike.runtime.progress import notices
     from unalike.study.covers import cover_files, make_covers
     from unalike.study.folder import Study
 
     study = Study(folder)
-    failures = make_covers(study, fetch=True)
+    failures = make_covers(study, fetch=True, contact=contact)
     print(
         f"{len(cover_files(study)):,} of {counted(len(study.catalog), study.catalog.info.noun)} "
         "have a cover."

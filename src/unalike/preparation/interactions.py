@@ -10,7 +10,7 @@ from unalike.catalog.ids import Ids, lost_zeros
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.preparation.codes import suspected_codes
 from unalike.preparation.dataset import Dataset, plain_ids
-from unalike.preparation.items import refuse_unmatched
+from unalike.preparation.items import refuse_mostly_unlisted, refuse_unmatched
 from unalike.runtime.progress import notices
 from unalike.tables import Columns, Table, TableSource, read_table
 from unalike.tables.roles import COUNT_SPELLINGS, OPINION_SPELLINGS, ROLES, spelling
@@ -149,6 +149,7 @@ def add_rated_items(dataset: Dataset, table: Table) -> None:
         raise UnalikeError(f"{table.name} rates items that the table of items lacks. {hint}")
     if len(unlisted) == len(rated):
         refuse_unmatched(table.name, rated, listed)
+    refuse_mostly_unlisted(table.name, unlisted, len(rated))
     if len(unlisted):
         added = unlisted.to_frame()
         if added.dtypes != [listed.dtype]:

@@ -8,9 +8,11 @@ import polars as pl
 
 from unalike.catalog.folder import IMAGES
 from unalike.catalog.ids import Ids, lost_zeros
+from unalike.catalog.labels import holds_several
 from unalike.errors import UnalikeError, a_few, counted, verbatim
 from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_ids
 from unalike.preparation.html_text import plain_text
+from unalike.preparation.labels import Separators, read_labels
 from unalike.tables import Columns, Table, TableSource, read_table
 
 ITEM_ROLES = (*ITEM_COLUMNS, "author")  # Every catalog has a column for each but the last.
@@ -23,12 +25,14 @@ def read_items(source: TableSource, columns: Columns | None = None) -> Table:
     return table.with_rows()
 
 
-def item_columns(table: Table) -> pl.DataFrame:
-    """One row for each item. An item's rows may differ in genres or tags, which are pooled."""
+def item_columns(table: Table, separators: Separators | None = None) -> pl.DataFrame:
+    """One row for each item. An item's rows may differ in their labels, which are pooled."""
     parsed = {"item_id": plain_ids(table.ids("item_id"))}
+    separators = separators or Separators()
+    labelled = [name for name in table.frame.columns if _holds_labels(table, name, separators)]
     for name in table.frame.columns:
-        if name in ("genres", "tags"):
-            parsed[name] = table.labels(name)
+        if name in labelled:
+            parsed[name] = read_labels(table, name, separators)
         elif name in ("title", "image"):
             parsed[name] = table.texts(name)
         elif name == "text":
@@ -39,7 +43,14 @@ def item_columns(table: Table) -> pl.DataFrame:
         elif name != "item_id" and table.frame[name].dtype != pl.Object:
             parsed[name] = table.frame[name]
     items = pl.DataFrame(parsed)
-    return items if items["item_id"].is_unique().all() else _merge_repeats(items, table)
+    return items if items["item_id"].is_unique().all() else _merge_repeats(items, table, labelled)
+
+
+def _holds_labels(table: Table, name: str, separators: Separators) -> bool:
+    if name == "item_id" or name in ITEM_COLUMNS:
+        return name in ("genres", "tags")
+    is_text = table.frame[name].dtype in (pl.String, pl.Categorical, pl.Enum, pl.List(pl.String))
+    return separators.of(table, name) is not None or (is_text and holds_several(name))
 
 
 def _years(cells: pl.Series) -> pl.Series:
@@ -48,12 +59,14 @@ def _years(cells: pl.Series) -> pl.Series:
     return numbers.fill_null(cells.str.extract(r"(\d{4})").cast(pl.Int32, strict=False))
 
 
-def _merge_repeats(items: pl.DataFrame, table: Table) -> pl.DataFrame:
+def _merge_repeats(items: pl.DataFrame, table: Table, labelled: list[str]) -> pl.DataFrame:
     merged = []
     for name in items.columns[1:]:
         column = pl.col(name)
-        if name in ("genres", "tags"):
-            merged.append(column.explode().drop_nulls())
+        if name in labelled:
+            pooled = column.explode().drop_nulls()
+            # Genres and tags lose their repeats later, once each one's usual spelling is counted.
+            merged.append(pooled if name in ITEM_COLUMNS else pooled.unique(maintain_order=True))
             continue
         first = column.drop_nulls().first()
         differs = items.select((column != first.over("item_id")).fill_null(False)).to_series()
@@ -94,6 +107,17 @@ def refuse_unmatched(name: str, theirs: pl.Series, ours: pl.Series) -> None:
         f"{name} shares no id with the items. Its ids start {a_few(theirs.head(3))}, and theirs "
         f"{a_few(ours.head(3))}."
     )
+
+
+def refuse_mostly_unlisted(name: str, unlisted: pl.Series, n_rated: int) -> None:
+    """Two kinds of id, such as a row number and a shop's id, share some values by chance."""
+    if 2 * len(unlisted) > n_rated:
+        raise UnalikeError(
+            f"{name} does not match the items: they lack {len(unlisted):,} of its {n_rated:,} "
+            f"item ids ({a_few(unlisted, 3)}). If another column has these ids, name it with "
+            "`columns={'item_id': HEADER}`. If the table is meant to describe only some of the "
+            "rated items, give it as `join`, with `ratings` alone."
+        )
 
 
 def locate_images(items: pl.DataFrame, folder: Path, dataset: Dataset) -> pl.DataFrame:

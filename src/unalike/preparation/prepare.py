@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,8 @@ from unalike.preparation.items import (
     locate_images,
     read_items,
 )
+from unalike.preparation.joins import read_joins
+from unalike.preparation.labels import Separators
 from unalike.preparation.published import read_published
 from unalike.preparation.text import TFIDF, text_encoder
 from unalike.preparation.vectors import add_vectors
@@ -53,6 +55,7 @@ def prepare(
     vectors: VectorSource | dict[str, VectorSource] = None,
     columns: ColumnRoles | None = None,
     decimal: str = "auto",
+    separators: Mapping[str, str | None] | None = None,
     images: PathLike | None = None,
     preset: str | None = None,
     require: Sequence[str] | None = None,
@@ -82,7 +85,8 @@ def prepare(
             ratings of a `source`.
         items: A table of item_id, and any of title, year, genres, tags, text and image. Other
             columns are kept.
-        join: A table, or a list of them, with further item columns to match by item_id.
+        join: A table, or a list of them, with further item columns to match by item_id. Rows
+            of user, item and tag join as tags, and a table of tag names may come with them.
         vectors: Item vectors for the "text" metric, or a dict of them by metric name. Each is a
             table with item_id, a .npz file of ids and vectors, a `Vectors`, or an array or .npy
             file in the order of the items.
@@ -90,6 +94,9 @@ def prepare(
             none.
         decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
             part thousands. By default it is found, and a doubt is an error.
+        separators: What separates the labels in a column of `items` or `join`, such as
+            `{"genres": "/"}`. None or "none" keeps each cell whole. By default genres, tags and
+            authors are split at the marks that they are seen to use.
         images: The folder of the image files. By default they lie beside their table.
         preset: The filters of Dokoupil et al., "paper-movies" or "paper-books". The next five
             arguments override it, and without it each is off by default.
@@ -127,9 +134,10 @@ def prepare(
     if out is not None:
         check_destination(Path(out), "out")
     roles = Columns(columns, decimal)
+    splitting = Separators(separators)
     encoder = text_encoder(text_model)
 
-    dataset = _read(source, ratings, items, roles, images)
+    dataset = _read(source, ratings, items, roles, splitting, images)
     dataset.noun = noun or dataset.noun
     dataset.credit = credit or dataset.credit
     dataset.report.insert(0, f"Read {counted(len(dataset.items), dataset.noun)}.")
@@ -141,10 +149,12 @@ def prepare(
             add_vectors(dataset, name, vector_source, roles, in_order=items_have_an_order)
     if dataset.ratings is not None:
         add_rated_items(dataset, dataset.ratings)
-    for table_source in join if isinstance(join, list | tuple) else [join]:
-        table = read_items(table_source, roles)
-        further = locate_images(item_columns(table), _image_folder(table_source, images), dataset)
-        join_items(dataset, further, table.name)
+    joins = join if isinstance(join, list | tuple) else [join]
+    for table_source, name, further in read_joins(joins, roles, splitting):
+        folder_of_images = _image_folder(table_source, images)
+        join_items(dataset, locate_images(further, folder_of_images, dataset), name)
+    dataset.report += splitting.notes
+    splitting.check_used()
     roles.check_used()
     if source is None:
         _report_columns_without_a_role(dataset)
@@ -168,6 +178,7 @@ def _read(
     ratings: TableSource,
     items: TableSource,
     roles: Columns,
+    separators: Separators,
     images: PathLike | None,
 ) -> Dataset:
     if source is not None and items is not None:
@@ -176,7 +187,7 @@ def _read(
     if source is not None:
         dataset = read_published(source)
     elif items is not None:
-        dataset = Dataset(item_columns(read_items(items, roles)))
+        dataset = Dataset(item_columns(read_items(items, roles), separators))
         dataset.items = locate_images(dataset.items, _image_folder(items, images), dataset)
     elif ratings_table is not None:
         rated = plain_ids(ratings_table.ids("item_id")).unique(maintain_order=True)

@@ -1,5 +1,7 @@
 """Turns plots into vectors: by TF-IDF and SVD, or by a pretrained model."""
 
+import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +19,14 @@ _DIMENSIONS = 256
 _VOCABULARY = 50_000
 _BATCH = 64
 
+_HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_KANA = "\u3041-\u30fa\u30fc-\u30ff\uff66-\uff9f"
+_SOUTHEAST_ASIAN = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer.
+_UNSPACED = re.compile(f"[{_HAN}{_KANA}{_SOUTHEAST_ASIAN}]+")
+_HAN_CHARACTER = re.compile(f"[{_HAN}]")
+_ALPHABETIC_RUN = re.compile(f"[{_SOUTHEAST_ASIAN}]+")
+_WORD = re.compile(r"\w\w+")
+
 
 def text_encoder(model: str | None) -> Encoder:
     """Load the model now, so that a wrong name fails before the long work."""
@@ -33,16 +43,44 @@ def text_encoder(model: str | None) -> Encoder:
 
 
 def _tfidf(texts: list[str]) -> Array:
+    """Texts without spaces get axes of their own, so that they change no other text's vector."""
+    unspaced = np.array([_lacks_spaces(text) for text in texts], bool)
+    if unspaced.all():
+        return _reduced(texts, analyzer=_character_grams)
+    by_words = _reduced(texts, strip_accents="unicode", stop_words="english")
+    if not unspaced.any():
+        return by_words
+    own = _reduced([texts[row] for row in np.flatnonzero(unspaced)], analyzer=_character_grams)
+    by_words[unspaced] = 0
+    by_characters = np.zeros((len(texts), own.shape[1]), np.float32)
+    by_characters[unspaced] = own
+    return np.hstack([by_words, by_characters])
+
+
+def _lacks_spaces(text: str) -> bool:
+    """Whether most of it is in such a script, at two characters to a word."""
+    if text.isascii() or not (runs := _UNSPACED.findall(text)):
+        return False
+    return sum(map(len, runs)) > 2 * len(_WORD.findall(_UNSPACED.sub(" ", text)))
+
+
+def _character_grams(text: str) -> list[str]:
+    """Pairs of characters stand in for words, as do single ideographs and triples of letters."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    grams = _WORD.findall(_UNSPACED.sub(" ", text)) + _HAN_CHARACTER.findall(text)
+    for size, script in ((2, _UNSPACED), (3, _ALPHABETIC_RUN)):
+        for run in script.findall(text):
+            grams += [run[start : start + size] for start in range(len(run) - size + 1)]
+    return grams
+
+
+def _reduced(texts: list[str], **tokenizing: Any) -> Array:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.utils.extmath import randomized_svd
 
     with task("Turning text into vectors"):
         vectorizer = TfidfVectorizer(
-            strip_accents="unicode",
-            stop_words="english",
-            sublinear_tf=True,
-            max_features=_VOCABULARY,
-            dtype=np.float32,
+            sublinear_tf=True, max_features=_VOCABULARY, dtype=np.float32, **tokenizing
         )
         try:
             weights = vectorizer.fit_transform(texts)

@@ -48,15 +48,35 @@ def add_vectors(dataset: Dataset, name: str, source: Any, columns: Columns, in_o
 
 def _read(source: Any, label: str, columns: Columns) -> tuple[pl.Series | None, Any]:
     if isinstance(source, Vectors):
-        ids = None if source.ids is None else pl.Series(list(source.ids), strict=False)
-        return ids, source.values
+        ids, values = _indexed(source.values)
+        return ids if source.ids is None else _id_column(source.ids), values
     if isinstance(source, str | os.PathLike):
         if Path(source).suffix.lower() in (".npy", ".npz"):
             return _read_numpy(Path(source))
     elif not hasattr(source, "columns"):
-        return None, source
+        return _indexed(source)
     table = read_table(source, label, ["item_id"], ["title", "year"], columns, keep_others=True)
     return table.ids("item_id"), _matrix_of(table.with_rows())
+
+
+def _indexed(values: Any) -> tuple[pl.Series | None, Any]:
+    """The ids in a pandas index, unless it only counts the rows, and the rows of numbers."""
+    if not hasattr(type(values), "iloc"):
+        return None, values
+    index = values.index
+    counts_rows = type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
+    ids = None if counts_rows and index.name is None else _id_column(index)
+    return ids, values.to_list() if values.ndim == 1 else values
+
+
+def _id_column(ids: Any) -> pl.Series:
+    """By way of Python's values, since polars takes no big-endian ones."""
+    listed = ids.tolist() if hasattr(ids, "tolist") else list(ids)
+    if any(isinstance(each, tuple) or each is None or each != each for each in listed):
+        raise UnalikeError("Each of the `vectors` needs one id: an integer or a text.")
+    column = pl.Series(listed, strict=False)
+    is_whole = column.dtype.is_float() and (column == column.floor()).all()
+    return column.cast(pl.Int64) if is_whole else column
 
 
 def _read_numpy(path: Path) -> tuple[pl.Series | None, Any]:
@@ -65,7 +85,7 @@ def _read_numpy(path: Path) -> tuple[pl.Series | None, Any]:
         if isinstance(loaded, np.ndarray):
             return None, loaded
         with loaded:
-            return pl.Series(loaded["ids"]), loaded["vectors"]
+            return _id_column(loaded["ids"]), loaded["vectors"]
     except OSError as error:
         raise UnalikeError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:

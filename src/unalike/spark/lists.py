@@ -16,6 +16,7 @@ from unalike.catalog.cells import Cells
 from unalike.catalog.entries import Entries, OwnColumns, matching
 from unalike.diversity.registry import features_of, loaded, supported_metrics
 from unalike.errors import UnalikeError
+from unalike.reranking.api.pinned import plain_pins
 from unalike.reranking.options import ListOptions, describes_options
 from unalike.reranking.planning import Planner, pins_of
 from unalike.reranking.rules.breaches import Breach
@@ -114,7 +115,8 @@ def _checked_metric(
     one_new_item = np.array([len(catalog)])
     planner.plan(Entries(one_new_item, len(catalog), np.asarray, [(blank, np.array([0]))]))
     if (pinned := options.get("pinned")) is not None:
-        pins_of(pinned, lambda ids: np.arange(len(ids)), planner.options["k"])
+        k = planner.options["k"]
+        pins_of(plain_pins(pinned, k), lambda ids: np.arange(len(ids)), k)
     if has_history and not planner.source.personal:
         raise UnalikeError("`history` applies only to xquad, calibrated and a personal weight.")
     return planner.source.name if metric is None and planner.source.known else metric

@@ -4,17 +4,15 @@ import hashlib
 import io
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
-from urllib.parse import quote
-from urllib.request import Request, urlopen
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from unalike.runtime.files import staged
 from unalike.runtime.progress import task
+from unalike.study.fetching import Fetcher
 from unalike.study.folder import Study
 
 _SIZE = (320, 480)
-_LARGEST_DOWNLOAD = 20_000_000
 _AT_ONCE = 6
 
 
@@ -30,16 +28,24 @@ def cover_files(study: Study) -> dict[int, str]:
     return {item: name for item, name in names.items() if name in present}
 
 
-def make_covers(study: Study, fetch: bool) -> list[str]:
+def make_covers(study: Study, fetch: bool, contact: str | None = None) -> list[str]:
     """Make those that are missing, from URLs too if `fetch`. Returns why each failure failed."""
+    fetcher = Fetcher(contact)
     ready = cover_files(study)
     files = study.catalog.image_files
     missing = {source: n for n, source in image_sources(study).items() if n not in ready}
     sources = sorted(source for source in missing if fetch or source in files)
 
+    def read(source: str) -> bytes:
+        if source in files:
+            return files[source].read_bytes()
+        if not source.lower().startswith(("http://", "https://")):
+            raise ValueError("the file is gone from the catalog")
+        return fetcher.get(source)
+
     def make(source: str) -> str | None:
         try:
-            cover = _resized(files[source].read_bytes() if source in files else _download(source))
+            cover = _resized(read(source))
         except (OSError, ValueError, HTTPException, Image.DecompressionBombError) as error:
             return "not an image" if isinstance(error, UnidentifiedImageError) else str(error)
         with staged(study.covers / _file_name(source)) as draft:
@@ -56,23 +62,13 @@ def make_covers(study: Study, fetch: bool) -> list[str]:
                     title = study.catalog.titles.label(missing[source])
                     failures.append(f"No cover for {title} from {source}: {reason}.")
     finally:
+        fetcher.stop()
         pool.shutdown(cancel_futures=True)
     return failures
 
 
 def _file_name(source: str) -> str:
     return f"{hashlib.sha256(source.encode()).hexdigest()[:20]}.webp"
-
-
-def _download(url: str) -> bytes:
-    if not url.lower().startswith(("http://", "https://")):
-        raise ValueError("the file is gone from the catalog")
-    address = quote(url, safe="%/:?=&#+,;@~!$'()*[]")
-    with urlopen(Request(address, headers={"User-Agent": "unalike"}), timeout=20) as response:
-        raw: bytes = response.read(_LARGEST_DOWNLOAD + 1)
-    if len(raw) > _LARGEST_DOWNLOAD:
-        raise ValueError("larger than 20 MB")
-    return raw
 
 
 def _resized(raw: bytes) -> bytes:

@@ -11,7 +11,6 @@ from unalike.tables.frames import like
 from unalike.tables.others import Others
 
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]
-_NO_LABEL = [*_MISSING, "(no genres listed)"]
 
 
 @dataclass
@@ -170,20 +169,6 @@ class Table:
         blank = [""] if role == "title" else _MISSING
         return text.set(text.str.to_lowercase().is_in(blank).fill_null(False), None)
 
-    def labels(self, role: str) -> pl.Series:
-        """Lists of labels: from lists, or split at the first of `|`, `;` and `,` in the column."""
-        lists = self.frame[role]
-        kind = lists.dtype
-        if not isinstance(kind, pl.List | pl.Array):
-            lists = _split_labels(self.texts(role))
-        elif isinstance(kind.inner, pl.Struct) and "name" in dict(kind.inner):
-            lists = lists.list.eval(pl.element().struct.field("name"))
-        elif kind.inner.is_nested():
-            raise UnalikeError(f"{self.name}: {self.header(role)} must hold lists of names.")
-        label = pl.element().str.normalize("NFC").str.strip_chars()
-        labels = label.filter(~label.str.to_lowercase().is_in(_NO_LABEL))
-        return lists.cast(pl.List(pl.String)).list.eval(labels).fill_null([])
-
     def result(self, frame: pl.DataFrame, further: dict[str, Any] | None = None) -> Any:
         """A result as the kind of frame that was given; polars, for a file.
 
@@ -194,18 +179,3 @@ class Table:
                 column.alias(name) for name, column in (further or {}).items()
             )
         return like(self.original, frame, self.native_types, further or {})
-
-
-def _split_labels(text: pl.Series) -> pl.Series:
-    """Cells may be joined labels, or lists as Python, JSON or PostgreSQL print them."""
-    cell = pl.lit(text.str.replace_all("&amp;", "&", literal=True))
-    printed = cell.str.contains(r"(?s)^(\[.*\]|\{.*\})$")
-    joined = pl.select(cell.filter(~printed)).to_series()
-    mark = next((mark for mark in "|;" if joined.str.contains(mark, literal=True).any()), ",")
-    quoted = "'[^']*'|\"[^\"]*\""
-    name_key = r"""['"]name['"]: *"""
-    names = cell.str.extract_all(f"{name_key}(?:{quoted})")
-    entries = cell.str.extract_all(quoted + r"""|[^\[\]{},'"\s][^\[\]{},]*""")
-    unquoted = pl.element().str.replace(f"^{name_key}", "").str.strip_chars("'\"")
-    listed = pl.when(names.list.len() > 0).then(names).otherwise(entries).list.eval(unquoted)
-    return pl.select(pl.when(printed).then(listed).otherwise(cell.str.split(mark))).to_series()

@@ -9,11 +9,20 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from unalike.catalog import Catalog
+from unalike.catalog.labels import split_labels
 from unalike.catalog.titles import natural_title
 from unalike.study.design.genres import GenreNames, genre_name
 
+_CREDITS = ("author", "authors", "artist")
 _PALETTES = 12
 _LONGEST_PLOT = 520
+
+
+def _first_names(credits: pl.Series) -> pl.Series:
+    if credits.dtype == pl.List:
+        return credits.list.first()
+    names = split_labels(credits.drop_nulls(), "authors").labels
+    return pl.Series([next(iter(names.get(cell, ())), None) for cell in credits], dtype=pl.String)
 
 
 class Cards:
@@ -27,9 +36,9 @@ class Cards:
         """A study never has `tinted` covers, as their colours would make a list look varied."""
         items = catalog.items
         credits = [
-            pl.col(name).str.split(", ").list.first()
+            _first_names(items[name])
             for name, kind in items.schema.items()
-            if name.lower() in ("author", "authors", "artist") and kind == pl.String
+            if name.lower() in _CREDITS and kind in (pl.String, pl.List(pl.String))
         ]
         self._items = items.select(
             title=natural_title(pl.col("title")).fill_null(pl.col("item_id").cast(pl.String)),

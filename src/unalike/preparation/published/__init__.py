@@ -18,6 +18,7 @@ READERS: dict[str, Callable[[File], Dataset]] = {
     "u.item": movielens.read_100k_layout,
     "raw/metadata.json": tag_genome.read,
     "books.csv": goodbooks.read,
+    goodbooks.EXTENDED: goodbooks.read,
 }
 _DEPTH = 3
 
@@ -30,6 +31,8 @@ def read_published(source: PathLike) -> Dataset:
                 f"{source} is no folder, zip or data set to download ({', '.join(DOWNLOADS)})."
             )
         path = download(str(source))
+    if path.name == goodbooks.EXTENDED:
+        return goodbooks.read(path.parent)
     if path.is_dir():
         return _read_shallowest(path, source)
     try:
@@ -49,8 +52,7 @@ def _read_shallowest(root: File, source: PathLike) -> Dataset:
         found = [
             (folder, read)
             for folder in level
-            for marker, read in READERS.items()
-            if (folder / marker).exists()
+            for read in {read for marker, read in READERS.items() if (folder / marker).exists()}
         ]
         if len(found) > 1:
             names = ", ".join(sorted(folder.name for folder, _ in found))

@@ -3,7 +3,9 @@
 import hashlib
 from http.client import HTTPException
 from pathlib import Path
+from ssl import SSLCertVerificationError
 from typing import NamedTuple
+from urllib.error import URLError
 from urllib.request import urlopen
 
 from unalike.errors import UnalikeError
@@ -48,25 +50,38 @@ DOWNLOADS = {
 def download(name: str) -> Path:
     url, expected = DOWNLOADS[name]
     path = cache_folder() / "downloads" / f"{name}.zip"
-    if path.exists() and _sha256(path) == expected:
-        return path
-    way_out = "Try again, or download it yourself and pass the zip."
-    with staged(path) as draft:
-        try:
-            with urlopen(url, timeout=60) as response, draft.open("wb") as file:
-                size = int(response.headers.get("Content-Length", 0)) or None
-                with task(f"Downloading {name}", size) as advance:
-                    while chunk := response.read(2**18):
-                        advance(file.write(chunk))
-        except (OSError, HTTPException) as error:
-            raise UnalikeError(f"Cannot download {url}: {error}. {way_out}") from error
-        if (found := _sha256(draft)) != expected:
-            raise UnalikeError(
-                f"The checksum of {url} is {found}, not {expected}. It was cut short, or its "
-                f"publisher has changed it. {way_out}"
-            )
+    try:
+        if path.exists() and _sha256(path) == expected:
+            return path
+        with staged(path) as draft:
+            _fetch(url, draft, name)
+            if (found := _sha256(draft)) != expected:
+                raise ValueError(
+                    f"its checksum is {found}, so it was cut short, or its publisher has changed it"
+                )
+    except (OSError, ValueError, HTTPException) as error:
+        raise UnalikeError(
+            f"Cannot download {name}: {_reason(error)}. Try again, or get {url} with a browser, or "
+            f"a copy from elsewhere, and give the path of the zip in place of the name: `unalike "
+            f"prepare {name}.zip --out CATALOG`. Its SHA-256 should be {expected}."
+        ) from error
     notices.info("Downloaded %s to %s.", name, path)
     return path
+
+
+def _fetch(url: str, path: Path, name: str) -> None:
+    with urlopen(url, timeout=60) as response, path.open("wb") as file:
+        size = int(response.headers.get("Content-Length", 0)) or None
+        with task(f"Downloading {name}", size) as advance:
+            while chunk := response.read(2**18):
+                advance(file.write(chunk))
+
+
+def _reason(error: Exception) -> str:
+    cause = error.reason if type(error) is URLError else error
+    if isinstance(cause, SSLCertVerificationError):
+        return f"the server's certificate was not accepted ({cause.verify_message})"
+    return str(cause).rstrip(".") or type(cause).__name__
 
 
 def _sha256(path: Path) -> str:

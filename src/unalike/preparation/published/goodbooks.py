@@ -1,4 +1,7 @@
-"""Goodbooks-10k (Zając 2017). Its genres and tags both come from readers' shelves."""
+"""Goodbooks-10k (Zając 2017). Its genres and tags both come from readers' shelves.
+
+The extended set has genres and descriptions of its own, in one table that replaces books.csv.
+"""
 
 import polars as pl
 
@@ -9,6 +12,7 @@ from unalike.preparation.items import item_columns, join_items, read_items
 from unalike.tables import Columns, read_table
 from unalike.tables.unpacking import File
 
+EXTENDED = "books_enriched.csv"
 MIN_BOOKS_PER_SHELF = 200
 _MOST_GENRES = 3
 _LEAST_SHARE = 0.1  # Of the shelvings under the book's first genre.
@@ -47,10 +51,12 @@ _GENRE_SHELVES = {
 
 
 def read(folder: File) -> Dataset:
-    books = item_columns(read_items(folder / "books.csv"))
+    is_extended = (folder / EXTENDED).exists()
+    file = folder / (EXTENDED if is_extended else "books.csv")
+    books = item_columns(read_items(file, Columns({"item_id": "book_id"})))
     if "goodreads_book_id" not in books.columns:
         raise UnalikeError(
-            f"{folder / 'books.csv'} lacks Goodbooks' column goodreads_book_id. For tables of your "
+            f"{file} lacks Goodbooks' column goodreads_book_id. For tables of your "
             "own, use `ratings` and `items`."
         )
     kept = ["item_id", *ITEM_COLUMNS, "authors", "goodreads_book_id"]
@@ -59,11 +65,17 @@ def read(folder: File) -> Dataset:
         books = books.with_columns(
             pl.when(~pl.col("image").str.contains("/nophoto/")).then("image")
         )
-    dataset = Dataset(books, read_ratings(folder / "ratings.csv"), noun="book")
+    if is_extended and "authors" in books.columns:  # A name may keep an inner list's bracket.
+        books = books.with_columns(pl.col("authors").list.eval(pl.element().str.strip_chars("[]")))
+    dataset = Dataset(books, noun="book")
+    if (folder / "ratings.csv").exists() or not is_extended:
+        dataset.ratings = read_ratings(folder / "ratings.csv")
     if (folder / "book_tags.csv").exists():
         ids = books.select("item_id", "goodreads_book_id")
         shelves = _read_shelves(folder).join(ids, on="goodreads_book_id")
         labels = _genres(shelves).join(_tags(shelves), on="item_id", how="full", coalesce=True)
+        if is_extended:
+            labels = labels.drop("genres")
         join_items(dataset, labels, "book_tags.csv")
     if (folder / "descriptions.csv").exists():
         table = read_table(folder / "descriptions.csv", "descriptions", ["item_id", "text"])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unalike.errors import UnalikeError
+from unalike.reranking.api.pinned import plain_pins
 from unalike.reranking.api.scores import checked_positions, checked_scores
 from unalike.reranking.api.vectors import (
     as_vectors,
@@ -93,6 +94,8 @@ def rerank(
         raise UnalikeError("Give either `scores`, or None and a `query` to score by cosine.")
     if type(vectors) is not np.ndarray or vectors.ndim != 2:
         vectors = as_vectors(vectors)
+    if pinned is not None:
+        pinned = plain_pins(pinned, complete["k"])
     limits = (max_per, min_per, apart)
     if vectors.ndim == 3:
         from unalike.reranking.api.queries import rerank_queries

@@ -17,6 +17,7 @@ from unalike.catalog.entries import Entries, OwnColumns, keys_in
 from unalike.catalog.roster import Roster
 from unalike.diversity.numbers import NumberSpace
 from unalike.errors import UnalikeError
+from unalike.reranking.api.pinned import plain_pins
 from unalike.reranking.api.user_context import ContextTables, UserContext, as_entries
 from unalike.reranking.kernel.ordering import MASKED
 from unalike.reranking.kernel.selection import NO_ROW, Picks
@@ -58,8 +59,8 @@ class Job:
         shown: TableSource = None,
         history: TableSource = None,
     ) -> None:
-        pinned = options.get("pinned")
         self.planner = Planner(catalog, {**options, "pinned": None})
+        pinned = plain_pins(options.get("pinned"), self.planner.options["k"])
         self.roster = Roster(catalog)
         pins = pin_table = None
         if _is_table(pinned, catalog):

@@ -16,6 +16,7 @@ from unalike.catalog.roster import lacks
 from unalike.diversity.calibration import Taste
 from unalike.diversity.registry import supported_metrics
 from unalike.errors import UnalikeError, check_whole
+from unalike.reranking.api.pinned import plain_pins
 from unalike.reranking.api.scores import checked_scores
 from unalike.reranking.api.user_context import as_entries
 from unalike.reranking.kernel.pins import Pins, settle_one
@@ -54,7 +55,8 @@ class Service:
         self._plan = None if planner.lacking() or not catalog else planner.plan()
         self._pins = None
         if (pinned := planner.options["pinned"]) is not None:
-            self._pins = pins_of(pinned, _Keys(catalog).of, planner.options["k"])
+            k = planner.options["k"]
+            self._pins = pins_of(plain_pins(pinned, k), _Keys(catalog).of, k)
         self._warm()
 
     def __str__(self) -> str:
@@ -125,7 +127,7 @@ class Service:
 
     def _pins_for(self, pinned: Any, keys: "_Keys", k: int) -> Pins | None:
         if pinned is not None:
-            return pins_of(pinned, keys.of, k)
+            return pins_of(plain_pins(pinned, k), keys.of, k)
         if self._pins is None:
             return None
         ids, _, ranks = self._pins

@@ -77,7 +77,9 @@ def without_nan_rows(matrix: Any) -> Any:
 def features_for(options: ListOptions, matrix: Any) -> Features:
     if options["method"] not in _BY_GENRES:
         return Features.of_rows(matrix)
-    sets = as_csr(checked_matrix(matrix, "vectors"))
+    checked = checked_matrix(matrix, "vectors")
+    # SciPy takes neither big-endian nor half-precision numbers.
+    sets = as_csr(checked.astype(np.promote_types(checked.dtype, np.float32), copy=False))
     if sets.data.min(initial=0) < 0:
         raise UnalikeError(
             "This method needs a 0 or 1 for each genre, and some vectors are negative."

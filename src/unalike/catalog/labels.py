@@ -1,0 +1,130 @@
+"""Splits cells of text into labels, for catalogs, candidates and cards alike, with no polars."""
+
+import ast
+import re
+import unicodedata
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from unalike.catalog.names import names_in, surname_share
+
+NO_LABEL = frozenset(
+    ["", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "\\n", "-", "(no genres listed)"]
+)
+WHOLE = ""  # The separator that keeps each cell as one label.
+
+_MARKS = "|;,"  # From the surest to the vaguest.
+_WIDE_MARKS = str.maketrans("\uff5c\uff1b\uff0c\u3001", "|;,,")  # Chinese and Japanese.
+_PRINTED = re.compile(r"""\[.*\]|\{.*\}|c?\(\s*['"].*\)|\(\)""", re.DOTALL)
+_QUOTED = r"""u?'(?:[^'\\]|\\.)*'|u?"(?:[^"\\]|\\.)*\""""
+_ENTRY = re.compile(rf"""{_QUOTED}|[^\[\]{{}},'"\s][^\[\]{{}},]*""")
+_NAME_ENTRY = re.compile(rf"""['"]name['"]: *({_QUOTED})""")
+
+
+class Split(NamedTuple):
+    labels: dict[str, tuple[str, ...]]  # Those of each distinct cell.
+    marks: list[str]  # What they were split at.
+    has_lists: bool = False  # Whether any cell is a printed list.
+
+
+def holds_several(column: str) -> bool:
+    """Whether a column of this name is split unasked."""
+    return column.lower() in ("genres", "genre", "tags", "authors")
+
+
+def split_labels(cells: Iterable[str], column: str, separator: str | None = None) -> Split:
+    """At the `separator`, or else at the marks that the column as a whole is seen to use."""
+    distinct = dict.fromkeys(cells)
+    if separator == WHOLE:
+        return Split({cell: _cleaned([cell]) for cell in distinct}, [])
+    if separator is not None:
+        return Split({cell: _cleaned(cell.split(separator)) for cell in distinct}, [separator])
+    printed = {cell: printed_list(cell) for cell in distinct if is_printed_list(cell)}
+    joined = {cell: _plain(cell) for cell in distinct if cell not in printed}
+    split = _name_splitter if column.lower() == "authors" else _label_splitter
+    parts_of, marks = split(joined.values())
+    labels = {cell: parts_of(text) for cell, text in joined.items()}
+    return Split(labels | printed, marks, bool(printed))
+
+
+def is_printed_list(cell: str) -> bool:
+    return _PRINTED.fullmatch(cell.strip()) is not None
+
+
+@lru_cache(4096)
+def printed_list(cell: str) -> tuple[str, ...]:
+    """The labels of a list as Python, NumPy, JSON, R or PostgreSQL prints it."""
+    inside = cell.strip().removeprefix("c")[1:-1].replace("&amp;", "&")
+    return _cleaned(map(_unquoted, _NAME_ENTRY.findall(inside) or _ENTRY.findall(inside)))
+
+
+def _unquoted(entry: str) -> str:
+    if not re.fullmatch(_QUOTED, entry):
+        return entry
+    if "\\" in entry:
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            text: str = ast.literal_eval(entry.replace("\\/", "/"))
+            return text.encode("utf-16", "surrogatepass").decode("utf-16")  # JSON's pairs.
+    return entry.removeprefix("u")[1:-1]
+
+
+def _plain(cell: str) -> str:
+    text = cell.replace("&amp;", "&")
+    return text if text.isascii() else text.translate(_WIDE_MARKS)
+
+
+def _cleaned(parts: Iterable[str]) -> tuple[str, ...]:
+    labels = [unicodedata.normalize("NFC", part).strip() for part in parts]
+    return tuple([label for label in labels if label.lower() not in NO_LABEL])
+
+
+Splitter = tuple[Callable[[str], tuple[str, ...]], list[str]]
+
+
+def _label_splitter(cells: Collection[str]) -> Splitter:
+    everything = "".join(cells)
+    marks = ""
+    for mark in _MARKS:
+        if mark in everything and (not marks or _also_separates(mark, marks, cells)):
+            marks += mark
+    return lambda cell: _split_at(marks, cell), list(marks)
+
+
+@lru_cache(4096)
+def _split_at(marks: str, cell: str) -> tuple[str, ...]:
+    for mark in marks[1:]:
+        cell = cell.replace(mark, marks[0])
+    return _cleaned(cell.split(marks[0]) if marks else [cell])
+
+
+def _also_separates(mark: str, surer: str, cells: Collection[str]) -> bool:
+    """Whether a mark separates labels too, as against being part of those between surer marks."""
+    by_surer = {cell for cell in cells if any(each in cell for each in surer)}
+    if any("|" in cell and mark in cell for cell in by_surer):
+        return False
+    between = {label for cell in by_surer for label in _split_at(surer, cell)}
+    doubtful = [cell for cell in cells if mark in cell and cell not in by_surer]
+    doubtful = [cell for cell in doubtful if cell.strip() not in between]
+    if len(doubtful) >= len(by_surer):
+        return True
+    known = between.union(cells)
+    of_known_labels = sum(known.issuperset(_split_at(mark, cell)) for cell in doubtful)
+    return 2 * of_known_labels > len(doubtful)
+
+
+def _name_splitter(cells: Collection[str]) -> Splitter:
+    """Bars and semicolons always separate people, and then that cell's commas do not."""
+    share = surname_share(part for cell in cells for part in _split_at("|;", cell))
+    alone = set(cells)
+    names = {
+        cell: _split_at("|;", cell)
+        if "|" in cell or ";" in cell
+        else _cleaned(names_in(cell, share, alone))
+        for cell in cells
+    }
+    several = [cell for cell in cells if len(names[cell]) > 1]
+    marks = {next(mark for mark in _MARKS if mark in cell) for cell in several}
+    return names.__getitem__, [mark for mark in _MARKS if mark in marks]

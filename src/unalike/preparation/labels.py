@@ -1,0 +1,98 @@
+"""Turns a table's columns into lists of labels, and says how."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from unalike.catalog.labels import NO_LABEL, WHOLE, Split, split_labels
+from unalike.errors import UnalikeError, a_few
+from unalike.tables import Table
+from unalike.tables.roles import spelling
+
+_IN_WORDS = {"none": WHOLE, "space": " ", "tab": "\t"}
+_GLUE = "\x1f"
+
+
+class Separators:
+    """The user's own word on how columns are split, and a note on each column that was."""
+
+    def __init__(self, by_column: Mapping[str, str | None] | None = None) -> None:
+        self._named: dict[str, str] = {}
+        if not isinstance(by_column, Mapping | None):
+            raise UnalikeError("`separators` takes one for each column, as in {'genres': '/'}.")
+        for column, separator in (by_column or {}).items():
+            if not isinstance(separator, str | None):
+                raise UnalikeError(f"`separators`: {separator!r} is neither text nor None.")
+            self._named[column] = _IN_WORDS.get(separator or "none", separator or WHOLE)
+        self._unused = set(self._named)
+        self.notes: list[str] = []
+
+    def of(self, table: Table, role: str) -> str | None:
+        """The separator that was named for a column, by its header or else by its role."""
+        for name in (table.headers.get(role, role), role):
+            for column, separator in self._named.items():
+                if spelling(column) == spelling(name):
+                    self._unused.discard(column)
+                    return separator
+        return None
+
+    def check_used(self) -> None:
+        if self._unused:
+            raise UnalikeError(
+                f"`separators` names {a_few(sorted(self._unused))}, and no table of `items` or "
+                "`join` has such a column of labels."
+            )
+
+
+def read_labels(
+    table: Table, role: str, separators: Separators | None = None, default: str | None = None
+) -> pl.Series:
+    """A list of labels for each row. `default` is the separator where the user names none."""
+    separators = separators or Separators()
+    named = separators.of(table, role)
+    if isinstance(table.frame[role].dtype, pl.List | pl.Array):
+        return _from_lists(table, role)
+    cells = table.texts(role).fill_null("")
+    distinct = cells.unique(maintain_order=True).to_list()
+    split = split_labels(distinct, role, default if named is None else named)
+    header = table.headers.get(role, role)
+    if note := _described(split, header, was_asked=named is not None):
+        separators.notes.append(note)
+    # Polars splits text far sooner than it takes Python's lists.
+    glued = [_GLUE.join(split.labels[cell]) or None for cell in distinct]
+    lists = cells.replace_strict(distinct, glued, return_dtype=pl.String).str.split(_GLUE)
+    return lists.fill_null([])
+
+
+def _from_lists(table: Table, role: str) -> pl.Series:
+    lists = table.frame[role]
+    inner = lists.dtype.inner  # type: ignore[attr-defined]
+    if isinstance(inner, pl.Struct) and "name" in dict(inner):
+        lists = lists.list.eval(pl.element().struct.field("name"))
+    elif inner.is_nested():
+        raise UnalikeError(f"{table.name}: {table.header(role)} must hold lists of names.")
+    label = pl.element().str.normalize("NFC").str.strip_chars()
+    labels = label.filter(~label.str.to_lowercase().is_in(list(NO_LABEL)))
+    return lists.cast(pl.List(pl.String)).list.eval(labels).fill_null([])
+
+
+def _described(split: Split, header: str, was_asked: bool) -> str:
+    """Nothing, for a column of plain single labels."""
+    ways = [f"at {' and '.join(map(repr, split.marks))}"] if split.marks else []
+    ways += ["as printed lists"] * split.has_lists
+    rows = split.labels.items()
+    several = next((labels for _, labels in rows if len(labels) > 1), None)
+    with_comma = next((label for _, labels in rows for label in labels if "," in label), None)
+    if ways:
+        note = f"Split {header!r} {' and '.join(ways)}"
+        note += f", as into {a_few(several, 3)}." if several else "."
+    elif was_asked or with_comma:
+        note = f"Kept each cell of {header!r} whole."
+    else:
+        return ""
+    if with_comma:
+        note += f" {a_few([with_comma])} is one label."
+    if not was_asked and (with_comma or "," in split.marks):
+        other, effect = ("none", "keeps cells whole") if ways else (",", "splits at commas")
+        note += f" `prepare(separators={{{header!r}: {other!r}}})` {effect}."
+    return note
