@@ -18,10 +18,10 @@ def listed(request):
         "rerank": lambda pins: unalike.rerank(SCORES, np.eye(5), pinned=pins, **OPTIONS),
         "queries": lambda pins: unalike.rerank([SCORES], [np.eye(5)], pinned=pins, **OPTIONS)[0],
         "diversify": lambda pins: unalike.diversify(ROWS, catalog, pinned=pins, **OPTIONS).item_id,
-        "diversifier": lambda pins: unalike.Diversifier(catalog, pinned=pins, **OPTIONS).rerank(
+        "diversifier": lambda pins: unalike.Diversifier(catalog, pinned=pins, **OPTIONS)(
             list(range(5)), SCORES
         ),
-        "request": lambda pins: service.rerank(list(range(5)), SCORES, pinned=pins),
+        "request": lambda pins: service(list(range(5)), SCORES, pinned=pins),
     }[request.param]
 
 
