@@ -17,7 +17,8 @@ NO_LABEL = frozenset(
 WHOLE = ""  # The separator that keeps each cell as one label.
 
 _MARKS = "|;,"  # From the surest to the vaguest.
-_WIDE_MARKS = str.maketrans("\uff5c\uff1b\uff0c\u3001", "|;,,")  # Chinese and Japanese.
+PLAIN_FORMS = {"&amp;": "&", "\uff5c": "|", "\uff1b": ";", "\uff0c": ",", "\u3001": ","}
+BRACKETED = r"^(\[|\{|c?\()"  # How every printed list starts.
 _PRINTED = re.compile(r"""\[.*\]|\{.*\}|c?\(\s*['"].*\)|\(\)""", re.DOTALL)
 _QUOTED = r"""u?'(?:[^'\\]|\\.)*'|u?"(?:[^"\\]|\\.)*\""""
 _ENTRY = re.compile(rf"""{_QUOTED}|[^\[\]{{}},'"\s][^\[\]{{}},]*""")
@@ -72,8 +73,11 @@ def _unquoted(entry: str) -> str:
 
 
 def _plain(cell: str) -> str:
-    text = cell.replace("&amp;", "&")
-    return text if text.isascii() else text.translate(_WIDE_MARKS)
+    if cell.isascii() and "&" not in cell:
+        return cell
+    for form, plain in PLAIN_FORMS.items():
+        cell = cell.replace(form, plain)
+    return cell
 
 
 def _cleaned(parts: Iterable[str]) -> tuple[str, ...]:
@@ -85,12 +89,18 @@ Splitter = tuple[Callable[[str], tuple[str, ...]], list[str]]
 
 
 def _label_splitter(cells: Collection[str]) -> Splitter:
+    marks = marks_in(cells)
+    return lambda cell: _split_at(marks, cell), list(marks)
+
+
+def marks_in(cells: Collection[str]) -> str:
+    """Those that separate labels in a column's distinct cells, which are in their plain forms."""
     everything = "".join(cells)
     marks = ""
     for mark in _MARKS:
         if mark in everything and (not marks or _also_separates(mark, marks, cells)):
             marks += mark
-    return lambda cell: _split_at(marks, cell), list(marks)
+    return marks
 
 
 @lru_cache(4096)
@@ -117,14 +127,19 @@ def _also_separates(mark: str, surer: str, cells: Collection[str]) -> bool:
 
 def _name_splitter(cells: Collection[str]) -> Splitter:
     """Bars and semicolons always separate people, and then that cell's commas do not."""
-    share = surname_share(part for cell in cells for part in _split_at("|;", cell))
+    marked = {cell: _split_at("|;", cell) for cell in cells if "|" in cell or ";" in cell}
+    share = surname_share(part for cell in cells for part in marked.get(cell, (cell,)))
     alone = set(cells)
-    names = {
-        cell: _split_at("|;", cell)
-        if "|" in cell or ";" in cell
-        else _cleaned(names_in(cell, share, alone))
+    names = marked | {
+        cell: _names_between_commas(cell, share, cell.rpartition(",")[2].strip() in alone)
         for cell in cells
+        if cell not in marked
     }
     several = [cell for cell in cells if len(names[cell]) > 1]
-    marks = {next(mark for mark in _MARKS if mark in cell) for cell in several}
+    marks = {"|" if "|" in cell else ";" if ";" in cell else "," for cell in several}
     return names.__getitem__, [mark for mark in _MARKS if mark in marks]
+
+
+@lru_cache(4096)
+def _names_between_commas(cell: str, share: float, last_occurs_alone: bool) -> tuple[str, ...]:
+    return _cleaned(names_in(cell, share, last_occurs_alone))

@@ -1,7 +1,7 @@
 """Tells the comma in "Austen, Jane" from the one in "Neil Gaiman, Terry Pratchett"."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
 _INITIALS = re.compile(r"([^\W\d]\.[ -]*)+")
@@ -12,28 +12,30 @@ _HAN_OR_HANGUL = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
 
 def surname_share(cells: Iterable[str]) -> float:
     """Of the cells that show an order of names, the share that seem to have the surname first."""
-    first = last = 0
-    for cell in cells:
-        parts = _parts(cell)
-        if len(parts) == 2 and not all(map(_is_full_name, parts)):
-            first += 1
-        elif parts and all(map(_is_full_name, parts)):
-            last += 1
-    return first / max(1, first + last)
+    orders = [order for order in map(_has_surname_first, cells) if order is not None]
+    return 10 * sum(orders) // max(1, len(orders)) / 10  # In tenths, so that it can key a cache.
 
 
-def names_in(cell: str, share: float, alone: Container[str]) -> list[str]:
-    """`share` is the column's `surname_share`, and `alone` has its cells."""
+@lru_cache(4096)
+def _has_surname_first(cell: str) -> bool | None:
+    parts = _parts(cell)
+    if parts and all(map(_is_full_name, parts)):
+        return False
+    return True if len(parts) == 2 else None
+
+
+def names_in(cell: str, share: float, last_occurs_alone: bool = False) -> list[str]:
+    """`share` is the column's `surname_share`. What occurs alone there is no forename."""
     if "," not in cell:
         return [cell]
     joined = _CONJUNCTION.split(cell)
     if len(joined) > 1 and all("," in each for each in joined):  # As in BibTeX and APA.
-        return [name for each in joined for name in names_in(each, 1, ())]
+        return [name for each in joined for name in names_in(each, 1)]
     parts = _parts(cell)
-    pairs = list(zip(parts[::2], parts[1::2], strict=False))
-    if len(parts) > 2 and share <= 2 / 3:
+    if last_occurs_alone or len(parts) % 2 or (len(parts) > 2 and share <= 2 / 3):
         return list(parts)
-    if len(parts) % 2 == 0 and all(_is_one_name(*pair, share, alone) for pair in pairs):
+    pairs = list(zip(parts[::2], parts[1::2], strict=True))
+    if all(_is_one_name(*pair, share) for pair in pairs):
         return [", ".join(pair) for pair in pairs]
     return list(parts)
 
@@ -50,6 +52,7 @@ def _parts(cell: str) -> tuple[str, ...]:
     return tuple(parts)
 
 
+@lru_cache(4096)
 def _is_full_name(part: str) -> bool:
     words = part.partition(",")[0].split()
     if _HAN_OR_HANGUL.match(part):
@@ -57,8 +60,8 @@ def _is_full_name(part: str) -> bool:
     return len(words) > 1 and not _INITIALS.fullmatch(words[-1])
 
 
-def _is_one_name(surname: str, forename: str, share: float, alone: Container[str]) -> bool:
-    if len(surname) == 1 or forename in alone or "," in surname or _HAN_OR_HANGUL.match(surname):
+def _is_one_name(surname: str, forename: str, share: float) -> bool:
+    if len(surname) == 1 or "," in surname or _HAN_OR_HANGUL.match(surname):
         return False
     if _INITIALS.fullmatch(forename.rpartition(" ")[2]):
         return True

@@ -4,13 +4,22 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from unalike.catalog.labels import NO_LABEL, WHOLE, Split, split_labels
+from unalike.catalog.labels import (
+    BRACKETED,
+    NO_LABEL,
+    PLAIN_FORMS,
+    WHOLE,
+    Split,
+    marks_in,
+    split_labels,
+)
 from unalike.errors import UnalikeError, a_few
 from unalike.tables import Table
 from unalike.tables.roles import spelling
 
 _IN_WORDS = {"none": WHOLE, "space": " ", "tab": "\t"}
 _GLUE = "\x1f"
+_EXAMPLES = 1000
 
 
 class Separators:
@@ -53,15 +62,33 @@ def read_labels(
     if isinstance(table.frame[role].dtype, pl.List | pl.Array):
         return _from_lists(table, role)
     cells = table.texts(role).fill_null("")
-    distinct = cells.unique(maintain_order=True).to_list()
-    split = split_labels(distinct, role, default if named is None else named)
-    header = table.headers.get(role, role)
-    if note := _described(split, header, was_asked=named is not None):
+    separator = default if named is None else named
+    if separator is None and role.lower() != "authors" and not cells.str.contains(BRACKETED).any():
+        lists, split = _split_by_polars(cells)
+    else:
+        lists, split = _split_each(cells, role, separator)
+    if note := _described(split, table.headers.get(role, role), was_asked=named is not None):
         separators.notes.append(note)
+    return lists
+
+
+def _split_by_polars(cells: pl.Series) -> tuple[pl.Series, Split]:
+    """The usual case, three times as fast. The `Split` has only the first cells."""
+    plain = cells.str.replace_many(PLAIN_FORMS)
+    marks = list(marks_in(plain.unique().to_list()))
+    glued = plain.str.replace_many(marks, [_GLUE] * len(marks)) if marks else plain
+    lists = _tidied(glued.str.split(_GLUE))
+    examples = zip(cells.head(_EXAMPLES), lists.head(_EXAMPLES).to_list(), strict=True)
+    return lists, Split({cell: tuple(labels) for cell, labels in examples}, marks)
+
+
+def _split_each(cells: pl.Series, role: str, separator: str | None) -> tuple[pl.Series, Split]:
+    distinct = cells.unique(maintain_order=True).to_list()
+    split = split_labels(distinct, role, separator)
     # Polars splits text far sooner than it takes Python's lists.
     glued = [_GLUE.join(split.labels[cell]) or None for cell in distinct]
     lists = cells.replace_strict(distinct, glued, return_dtype=pl.String).str.split(_GLUE)
-    return lists.fill_null([])
+    return lists.fill_null([]), split
 
 
 def _from_lists(table: Table, role: str) -> pl.Series:
@@ -71,6 +98,10 @@ def _from_lists(table: Table, role: str) -> pl.Series:
         lists = lists.list.eval(pl.element().struct.field("name"))
     elif inner.is_nested():
         raise UnalikeError(f"{table.name}: {table.header(role)} must hold lists of names.")
+    return _tidied(lists)
+
+
+def _tidied(lists: pl.Series) -> pl.Series:
     label = pl.element().str.normalize("NFC").str.strip_chars()
     labels = label.filter(~label.str.to_lowercase().is_in(list(NO_LABEL)))
     return lists.cast(pl.List(pl.String)).list.eval(labels).fill_null([])
