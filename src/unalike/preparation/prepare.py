@@ -217,7 +217,7 @@ def _report_items_without_details(dataset: Dataset) -> None:
 
 
 def _report_columns_without_a_role(dataset: Dataset) -> None:
-    others = [name for name in dataset.items.columns if name not in ROLES]
+    others = [name for name in dataset.items.columns if name not in (*ROLES, "authors")]
     free = [role for role in ITEM_ROLES if role not in dataset.items]
     if others and free:
         dataset.report.append(
