@@ -62,8 +62,7 @@ def test_the_modules_are_those_of_the_extra(extra, installed):
     assert checked == declared - {"unalike"}
 
 
-def test_what_needs_the_app_names_the_install_command(on_the_base, write):
-    write("items.xlsx", b"PK\x03\x04")
+def test_what_needs_the_app_names_the_install_command(on_the_base):
     more = {
         "new": "--catalog films",
         "export": "--out results",
@@ -73,7 +72,6 @@ def test_what_needs_the_app_names_the_install_command(on_the_base, write):
     names = [command.callback.__name__ for command in studies.app.registered_commands]
     lines = [f"study {name} folder {more.get(name, '')}" for name in names]
     lines += ["explore films", "sweep films --out a.html", "prestudy films --files paper"]
-    lines += ["prepare --items items.xlsx --out made"]
     endings = outcomes(on_the_base, lines)
     assert {line: end for line, end in endings.items() if INSTALL not in str(end)} == {}
 

@@ -8,7 +8,6 @@ from unalike.errors import UnalikeError
 MODULES = {
     "app": (
         "django",
-        "fastexcel",
         "granian",
         "jinja2",
         "markdown_it",

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from unalike.errors import UnalikeError
 from unalike.runtime.files import PathLike, staged
-from unalike.tables.delimited import decode
+from unalike.tables.decoding import decode
 from unalike.tables.unpacking import read_settings
 
 FORMAT = 1

@@ -25,7 +25,7 @@ from unalike.study.steps.base import Step
 from unalike.study.visit.lists import ListMaker
 from unalike.study.visit.own.function import SECONDS
 from unalike.study.visit.recommenders import Recommenders
-from unalike.tables.delimited import decode
+from unalike.tables.decoding import decode
 from unalike.tables.unpacking import read_settings
 
 FORMAT = 1

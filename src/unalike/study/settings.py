@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from unalike.errors import UnalikeError, check_choice
-from unalike.tables.delimited import decode
+from unalike.tables.decoding import decode
 from unalike.tables.unpacking import read_settings
 
 Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,59}$")]

@@ -1,88 +1,164 @@
-"""Reads delimited text into a grid of strings."""
+"""Reads delimited text into grids of strings."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
-from itertools import islice
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import NamedTuple
 
-import charset_normalizer
 import polars as pl
 
 from unalike.errors import UnalikeError
+from unalike.tables.grid import HEADER_SEARCH_ROWS, Grid, Header, positions
+from unalike.tables.quotes import UnclosedQuoteError, requoted
 
-IsHeader = Callable[[Sequence[object]], bool]
-
-HEADER_SEARCH_ROWS = 50
-_DELIMITERS = ",;\t|"
-
-
-def decode(raw: bytes, name: str) -> str:
-    """The text of a file, with LF line ends."""
-    text = str(decoded(raw, name))
-    return re.sub("\r+\n|\r", "\n", text) if "\r" in text else text
+_COLONS = "\x1f"  # Stands for "::", since the parsers take a delimiter of one character.
+_IN_HEADERS = f"\t,;|{_COLONS}"  # Where the sniffer finds several, it takes the first.
+_IN_VALUES = f"{_COLONS}\t;,|"
+_SAMPLE_LINES = 2 * HEADER_SEARCH_ROWS
 
 
-def decoded(raw: bytes, name: str) -> charset_normalizer.CharsetMatch:
-    # The threshold is off: a table of ids looks like noise, and must still be decoded.
-    match = charset_normalizer.from_bytes(
-        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in str(match):
-        raise UnalikeError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
-        )
-    return match
+class _Layout(NamedTuple):
+    delimiter: str
+    is_padded: bool  # With a space after each delimiter.
+    headers: list[str]
+    lines_above: int  # The values.
+    rows_above: int
 
 
-def cells_of(line: str) -> list[str]:
-    """Roughly, for finding the header before the delimiter is known."""
-    return re.split(f"[{_DELIMITERS}]", line)
+def read_delimited(pieces: Iterator[str], name: str, header: Header) -> Iterator[Grid]:
+    """A grid for each piece of whole lines, and at least one."""
+    text = ""
+    for piece in pieces:
+        text += piece
+        if len(_first_lines(text)) == _SAMPLE_LINES:
+            break
+    lines = _first_lines(text)
+    layout = _layout(lines, name, header)
+    text = text[sum(map(len, lines[: layout.lines_above])) :]
+    row = layout.rows_above + 1
+    rest = ""
+    for piece in chain([text], pieces):
+        cells, rest = _cells(rest + piece, layout, name, row, is_last=False)
+        yield Grid(name, cells, layout.headers, row)
+        row += len(cells)
+    if rest:
+        yield Grid(name, _cells(rest, layout, name, row, is_last=True)[0], layout.headers, row)
 
 
-def read_delimited(
-    text: str, name: str, is_header: IsHeader, rows_before: int = 0
-) -> tuple[pl.DataFrame, int]:
-    """The rows from the header on, and the header's row number."""
-    lines = [line[0] for line in islice(re.finditer(".*\n?", text), HEADER_SEARCH_ROWS)]
-    filled = [number for number, line in enumerate(lines) if line.strip()]
+def _first_lines(text: str) -> list[str]:
+    return [line[0] for line in islice(re.finditer(".*\n|.+", text), _SAMPLE_LINES)]
+
+
+def _layout(lines: list[str], name: str, header: Header) -> _Layout:
+    filled = [number for number, line in enumerate(lines[:HEADER_SEARCH_ROWS]) if line.strip()]
     if not filled:
         raise UnalikeError(f"{name} is empty.")
-    headers = (number for number in filled if is_header(cells_of(lines[number])))
-    skipped = next(headers, filled[0])
+    start, delimiter, is_padded, is_found = _start(lines, filled, header)
+    sample = [_with_one_delimiter(line, delimiter) for line in lines[start:]]
+    if delimiter == " ":
+        sample[0] = sample[0].lstrip("#% ")
+    reader = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
     try:
-        dialect = csv.Sniffer().sniff(lines[skipped], _DELIMITERS)
+        first = next(reader, [""])
+        header_lines = reader.line_num
+        rows = [row for row in islice(reader, HEADER_SEARCH_ROWS) if row]
+    except csv.Error:  # A value too long for the parser's default.
+        first, header_lines, rows = sample[0].split(delimiter), 1, []
+    if not is_found and header.is_absent([first, *rows]):
+        width = max(len(first), sample[0].count(delimiter) + 1 if header_lines > 1 else 0)
+        return _Layout(delimiter, is_padded, positions(width), start, start)
+    headers = [cell.strip() for cell in first]
+    # Unquoted and between commas, one value too many is more likely a decimal comma.
+    as_r_writes = delimiter != "," or all(line.startswith('"') for line in sample[:2])
+    if as_r_writes and _have_row_names(rows, len(headers)):
+        headers.insert(0, "")
+    return _Layout(delimiter, is_padded, headers, start + header_lines, start + 1)
+
+
+def _start(lines: list[str], filled: list[int], header: Header) -> tuple[int, str, bool, bool]:
+    """The table's first line, its delimiter, whether that is padded, and whether it is a header."""
+    for number in filled:
+        if header.test(re.split("[,;\t|]|::", lines[number])):
+            delimiter, is_padded = _sniff(lines[number], _IN_HEADERS) or (",", False)
+            return number, delimiter, is_padded, True
+    for number in filled:
+        if header.test(lines[number].split()) and not _sniff(lines[number], _IN_HEADERS):
+            return number, " ", False, True
+    start = next((number for number in filled if lines[number][0] not in "#%"), filled[0])
+    sample = re.sub('"[^"\n]*"', "x", "".join(lines[start : start + 20]))
+    sniffed = _sniff(sample, _IN_VALUES) or _sniff(lines[start], _IN_VALUES)
+    delimiter, is_padded = sniffed or (" " if header.by_position else ",", False)
+    return start, delimiter, is_padded, False
+
+
+def _sniff(sample: str, delimiters: str) -> tuple[str, bool] | None:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(delimiters)
+    try:
+        dialect = sniffer.sniff(sample.replace("::", _COLONS), delimiters)
     except csv.Error:  # A single column has no delimiter to find.
-        dialect = csv.excel
-    text = text[sum(map(len, lines[:skipped])) :]
-    header_row = skipped + 1
-    if not dialect.skipinitialspace:
-        try:
-            grid = pl.read_csv(
-                text.encode(), separator=dialect.delimiter, has_header=False, infer_schema=False
-            )
-        except pl.exceptions.ComputeError:
-            pass
-        else:
-            return grid, header_row
-    return _read_row_by_row(text, name, dialect.delimiter, rows_before + header_row), header_row
+        return None
+    return dialect.delimiter, dialect.skipinitialspace
 
 
-def _read_row_by_row(text: str, name: str, delimiter: str, header_row: int) -> pl.DataFrame:
-    """Slower than polars, but it takes what people type, such as 12" single, or names the row."""
-    rows: list[list[str]] = []
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+def _have_row_names(rows: list[list[str]], n_headers: int) -> bool:
+    """R writes a distinct name before each row, and no header above those."""
+    is_one_wider = all(len(row) == n_headers + 1 for row in rows)
+    are_distinct = len({row[0] for row in rows}) == len(rows)
+    return is_one_wider and are_distinct and any(row[-1].strip() for row in rows)
+
+
+def _with_one_delimiter(text: str, delimiter: str) -> str:
+    if delimiter == _COLONS:
+        return text.replace("::", _COLONS)
+    if delimiter == " ":
+        trimmed = pl.Series([text]).str.replace_all(r"(?m)^ +| +$", "")
+        return str(trimmed.str.replace_all(r'("[^"\n]*")|( ) +', "${1}${2}").item())
+    return text
+
+
+def _cells(
+    text: str, layout: _Layout, name: str, first_row: int, is_last: bool
+) -> tuple[pl.DataFrame, str]:
+    """The cells of the whole rows, and the text that is left."""
+    delimiter, width = layout.delimiter, len(layout.headers)
     try:
-        for row in reader:
-            width = len(rows[0]) if rows else len(row)
+        text, rest = requoted(_with_one_delimiter(text, delimiter), delimiter, width, is_last)
+    except UnclosedQuoteError as error:
+        raise UnalikeError(
+            f"{name}, row {first_row + error.args[0]}: a quoted value does not end properly. Put "
+            "quotes around the whole value, and double those within it."
+        ) from None
+    cells = None
+    with suppress(pl.exceptions.ComputeError):
+        headed = (delimiter.join(positions(width)) + "\n" + text).encode()
+        cells = pl.read_csv(headed, separator=delimiter, infer_schema=False)
+    if cells is None:
+        cells = _read_row_by_row(text, name, delimiter, width, first_row)
+    if layout.is_padded:
+        cells = cells.select(pl.all().str.strip_chars_start(" "))
+    if delimiter == _COLONS:
+        cells = cells.select(pl.all().str.replace_all(_COLONS, "::", literal=True))
+    return cells, rest
+
+
+def _read_row_by_row(
+    text: str, name: str, delimiter: str, width: int, first_row: int
+) -> pl.DataFrame:
+    """Slower than polars, but it takes delimiters that end a row, or names the row at fault."""
+    rows: list[list[str | None]] = []
+    try:
+        for row in csv.reader(io.StringIO(text), delimiter=delimiter):
             if any(cell.strip() for cell in row[width:]):
                 raise UnalikeError(
-                    f"{name}, row {header_row + len(rows)}: {len(row)} values under {width} "
-                    f"headers. Put quotes around any value with a {delimiter!r} in it."
+                    f"{name}, row {first_row + len(rows)}: {len(row)} values under {width} headers."
+                    f" Put quotes around any value with a {delimiter.replace(_COLONS, '::')!r} in "
+                    "it."
                 )
-            rows.append((row + [""] * width)[:width])
+            rows.append([cell or None for cell in (row + [""] * width)[:width]])
     except csv.Error as error:
-        raise UnalikeError(
-            f"{name}, row {header_row + len(rows)}: a quoted value does not end properly ({error})."
-        ) from error
-    return pl.DataFrame(rows, orient="row")
+        raise UnalikeError(f"{name}, row {first_row + len(rows)}: {error}.") from error
+    return pl.DataFrame(rows, dict.fromkeys(positions(width), pl.String), orient="row")

@@ -10,6 +10,7 @@ import polars as pl
 
 from unalike.runtime.arrays import Array
 from unalike.tables.frames import to_polars
+from unalike.tables.grid import CONVERSION_ERRORS, as_text
 from unalike.tables.roles import spelling
 
 _SAVED_INDEXES = ("", "Unnamed: 0", "__index_level_0__")
@@ -44,7 +45,7 @@ class Others:
             cells = column.to_native().tolist()
             if any(isinstance(cell, list | tuple | np.ndarray) for cell in cells[:1000]):
                 return pl.Series(name, cells, pl.Object)  # Vectors are best left as they are.
-        series = to_polars(column).alias(name)
+        series = to_polars_or_text(column).alias(name)
         if column.dtype == nw.Categorical or isinstance(column.dtype, nw.Enum):
             return series.cast(pl.String).cast(pl.Categorical)
         return series
@@ -61,6 +62,14 @@ class Others:
             else:
                 picked[name] = column.to_polars().gather(pl.Series(rows).replace(-1, None))
         return picked
+
+
+def to_polars_or_text(column: nw.Series[Any]) -> pl.Series:
+    """A column with no role may hold anything."""
+    try:
+        return to_polars(column)
+    except CONVERSION_ERRORS:
+        return as_text("", column.to_list())
 
 
 def _pandas_rows(column: Any, rows: Array) -> Any:

@@ -1,13 +1,10 @@
 """Reads a file that may be larger than memory, in parts that each hold whole users."""
 
-import gzip
-import io
 import math
 import os
 import tempfile
-import zlib
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import narwhals as nw
@@ -15,24 +12,20 @@ import polars as pl
 
 from unalike.errors import UnalikeError
 from unalike.runtime.progress import task
-from unalike.tables import reading
-from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader, cells_of, decoded, read_delimited
+from unalike.tables.formats import COLUMNAR_DAMAGE, Batches, parts_of, read_batches, scan_parquet
+from unalike.tables.grid import Grid, Header, clashing, stacked
 from unalike.tables.others import Others
-from unalike.tables.reading import Grid, TableSource, read_table
+from unalike.tables.reading import TableSource, read_table
 from unalike.tables.roles import Columns
 from unalike.tables.table import Table
-from unalike.tables.unpacking import check_compression_ratio
+from unalike.tables.unpacking import opened
 
 ROW_NUMBER = "row number"
 BATCH_ROWS = 5_000_000
 BATCH_CHARACTERS = 48_000_000
 _OTHER = "other "  # Before the name of a column that has no role.
 _PART_BYTES = 2**28
-_LONGEST_LINE = 1_000_000
-_MOST_LINES_IN_A_VALUE = 10_000
-_GZIP_RATIO = 5  # About how many times smaller gzip makes a table.
-
-Batches = Iterator[tuple[Grid, float]]  # Each with the share of the file that has been read.
+_USUAL_RATIO = 5  # About how many times smaller compression makes a table.
 
 
 def read_by_user(
@@ -48,7 +41,15 @@ def read_by_user(
     """
     batches = None
     if isinstance(source, str | os.PathLike):
-        batches = _batches(Path(source), columns.header_test(required))
+        batches = _batches(Path(source), columns.header(required))
+    if batches is not None:
+        batches = (batch for batch in batches if len(batch[0].cells))
+        first = next(batches, None)
+        if first and first[0].is_batch:
+            batches = chain([first], batches)
+        else:
+            source, batches = first[0] if first else source, None
+        del first
     if batches is None:
         yield read_table(source, what, required, columns=columns, of_lists=True)
         return
@@ -57,6 +58,7 @@ def read_by_user(
         rows = 0
         progress = 0
         schemas = []
+        is_typed = scan_parquet(Path(source)) is not None
         with task(f"Sorting {Path(source).name} by user", 1000) as advance:
             for number, (grid, share) in enumerate(batches):
                 table = read_table(grid, what, required, columns=columns, of_lists=True)
@@ -70,7 +72,7 @@ def read_by_user(
                     by_size = batch.estimated_size() / share / _PART_BYTES
                     n_parts = max(1, math.ceil(max(expected_rows / (BATCH_ROWS / 2), by_size)))
                 # Text is hashed, since one batch may have as an integer what another has as text.
-                users = pl.col("user_id").cast(pl.String) if grid.is_text else pl.col("user_id")
+                users = pl.col("user_id") if is_typed else pl.col("user_id").cast(pl.String)
                 batch = batch.with_columns(
                     pl.int_range(rows, rows + len(batch)).alias(ROW_NUMBER),
                     part=users.hash() % n_parts,
@@ -80,15 +82,16 @@ def read_by_user(
                 rows += len(batch)
                 advance(round(1000 * share) - progress)
                 progress = round(1000 * share)
-        empty = pl.concat(schemas, how="diagonal_relaxed")
-        name, headers = table.name, table.headers
+        texts = clashing(schemas)
+        empty = stacked(schemas, texts)
+        name, headers = str(source), table.headers
         are_text = others.are_text
         del grid, table, batch, others
         with task("Working through the users", n_parts) as advance:
             for part in range(n_parts):
                 files = sorted(Path(scratch).glob(f"{part}-*"))
                 frames = (pl.read_ipc(file.read_bytes()) for file in files)
-                frame = pl.concat([empty, *frames], how="diagonal_relaxed", rechunk=True)
+                frame = stacked([empty, *frames], texts).rechunk()
                 yield _part(name, frame, headers, are_text)
                 advance(1)
 
@@ -108,24 +111,21 @@ def _write_parts(batch: pl.DataFrame, folder: Path, batch_number: int) -> None:
         rows.write_ipc(folder / f"{part}-{batch_number:09}", compression="lz4")
 
 
-def _batches(path: Path, is_header: IsHeader) -> Batches | None:
+def _batches(path: Path, header: Header) -> Batches | None:
     """None for a file that is best read at once, or that has a fault which reading will name."""
-    suffix = reading.format_of(path)
-    packed = path.name.lower().endswith(".gz")
-    if path.is_dir() or (suffix in reading.PARQUET and not packed):
-        files = reading.parquet_parts(path) if path.is_dir() else [path]
+    parts = parts_of(path)
+    if not parts[0].is_file():
+        return None
+    if (scan := scan_parquet(path)) is not None:
         try:
-            scan = pl.scan_parquet(files, glob=False, hive_partitioning=path.is_dir())
             rows = scan.select(pl.len()).collect().item()
-        except (OSError, pl.exceptions.PolarsError):
+        except COLUMNAR_DAMAGE:
             return None
         return _parquet_batches(scan, rows, str(path)) if rows > BATCH_ROWS else None
-    large = (
-        path.is_file() and path.stat().st_size * (_GZIP_RATIO if packed else 1) > BATCH_CHARACTERS
-    )
-    if large and suffix in (*reading.DELIMITED, ".jsonl", ".ndjson"):
-        return _text_batches(path, packed, is_header if suffix in reading.DELIMITED else None)
-    return None
+    with opened(parts[0]) as content:
+        size = sum(part.stat().st_size for part in parts)
+        size *= _USUAL_RATIO if content.is_packed else 1
+    return read_batches(path, header, BATCH_CHARACTERS) if size > BATCH_CHARACTERS else None
 
 
 def _parquet_batches(scan: pl.LazyFrame, rows: int, name: str) -> Batches:
@@ -133,72 +133,6 @@ def _parquet_batches(scan: pl.LazyFrame, rows: int, name: str) -> Batches:
     for start in range(0, rows, size):
         try:
             frame = scan.slice(start, size).collect()
-        except (OSError, pl.exceptions.PolarsError) as error:
+        except COLUMNAR_DAMAGE as error:
             raise UnalikeError(f"{name} is not a whole Parquet file.") from error
-        yield Grid(name, frame, None, start), (start + len(frame)) / rows
-
-
-def _text_batches(path: Path, packed: bool, is_header: IsHeader | None) -> Batches:
-    name = str(path)
-    size = path.stat().st_size
-    rows = 0
-    try:
-        with path.open("rb") as raw:
-            binary = gzip.GzipFile(fileobj=raw) if packed else raw
-            encoding = decoded(_whole_lines(binary.read(2**20)), name).encoding
-            binary.seek(0)
-            text = io.TextIOWrapper(
-                binary, "utf-8-sig" if encoding in ("utf_8", "ascii") else encoding
-            )
-            lines = iter(lambda: _line(text, name), "")
-            opening = list(islice(lines, HEADER_SEARCH_ROWS))
-            head = []
-            if is_header:  # Every batch gets the lines down to the header.
-                found = (n for n, line in enumerate(opening) if is_header(cells_of(line)))
-                head = opening[: next(found, 0) + 1]
-            pieces = iter(lambda: text.read(BATCH_CHARACTERS) + _line(text, name), "")
-            first = "".join(opening[len(head) :]) + next(pieces, "")
-            for piece in chain([first], pieces):
-                check_compression_ratio(name, raw.tell(), binary.tell())
-                if is_header:
-                    whole_rows = "".join([*head, piece, *_rest_of_quoted_value(piece, lines)])
-                    frame, header_row = read_delimited(whole_rows, name, is_header, rows)
-                    grid = Grid(name, frame, header_row, rows)
-                else:
-                    grid = Grid(name, reading.read_json(piece, name, rows), None, rows)
-                rows += len(grid.cells) - bool(is_header)
-                yield grid._replace(is_text=True), raw.tell() / size
-    except UnicodeError as error:
-        raise UnalikeError(
-            f"{name} changes its encoding after row {rows:,}. Save it as UTF-8."
-        ) from error
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UnalikeError(f"Cannot read {name}: {error}.") from error
-
-
-def _rest_of_quoted_value(piece: str, lines: Iterator[str]) -> Iterator[str]:
-    """The further lines that close a quoted value, where the piece ends within one."""
-    quotes = piece.count('"')
-    if quotes % 2 == 0:
-        return
-    for line in islice(lines, _MOST_LINES_IN_A_VALUE):
-        yield line
-        quotes += line.count('"')
-        if quotes % 2 == 0:
-            return
-
-
-def _line(text: io.TextIOBase, name: str) -> str:
-    line = text.readline(_LONGEST_LINE)
-    if len(line) == _LONGEST_LINE:
-        raise UnalikeError(
-            f"{name} has a line of {_LONGEST_LINE:,} characters or more, which is the limit."
-        )
-    return line
-
-
-def _whole_lines(start: bytes) -> bytes:
-    """Not cut within a character. UTF-16, which has zero bytes, was cut at an even place."""
-    if b"\0" in start or b"\n" not in start:
-        return start
-    return start[: start.rfind(b"\n") + 1]
+        yield Grid(name, frame, None, start + 1, is_batch=True), (start + len(frame)) / rows

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from unalike.errors import UnalikeError, a_few, check_choice
+from unalike.tables.grid import Header, has_number
 from unalike.tables.numerals import DECIMAL_MARKS
 
 _THINGS = ("item", "movie", "film", "book", "product", "article", "track", "song", "game", "doc")
@@ -61,8 +62,9 @@ ROLES: dict[str, Sequence[Sequence[str]]] = {
 
 
 def spelling(header: object) -> str:
-    """A header without its case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(header)).casefold())
+    """A header without its case, spaces or punctuation, or a type such as RecBole's :token."""
+    folded = unicodedata.normalize("NFKC", str(header)).casefold()
+    return re.sub(r":(token|float)(_seq)?\W*$|[\W_]", "", folded)
 
 
 def _is_id(header: str) -> bool:
@@ -106,10 +108,31 @@ class Columns:
         usual = (name for group in ROLES[role] for name in group)
         return {*usual, *map(spelling, self._named.get(role, ()))}
 
-    def header_test(self, required: Iterable[str]) -> Callable[[Sequence[object]], bool]:
-        """Whether a row of cells names every required role."""
+    def header(self, required: Sequence[str]) -> Header:
+        """A header is a row of cells that names every required role."""
         wanted = [self.spellings(role) for role in required]
-        return lambda cells: all(spellings & set(map(spelling, cells)) for spellings in wanted)
+        numbered = {role for role, names in self._named.items() if any(map(str.isdecimal, names))}
+        by_position = bool(required) and numbered.issuperset(required)
+        from_zero = any("0" in names for names in self._named.values())
+
+        def test(cells: Sequence[object]) -> bool:
+            spelt = list(map(spelling, cells))
+            if by_position and has_number(cells):  # Values, unless pandas numbered the columns.
+                numbers = spelt if from_zero and spelt[0] else spelt[1:]
+                is_counting = numbers == list(map(str, range(len(numbers))))
+                words = {cell for cell in spelt if not cell.isdecimal()}
+                is_named = all(names & words for names in wanted)
+                is_pandas = is_counting and (from_zero or not spelt[0])
+                return is_pandas or (is_named and len(required) > 1)
+            return all(spellings & set(spelt) for spellings in wanted)
+
+        return Header(test, by_position and not from_zero)
+
+    def _names_for(self, role: str, roles: Sequence[str]) -> list[str]:
+        """Of positions meant for different tables, those that no other role here has come first."""
+        others = {name for other in roles if other != role for name in self._named.get(other, ())}
+        names = self._named.get(role, ())
+        return sorted(names, key=lambda name: name.isdecimal() and name in others)
 
     def assign(self, headers: Sequence[str], roles: Iterable[str], table: str) -> dict[str, int]:
         """The position of each role's column, for the roles that the table has."""
@@ -130,7 +153,7 @@ class Columns:
 
         roles = [role for role in roles if role not in self._off]
         for role in roles:
-            for wanted in self._named.get(role, ()):
+            for wanted in self._names_for(role, roles):
                 exact = [place for place, header in enumerate(headers) if header == wanted]
                 plain = spelling(wanted)
                 alike = [place for place, name in enumerate(spelt) if name and name == plain]
@@ -138,6 +161,13 @@ class Columns:
                     self._used.add((role, wanted))
                     if role not in found:
                         take(role, exact or alike)
+        for place in found.values():
+            sharing = [role for role in found if found[role] == place]
+            if len(sharing) > 1 and headers[place].isdecimal():
+                raise UnalikeError(
+                    f"{table}: column {headers[place]} is named as {' and '.join(sharing)}. Give "
+                    "each its own position in `columns`, or add a header to the file."
+                )
         for role in roles:
             for group in ROLES[role]:
                 if role not in found:

@@ -8,6 +8,7 @@ import polars as pl
 
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.runtime.progress import notices
+from unalike.tables.grid import Header
 from unalike.tables.reading import TableSource, open_table
 from unalike.tables.roles import spelling
 
@@ -34,7 +35,7 @@ class Survey:
         def every_column(headers: list[str], _: str) -> dict[str, int]:
             return {str(place): place for place in range(len(headers))}
 
-        self.table = open_table(source, "answers", is_header, every_column).with_rows()
+        self.table = open_table(source, "answers", Header(is_header), every_column).with_rows()
         self._wording: dict[str, str] = {}
         self._drop_qualtrics_rows()
 

@@ -83,7 +83,8 @@ class Table:
             return self._unrounded(role, ids.cast(pl.Int64))
         if not self.is_text:
             return self._unrounded(role, ids) if not ids.dtype.is_integer() else ids
-        if (repeated := ids == self.headers[role]).any():
+        is_named = not self.headers[role].isdecimal()  # A position is also a likely id.
+        if is_named and (repeated := ids == self.headers[role]).any():
             self.refuse(role, repeated, "repeats the header. Remove that row")
         if ids.str.contains(".0", literal=True).any():
             whole = ids.str.strip_suffix(".0").str.strip_suffix(".00")

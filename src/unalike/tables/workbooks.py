@@ -1,54 +1,102 @@
-"""Reads an xlsx workbook into a grid of strings."""
+"""Reads an Excel or OpenDocument workbook into a grid of strings."""
 
 import fnmatch
 import io
 import re
 import zipfile
 import zlib
+from xml.etree import ElementTree
 
 import polars as pl
 
 from unalike.errors import UnalikeError, a_few
-from unalike.extras import require_extra
-from unalike.tables.delimited import HEADER_SEARCH_ROWS, IsHeader
-from unalike.tables.unpacking import check_compression_ratio
+from unalike.tables.grid import HEADER_SEARCH_ROWS, Grid, Header, positions
+from unalike.tables.unpacking import ZIP, check_compression_ratio
 
+WORKBOOK_STARTS = (ZIP, b"\xd0\xcf\x11\xe0")  # The second is that of xls.
 _MOST_EMPTY_CELLS = 20_000_000
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
-def read_workbook(raw: bytes, name: str, is_header: IsHeader) -> tuple[pl.DataFrame, int]:
+def read_workbook(raw: bytes, name: str, header: Header) -> Grid:
     """The one sheet that has the headers."""
-    require_extra("app", "Reading an xlsx workbook")
-    import fastexcel
-
-    try:
-        packed = zipfile.ZipFile(io.BytesIO(raw))
-        check_compression_ratio(
-            name, len(raw), sum(member.file_size for member in packed.infolist())
-        )
-        for part in fnmatch.filter(packed.namelist(), "xl/worksheets/*.xml"):
-            _check_span(packed.read(part), name)
-        book = fastexcel.read_excel(raw)
-        sheets = {
-            title: book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for title in book.sheet_names
-        }
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
-        raise UnalikeError(f"{name} is not a whole xlsx workbook.") from error
+    sheets = {title: cells for title, cells in _sheets(raw, name).items() if len(cells)}
+    if not sheets:
+        raise UnalikeError(f"{name} is empty.")
     found = {}
-    for title, grid in sheets.items():
-        for skipped, row in enumerate(grid.head(HEADER_SEARCH_ROWS).iter_rows()):
-            if is_header(row):
-                found[title] = grid[skipped:], skipped + 1
+    for title, cells in sheets.items():
+        for skipped, row in enumerate(cells.head(HEADER_SEARCH_ROWS).iter_rows()):
+            if header.test(row):
+                found[title] = _below(name, cells, skipped)
                 break
+    if not found:
+        for title, cells in sheets.items():
+            if header.is_absent(cells.head(2).rows()):
+                found[title] = Grid(name, cells, positions(cells.width))
     if len(found) > 1:
         raise UnalikeError(f"{name}: the sheets {a_few(found)} could each be meant. Keep one.")
     if found:
         return next(iter(found.values()))
-    for grid in sheets.values():  # So that the error can say which headers there are.
-        if len(grid):
-            return grid, 1
-    raise UnalikeError(f"{name} is empty.")
+    return _below(name, next(iter(sheets.values())), 0)  # The error will list its headers.
+
+
+def _below(name: str, cells: pl.DataFrame, header_index: int) -> Grid:
+    headers = [(cell or "").strip() for cell in cells.row(header_index)]
+    return Grid(name, cells[header_index + 1 :], headers, header_index + 2)
+
+
+def _sheets(raw: bytes, name: str) -> dict[str, pl.DataFrame]:
+    import fastexcel
+
+    damage = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError)
+    try:
+        if raw.startswith(ZIP):
+            _check_size(raw, name)
+        book = fastexcel.read_excel(raw)
+        return {
+            title: book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for title in book.sheet_names
+        }
+    except (fastexcel.FastExcelError, *damage) as error:
+        raise UnalikeError(f"{name} is not a whole workbook, or has a password.") from error
+
+
+def _check_size(raw: bytes, name: str) -> None:
+    packed = zipfile.ZipFile(io.BytesIO(raw))
+    check_compression_ratio(name, len(raw), sum(member.file_size for member in packed.infolist()))
+    for part in fnmatch.filter(packed.namelist(), "xl/worksheets/*.xml"):
+        _check_span(packed.read(part), name)
+    if "content.xml" in packed.namelist():
+        _check_repeats(packed.read("content.xml"), name)
+
+
+def _check_repeats(content: bytes, name: str) -> None:
+    """OpenDocument stores a run of like cells or rows once, and the reader lays them all out."""
+    row = column = width = height = stored = 0
+    is_filled = False
+    for _, element in ElementTree.iterparse(io.BytesIO(content)):
+        kind = element.tag.removeprefix(_ODS)
+        if kind in ("table-cell", "covered-table-cell"):
+            column += _repeats(element, "columns")
+            if len(element) or any(key.endswith("value-type") for key in element.attrib):
+                is_filled, width, stored = True, max(width, column), stored + 1
+        elif kind == "table-row":
+            row += _repeats(element, "rows")
+            height = row if is_filled else height
+            column, is_filled = 0, False
+            element.clear()
+        elif kind == "table":
+            if width * height - stored > _MOST_EMPTY_CELLS:
+                raise UnalikeError(
+                    f"{name} has values as far as column {width:,} and row {height:,}, with over "
+                    f"{_MOST_EMPTY_CELLS:,} empty or repeated cells between. Delete the stray ones."
+                )
+            row = width = height = stored = 0
+
+
+def _repeats(element: ElementTree.Element, of: str) -> int:
+    count = element.get(f"{_ODS}number-{of}-repeated", "")
+    return int(count) if count.isdecimal() else 1
 
 
 def _check_span(sheet: bytes, name: str) -> None:

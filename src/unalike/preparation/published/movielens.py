@@ -8,7 +8,7 @@ from unalike.preparation.interactions import read_ratings
 from unalike.preparation.items import item_columns, join_items, read_items
 from unalike.preparation.published.genome import read_genome
 from unalike.tables import Table, read_table
-from unalike.tables.delimited import decode
+from unalike.tables.decoding import decode
 from unalike.tables.unpacking import File, read_bytes
 
 _RATING_FIELDS = ["user_id", "item_id", "rating", "timestamp"]

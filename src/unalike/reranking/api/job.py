@@ -28,10 +28,9 @@ from unalike.runtime.arrays import Array
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
 from unalike.tables import Columns, TableSource
-from unalike.tables.reading import DELIMITED, PARQUET, format_of
+from unalike.tables.formats import is_named_as_a_table
 
 _CHUNK_ROWS = 100_000
-_TABLE_SUFFIXES = {*DELIMITED, *PARQUET, ".jsonl", ".ndjson", ".json", ".xlsx"} - {""}
 
 
 class Batch(NamedTuple):
@@ -183,7 +182,7 @@ def make_lists(
 def _is_table(pinned: Any, catalog: Catalog) -> bool:
     """A string is a file if it looks like one, and is no item of the catalog."""
     if isinstance(pinned, str):
-        is_file = format_of(Path(pinned)) in _TABLE_SUFFIXES or Path(pinned).is_dir()
+        is_file = is_named_as_a_table(pinned) or Path(pinned).is_dir()
         return is_file and bool(catalog.item_ids.find([pinned])[0] < 0)
     # A pandas column makes an attribute of each label in its index, so its type is asked.
     return isinstance(pinned, os.PathLike) or hasattr(type(pinned), "columns")

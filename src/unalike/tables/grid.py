@@ -1,0 +1,82 @@
+"""What every format is read into, and what a reader is told of the header."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+HEADER_SEARCH_ROWS = 50
+CONVERSION_ERRORS = (
+    TypeError,
+    ValueError,
+    OverflowError,
+    RuntimeError,
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+)
+_NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?\s*")
+
+IsHeader = Callable[[Sequence[object]], bool]
+
+
+class Grid(NamedTuple):
+    """A file's cells, or some of them."""
+
+    name: str
+    cells: pl.DataFrame
+    headers: list[str] | None = None  # Given where the cells are all text, of no type.
+    first_row: int = 1
+    is_batch: bool = False  # Then more of the file may follow.
+
+
+class Header(NamedTuple):
+    test: IsHeader
+    by_position: bool = False  # The user has numbered the columns, so there may be no header.
+
+    def is_absent(self, rows: Sequence[Sequence[object]]) -> bool:
+        """For the first rows, if none passes the test. Words above numbers are still a header."""
+        return self.by_position and (has_number(rows[0]) or not any(map(has_number, rows[1:2])))
+
+
+def has_number(cells: Iterable[object]) -> bool:
+    return any(_NUMBER.fullmatch(str(cell)) for cell in cells)
+
+
+def positions(width: int) -> list[str]:
+    """The headers of a table that has none."""
+    return [str(place + 1) for place in range(width)]
+
+
+def as_text(name: str, cells: Iterable[Any]) -> pl.Series:
+    """For a column whose cells have no type in common."""
+    texts = [
+        cell if cell is None or isinstance(cell, str) else json.dumps(cell, default=str)
+        for cell in cells
+    ]
+    return pl.Series(name, texts, pl.String)
+
+
+def clashing(frames: Sequence[pl.DataFrame]) -> set[str]:
+    """The columns for which these frames have no type in common."""
+    names = set()
+    for name in {name for frame in frames for name in frame.columns}:
+        columns = [frame.select(name).clear() for frame in frames if name in frame.columns]
+        try:
+            common = pl.concat(columns, how="vertical_relaxed").dtypes[0]
+        except pl.exceptions.PolarsError:
+            names.add(name)
+        else:  # Polars settles on text for lists and numbers, but cannot cast a list to it.
+            if common == pl.String and any(column.dtypes[0].is_nested() for column in columns):
+                names.add(name)
+    return names
+
+
+def stacked(frames: Sequence[pl.DataFrame], texts: set[str]) -> pl.DataFrame:
+    """One below another, with the columns `texts` as text."""
+    frames = [
+        frame.with_columns(as_text(name, frame[name].to_list()) for name in texts if name in frame)
+        for frame in frames
+    ]
+    return pl.concat(frames, how="diagonal_relaxed")
