@@ -30,7 +30,8 @@ def text_pieces(stream: IO[bytes], reopen: Opener, name: str, size: int = -1) ->
     has_mark = marked.name.startswith("utf")
     encoding = cache(lambda: _detect(reopen, name))  # Most large files are ASCII, and never ask.
     # Latin-1 keeps each byte as it is. Line ends are the same bytes in all that is detected.
-    text = io.TextIOWrapper(stream, marked.codec_info.name if has_mark else "latin-1", newline="")
+    codec = marked.codec_info.name if has_mark else "latin-1"
+    text = io.TextIOWrapper(stream, codec, newline="" if size > 0 else "\n")  # The quicker.
     try:
         while piece := text.read(size):
             piece += _rest_of_line(text, name)

@@ -28,6 +28,7 @@ _COLUMNAR: dict[bytes, tuple[str, Callable[[bytes], pl.DataFrame]]] = {
 }
 COLUMNAR_DAMAGE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _START_BYTES = 2**16
+_NOT_ASCII = bytes([0, *range(128, 256)])
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _SUFFIXES = (
     "csv tsv txt tab dat data inter item json jsonl ndjson parquet pq feather arrow xlsx xlsm xls "
@@ -156,7 +157,7 @@ def _read_text(
                 yield again.stream
 
     name = str(file)
-    opening = decode(bytes(byte for byte in start if 0 < byte < 128), name)  # In any encoding.
+    opening = decode(start.translate(None, _NOT_ASCII), name)  # In any encoding.
     if is_json(opening) and not is_json_lines(opening):
         size = -1  # One document may be one line.
     pieces = text_pieces(stream, reopen, name, size)
