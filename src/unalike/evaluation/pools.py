@@ -12,7 +12,7 @@ from unalike.catalog.roster import Roster
 from unalike.errors import UnalikeError
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Candidates, Recommender
-from unalike.reranking.kernel.ordering import MASKED
+from unalike.reranking.kernel.ordering import is_masked
 from unalike.reranking.planning import Planner
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
@@ -67,7 +67,7 @@ def given_pools(
         roster.refuse_mismatch(grouped.keys, table.name)
     scores = roster.masked(grouped.keys, grouped.arranged(table.numbers("score").to_numpy()))
     sizes = np.diff(grouped.offsets)
-    has_candidates = np.maximum.reduceat(scores, grouped.offsets[:-1]) > MASKED
+    has_candidates = ~np.logical_and.reduceat(is_masked(scores), grouped.offsets[:-1])
     chosen = np.zeros(len(sizes), bool)
     chosen[_drawn(np.flatnonzero(has_candidates), most, seed)] = True
     rows = np.repeat(chosen, sizes)

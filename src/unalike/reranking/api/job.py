@@ -19,7 +19,7 @@ from unalike.diversity.numbers import NumberSpace
 from unalike.errors import UnalikeError
 from unalike.reranking.api.pinned import plain_pins
 from unalike.reranking.api.user_context import ContextTables, UserContext, as_entries
-from unalike.reranking.kernel.ordering import MASKED
+from unalike.reranking.kernel.ordering import is_masked
 from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import Planner, pins_of
@@ -123,7 +123,7 @@ class Tally:
     ) -> None:
         candidates = batch.items
         if (entries := batch.entries) is not None:
-            counted = batch.scores > MASKED
+            counted = ~is_masked(batch.scores)
             if entries.n_known:  # New items have a notice of their own.
                 counted &= batch.keys(candidates) < entries.n_known
             candidates = candidates[counted]

@@ -18,7 +18,7 @@ from unalike.reranking.api.vectors import (
     unit_queries,
     without_nan_rows,
 )
-from unalike.reranking.kernel.ordering import MASKED
+from unalike.reranking.kernel.ordering import is_masked
 from unalike.reranking.kernel.pins import SHOWN, Pinned, Pins, Settled, make_pins, settle
 from unalike.reranking.options import ListOptions
 from unalike.reranking.plan import Plan
@@ -125,7 +125,7 @@ class _Batch:
         _, size, width = self.vectors.shape
         matrix = self.vectors[start:stop].reshape((stop - start) * size, width)
         if self.queries is None:
-            padding = self.scores[start:stop].ravel() <= MASKED
+            padding = is_masked(self.scores[start:stop].ravel())
             matrix = _without_nan_padding(matrix, padding)
         else:
             padding = np.zeros(len(matrix), np.bool_)
@@ -153,7 +153,7 @@ class _Batch:
             ranks = np.full(len(items), SHOWN)
         if self.pins is not None:
             pinned = np.add.outer(firsts, self.pins.items).ravel()
-            is_hit = scores[pinned] > MASKED
+            is_hit = ~is_masked(scores[pinned])
             items = np.append(items, pinned[is_hit])
             ranks = np.append(ranks, np.tile(self.pins.ranks, len(firsts))[is_hit])
         return settle(len(firsts), items // size, items, ranks)
@@ -173,7 +173,7 @@ def _hits_are_embeddings(features: Features, scores: Array) -> bool:
     """`is_embedding` goes by the first few vectors, which here may be padding."""
     rows, space = features
     assert isinstance(space, DenseSpace)
-    sample = rows[(scores > MASKED) & (rows >= 0)][:8]
+    sample = rows[~is_masked(scores) & (rows >= 0)][:8]
     return is_embedding(DenseSpace(space.vectors[sample], space.scale[sample]))
 
 

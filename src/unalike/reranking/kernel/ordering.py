@@ -1,12 +1,22 @@
 """Puts one user's candidates in order of relevance."""
 
+from typing import Any
+
 import numpy as np
 
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper
 
 # Besides −inf, the lowest float32, which is how implicit marks an item as filtered out.
-MASKED = float(np.finfo(np.float32).min)
+# A text file has it rounded, to six digits or more.
+_MASK_LOW = np.float64(-3.40283e38)
+_MASK_HIGH = np.float64(-3.40282e38)
+
+
+@helper
+def is_masked(scores: Any) -> Any:
+    """For one score, or for each in an array."""
+    return (scores == -np.inf) | ((scores >= _MASK_LOW) & (scores <= _MASK_HIGH))
 
 
 @helper
@@ -21,8 +31,8 @@ def by_relevance(items: Array, scores: Array) -> tuple[Array, Array, Array]:
         n_buckets *= 2
     seen = np.zeros(n_buckets, np.int32)  # A hash set of item + 1.
     for row in rows:
-        if scores[row] <= MASKED:
-            break
+        if is_masked(scores[row]):
+            continue
         item = np.int64(items[row])
         bucket = (item * 0x9E3779B1 >> 12) & (n_buckets - 1)
         while seen[bucket] != 0 and seen[bucket] != item + 1:

@@ -17,7 +17,7 @@ from unalike.errors import UnalikeError, a_few, counted
 from unalike.relevance.ease import EASE
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
-from unalike.reranking.kernel.ordering import MASKED
+from unalike.reranking.kernel.ordering import is_masked
 from unalike.runtime.arrays import Array
 from unalike.study.visit.own.files import OwnRecommender
 from unalike.study.visit.own.function import SECONDS, Function, Turns
@@ -38,7 +38,7 @@ class Ranking(NamedTuple):
     def of(cls, items: Array, scores: Array, size: int) -> "Ranking":
         """Among equal scores, the item that is given first is ahead."""
         everyones = np.full(size, -np.inf)
-        everyones[items] = np.where(scores > MASKED, scores, -np.inf)
+        everyones[items] = np.where(is_masked(scores), -np.inf, scores)
         priority = np.zeros(size)
         priority[items[np.argsort(-scores, kind="stable")]] = np.arange(len(items), 0, -1)
         return cls(everyones, priority)
