@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 
 import unalike
 from tests.builders import refused
+from unalike.report.sweep import command_line
 from unalike.tables import Columns, read_table
 from unalike.tables.surveys import Survey
 
@@ -81,7 +82,7 @@ def test_a_true_rating_is_not_the_score(write):
     ],
 )
 def test_thousands_marks_ask(write, cells, decimal, numbers):
-    with refused("row 2: score .*`decimal=','` or `decimal='.'`"):
+    with refused("row 2: score .*`decimal=','` .* `decimal='.'`"):
         scores(write, cells)
     assert scores(write, cells, decimal) == numbers
 
@@ -251,7 +252,8 @@ def test_queries_are_swept_as_users_would_be(sample):
     options = {"methods": ["mmr"], "metrics": ["genres"], "alphas": [0.5], "k": 3}
     alone = unalike.sweep(sample, pool, **options)
     of_users = pool.with_columns(user_id=rows // 60)
-    swept = unalike.sweep(sample, of_users, **options)
+    swept = unalike.sweep(sample, of_users, decimal=",", **options)
+    assert "--decimal , " in command_line(swept, swept.recommended)
     assert (swept.users, swept.settings) == (40, alone.settings)
     assert_frame_equal(
         unalike.diversify(of_users, sample).drop("user_id"),

@@ -40,6 +40,7 @@ class Sweep:
     catalog: str | None
     candidates: str | None  # Their file; "" for a frame, and None for the catalog's own model.
     columns: dict[str, str]  # The candidates' headers that had to be named.
+    decimal: str | None  # Their decimal mark, if it was named.
     users: int
     choosing_users: int
     reporting_users: int
@@ -168,6 +169,7 @@ def sweep(
         catalog=catalog.label if catalog else None,
         candidates=None if candidates is None else str(candidates) if is_file else "",
         columns={role: name for role, name in pools.headers.items() if role in (columns or ())},
+        decimal=None if decimal == "auto" or table is None else decimal,
         users=len(pools.users),
         choosing_users=int(trial.choosing.sum()),
         reporting_users=int(trial.reporting.sum()),

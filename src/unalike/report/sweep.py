@@ -48,11 +48,13 @@ def command_line(sweep: Sweep, setting: Setting) -> str:
         words += ["--catalog", sweep.catalog] if sweep.catalog else []
     for role, header in sweep.columns.items():
         words += [flag_of("column"), f"{role}={header}"]
+    words += [flag_of("decimal"), sweep.decimal] if sweep.decimal else []
     return shlex.join(["unalike", *words, *as_arguments(setting.options)])
 
 
 def python_call(sweep: Sweep, setting: Setting) -> str:
-    keywords = ({"columns": sweep.columns} if sweep.columns else {}) | setting.options
+    reading = {"columns": sweep.columns, "decimal": sweep.decimal}
+    keywords = {name: value for name, value in reading.items() if value} | setting.options
     arguments = [repr(sweep.catalog)] if sweep.catalog else []
     arguments += [f"{name}={value!r}" for name, value in keywords.items()]
     if sweep.candidates is None:

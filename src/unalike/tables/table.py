@@ -146,7 +146,7 @@ class Table:
         """Thousands marks are never guessed: another part of a large file might not show them."""
         fix = "Write it without thousands marks"
         if self.decimal is not None:
-            fix = "Name the decimal mark with `decimal=','` or `decimal='.'`"
+            fix = "Pass `decimal=','` if decimals follow a comma, or `decimal='.'` if a point"
         commas, points = (text.str.contains(mark, literal=True) for mark in ",.")
         if commas.any() and points.any():
             if not (numerals.is_grouped(text, ",") | numerals.is_grouped(text, ".")).any():
