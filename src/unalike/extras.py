@@ -7,6 +7,7 @@ from unalike.errors import UnalikeError
 # What each extra of pyproject.toml lets us import.
 MODULES = {
     "app": (
+        "babel",
         "django",
         "granian",
         "jinja2",

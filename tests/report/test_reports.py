@@ -171,7 +171,7 @@ def test_every_question_in_the_codebook_is_reported_or_named(studies, sample, tm
     fuller = results_of(from_template(tmp_path, "placement", sample, edit), 6)
     measured = {"consent": ["consent", "window_width", "window_height"]}
     for results, unanalysed in [
-        (studies["perception"], {"elicitation": ["liked"], "after": ["comments"]}),
+        (studies["perception"], {"elicitation": ["liked"], "after": ["other_cues", "comments"]}),
         (fuller, {"placement": ["liked"], "rating": ["comments"]}),
     ]:
         analysis = analyze_studies({"s": results}, resamples=100)

@@ -52,7 +52,7 @@ def test_a_score_is_the_mean_of_its_items_once_reversed_and_is_exported():
     rows = [(5, 4, 1), (1, 2, 4), (3, None, 1), (None, None, 2), (2, 2, 3), (4, 5, 2)]
     people = [({}, [questionnaire_page(p=p, q=q, r=r)]) for p, q, r in rows]
     results = results_from([step("questionnaire", questions=ITEMS)], people, scores=VARIETY)
-    files = export_files(results)
+    files = {name: b"".join(parts) for name, parts in export_files(results).items()}
     scores = pl.read_csv(files["answers.csv"]).filter(question="variety")
     assert scores["value"].to_list() == pytest.approx([14 / 3, 5 / 3, 4, None, 7 / 3, 13 / 3])
     assert scores["missing"].drop_nulls().to_list() == ["too_few_items"]

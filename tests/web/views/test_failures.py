@@ -80,7 +80,7 @@ def test_the_code_comes_only_after_the_last_commit(site):
         person.answer()
 
     def full_disk(execute, sql, *rest):
-        if sql.startswith("UPDATE web_shownpage"):
+        if "UPDATE web_shownpage" in sql:
             raise OperationalError("database or disk is full")
         return execute(sql, *rest)
 
