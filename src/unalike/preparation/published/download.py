@@ -63,7 +63,7 @@ def download(name: str) -> Path:
         raise UnalikeError(
             f"Cannot download {name}: {_reason(error)}. Try again, or get {url} with a browser, or "
             f"a copy from elsewhere, and give the path of the zip in place of the name: `unalike "
-            f"prepare {name}.zip --out CATALOG`. Its SHA-256 should be {expected}."
+            f"prepare {name}.zip`. Its SHA-256 should be {expected}."
         ) from error
     notices.info("Downloaded %s to %s.", name, path)
     return path
