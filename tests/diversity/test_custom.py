@@ -53,3 +53,10 @@ def test_a_frames_index_names_its_rows(catalog):
 def test_bad_metrics(catalog, metric, message):
     with refused(message):
         unalike.measure(LISTS, catalog, metric)
+
+
+def test_a_range_of_ids_as_the_index_is_no_count_of_rows():
+    catalog = unalike.prepare(items=pd.DataFrame({"item_id": [3, 2, 1], "title": list("abc")}))
+    vectors = unalike.Vectors(pd.DataFrame([[1, 0], [1, 0], [0, 1]], index=range(1, 4)))
+    lists = pd.DataFrame({"user_id": 0, "item_id": [1, 2], "rank": [1, 2]})
+    assert unalike.measure(lists, catalog, [vectors])["vectors"][0] == pytest.approx(0, abs=1e-6)

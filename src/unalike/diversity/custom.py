@@ -111,11 +111,18 @@ def _metric(given: Vectors | Distances, own: Features, rows: Array, new: dict[st
     return KeyedIld(given.name, features, is_embedding(own.space), new_rows)
 
 
+def ids_in_index(values: Any) -> Any:
+    """The index of a pandas frame or column, unless it only counts the rows."""
+    if not hasattr(type(values), "iloc"):
+        return None
+    index = values.index
+    counts_rows = type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
+    return None if counts_rows and index.name is None else index
+
+
 def _locate(metric: Vectors | Distances, catalog: Catalog) -> tuple[Any, Array, dict[str, int]]:
     """The checked matrix; each row's item, or −1; and the rows of ids that the catalog lacks."""
-    index: Any = getattr(metric.values, "index", None)
-    labelled = hasattr(index, "nlevels") and (index.name or type(index).__name__ != "RangeIndex")
-    named = index if metric.ids is None and labelled else metric.ids
+    named = ids_in_index(metric.values) if metric.ids is None else metric.ids
     if named is None and not catalog:
         raise UnalikeError(f"{metric.name}: with no catalog, give the `ids` of the rows.")
     ids = catalog.item_ids.values if named is None else np.asarray(named, dtype=object)

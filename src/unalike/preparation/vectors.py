@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from unalike.catalog.ids import Ids
-from unalike.diversity.custom import Vectors
+from unalike.diversity.custom import Vectors, ids_in_index
 from unalike.diversity.features import checked_matrix
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, ItemVectors, plain_ids
@@ -63,9 +63,8 @@ def _indexed(values: Any) -> tuple[pl.Series | None, Any]:
     """The ids in a pandas index, unless it only counts the rows, and the rows of numbers."""
     if not hasattr(type(values), "iloc"):
         return None, values
-    index = values.index
-    counts_rows = type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
-    ids = None if counts_rows and index.name is None else _id_column(index)
+    index = ids_in_index(values)
+    ids = None if index is None else _id_column(index)
     return ids, values.to_list() if values.ndim == 1 else values
 
 

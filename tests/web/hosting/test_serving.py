@@ -43,7 +43,7 @@ def test_a_taken_port_and_a_faulty_study_are_refused(command, tmp_path, sample):
     assert (result.returncode, "Unknown metric 'plot'" in result.stderr) == (1, True)
 
 
-def test_in_a_terminal_the_demo_serves_both_studies():
+def test_in_a_terminal_the_demo_serves_every_template():
     ours, theirs = pytest.importorskip("pty").openpty()
     command = [sys.executable, "-m", "unalike", "demo"]
     with subprocess.Popen(command, stdout=theirs) as demo:
@@ -54,7 +54,7 @@ def test_in_a_terminal_the_demo_serves_both_studies():
                 said += os.read(ours, 4096)
             assert b"Explore the methods:  http" in said
             links = re.findall(r"study: +(http\S+)", said.decode())
-            assert [Browser(link).open("").attribute("step") for link in links] == ["consent"] * 2
+            assert [Browser(link).open("").attribute("step") for link in links] == ["consent"] * 3
         finally:
             demo.terminate()
     for link in links:
