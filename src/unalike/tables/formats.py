@@ -27,6 +27,7 @@ _COLUMNAR: dict[bytes, tuple[str, Callable[[bytes], pl.DataFrame]]] = {
     b"\xff\xff\xff\xff": ("Arrow", pl.read_ipc_stream),
 }
 COLUMNAR_DAMAGE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+_PIECE = 4_000_000  # Characters. Copies of a longer text are slow to make.
 _START_BYTES = 2**16
 _NOT_ASCII = bytes([0, *range(128, 256)])
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -160,7 +161,10 @@ def _read_text(
     opening = decode(start.translate(None, _NOT_ASCII), name)  # In any encoding.
     if is_json(opening) and not is_json_lines(opening):
         size = -1  # One document may be one line.
-    pieces = text_pieces(stream, reopen, name, size)
+    if size > 0 or is_json(opening):
+        pieces = text_pieces(stream, reopen, name, size)
+    else:  # All is read before any is parsed, so that a file that swells is refused first.
+        pieces = iter(list(text_pieces(stream, reopen, name, _PIECE)))
     first = next(pieces, "")
     pieces = chain([first], pieces)
     if not is_json(first):

@@ -14,6 +14,7 @@ from unalike.catalog.titles import natural_title
 from unalike.study.design.genres import GenreNames, genre_name
 
 _CREDITS = ("author", "authors", "artist")
+_MOST_KEPT = 20_000
 _PALETTES = 12
 _LONGEST_PLOT = 520
 
@@ -50,7 +51,12 @@ class Cards:
         self._covers = covers
         self._tinted = tinted
         self._genre_names = genres
-        self.html = lru_cache(20_000)(self._html)
+        self.html = lru_cache(_MOST_KEPT)(self._html)
+
+    def warm(self, catalog: Catalog) -> None:
+        """Write the most popular items' cards now, since a crowd needs them all at once."""
+        for item in (-catalog.popularity).argsort()[:_MOST_KEPT]:
+            self.html(str(catalog.item_ids.values[item]))
 
     def _html(self, item_id: str) -> SafeString:
         item = int(self._find([item_id])[0])

@@ -5,16 +5,16 @@ from typing import Any
 
 from django.core.signing import BadSignature, Signer
 
-from unalike.web.models import DECLINED, Identity, Participant, lock_enrolment, writing
+from unalike.web.models import DECLINED, Identity, Participant, lock_enrolment, writing_lazily
 from unalike.web.site import Site
+from unalike.web.statements import find, insert
 
 
 def returning(cohort: str, recruitment_id: str) -> Participant | None:
     """Somebody who declined, or whose screen was too small, may begin again."""
-    known = Participant.objects.filter(
-        identity__cohort=cohort, identity__recruitment_id=recruitment_id
-    )
-    return known.exclude(status__in=DECLINED).first()
+    identity = find(Identity, cohort=cohort, recruitment_id=recruitment_id)
+    known = identity and find(Participant, id=identity.pk)
+    return known if known and known.status not in DECLINED else None
 
 
 def own_link(person: Participant) -> str:
@@ -34,12 +34,12 @@ def owner_of(signed_id: str) -> Participant | None:
 def enrol(site: Site, cohort: str, claim: Identity | None = None, **fields: Any) -> Participant:
     fields.setdefault("seed", secrets.randbits(31))
     at_once = claim and not any(step.asks_consent for step in site.study.design.steps)
-    with writing():
+    with writing_lazily():
         if claim and at_once:
             lock_enrolment()
             if known := returning(cohort, claim.recruitment_id):
                 return known
-        person = Participant.objects.create(cohort=cohort, design_id=site.study.design_id, **fields)
+        insert(person := Participant(cohort=cohort, design_id=site.study.design_id, **fields))
         person.claim = claim
         if at_once:
             store_claim(person)
@@ -51,17 +51,17 @@ def store_claim(person: Participant) -> bool:
     claim = person.claim
     if claim is None:
         return True
-    if known := returning(person.cohort, claim.recruitment_id):
-        return known == person
-    # Format 1 stored the ids of those who declined.
-    Identity.objects.filter(cohort=person.cohort, recruitment_id=claim.recruitment_id).delete()
+    if earlier := find(Identity, cohort=person.cohort, recruitment_id=claim.recruitment_id):
+        if earlier.participant.status not in DECLINED:
+            return earlier.participant == person
+        earlier.delete()  # Format 1 stored the ids of those who declined.
     claim.participant = person
     claim.cohort = person.cohort
-    claim.save(force_insert=True)
+    insert(claim)
     person.claim = None
     return True
 
 
 def recruitment_id_of(person: Participant) -> str:
-    identity = person.claim or Identity.objects.filter(participant=person).first()
+    identity = person.claim or find(Identity, participant_id=person.pk)
     return identity.recruitment_id if identity else ""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from django.db import IntegrityError
@@ -160,16 +160,15 @@ class Journey:
         return update(Participant, here, **fields)
 
     def _take_place(self, cells: list[Cell], random: np.random.Generator) -> Cell:
-        with writing():
+        with writing_lazily():
             lock_enrolment()
-            row = Participant.objects.filter(pk=self.person.pk)
-            conditions: Cell = row.get().conditions  # Another tab may have got here first.
+            # Another tab may have got here first.
+            conditions: Cell = cast(Participant, find(Participant, id=self.person.pk)).conditions
             if not cells[0].keys() <= conditions.keys():
                 holders = self.site.holding_places(self.person.cohort)
                 counts = holders.values_list("conditions").annotate(Count("pk"))
-                taken = [cell for cell, count in counts for _ in range(count)]
-                conditions |= least_filled(cells, taken, random)
-                row.update(conditions=conditions)
+                conditions |= least_filled(cells, list(counts), random)
+                update(Participant, {"id": self.person.pk}, conditions=conditions)
             return conditions
 
 

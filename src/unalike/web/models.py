@@ -46,7 +46,8 @@ def writing_lazily() -> Iterator[None]:
 
 def lock_enrolment() -> None:
     """Let one transaction at a time count heads. On SQLite, each has the whole database anyway."""
-    Control.objects.select_for_update().get(pk=1)
+    if connection.vendor != "sqlite":
+        Control.objects.select_for_update().get(pk=1)
 
 
 def new_token() -> str:

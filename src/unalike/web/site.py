@@ -34,6 +34,7 @@ class Site:
         self.password = study.secret("password")
         self.rehearsal_key = study.secret("rehearsal_key")
         self.cards = Cards(study.catalog, cover_files(study), genres=study.design.genres)
+        self.cards.warm(study.catalog)
         study.catalog.warm()
         self.design_of = cache(self._thaw)
         frozen = {

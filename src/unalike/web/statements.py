@@ -38,9 +38,9 @@ def update(model: type[models.Model], where: Mapping[str, Any], **values: Any) -
 
 
 def insert(row: models.Model) -> None:
-    """For a table that numbers its own rows. `row` does not learn its number."""
+    """If the table numbers its own rows, `row` does not learn its number."""
     database = connections["default"]
-    fields = [field for field in row._meta.concrete_fields if not field.primary_key]
+    fields = [field for field in row._meta.concrete_fields if field is not row._meta.auto_field]
     stored = [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
     names = ", ".join(field.attname for field in fields)
     slots = ", ".join(["%s"] * len(fields))

@@ -28,7 +28,7 @@ def dry_run(design: Design, bot: Bot, taken: list[Cell], levels: Cell | None = N
     pages: list[Page] = []
 
     def take_place(cells: list[Cell], random: np.random.Generator) -> Cell:
-        return least_filled(cells, taken, random)
+        return least_filled(cells, [(cell, 1) for cell in taken], random)
 
     visit = Visit(
         bot.observer.maker,

@@ -1,7 +1,7 @@
 """Keeps the cells of a design level."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -13,11 +13,20 @@ def crossed(factors: Mapping[str, Sequence[str]]) -> list[Cell]:
     return [dict(zip(factors, levels, strict=True)) for levels in product(*factors.values())]
 
 
-def least_filled(cells: Sequence[Cell], taken: Sequence[Cell], random: np.random.Generator) -> Cell:
-    """The cell that best levels the first factor, then the other factors and their combinations."""
+def least_filled(
+    cells: Sequence[Cell], taken: Iterable[tuple[Cell, int]], random: np.random.Generator
+) -> Cell:
+    """The cell that best levels the first factor, then the other factors and their combinations.
+
+    `taken` has cells, each with a number of people who are in it.
+    """
     first, *others = factors = list(cells[0])
-    joint = Counter(tuple(map(cell.get, factors)) for cell in taken)
-    single = {factor: Counter(cell.get(factor) for cell in taken) for factor in factors}
+    joint = Counter[tuple[str | None, ...]]()
+    single = {factor: Counter[str | None]() for factor in factors}
+    for cell, count in taken:
+        joint[tuple(map(cell.get, factors))] += count
+        for factor in factors:
+            single[factor][cell.get(factor)] += count
 
     def crowding(cell: Cell) -> tuple[int, int, float]:
         rest = sum(single[factor][cell[factor]] for factor in others)
