@@ -14,7 +14,7 @@ def run():
 
 def time_one(name):
     sources, folder = data.sources(name), data.folder_of(name)
-    whole = once(lambda: unalike.prepare(out=folder, **sources))
+    whole = once(lambda: unalike.prepare(out=folder, distances_gb=5, **sources))
     size = sum(file.stat().st_size for file in folder.iterdir())
     catalog = unalike.Catalog.load(folder)
     builds = ", ".join(

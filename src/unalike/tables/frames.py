@@ -68,6 +68,8 @@ def to_polars(column: nw.Series[Any]) -> pl.Series:
         codes = pl.Series(native.cat.codes.to_numpy()).replace(-1, None)
         return pl.Series(native.cat.categories.tolist(), strict=False).gather(codes)
     cells = native.to_numpy(dtype=object, na_value=None).tolist()
+    if column.dtype.is_integer():  # One that may hold nulls. Its width says which ids fit it.
+        return pl.Series(cells, dtype=getattr(pl, type(column.dtype).__name__))
     if any(issubclass(kind, _COLLECTIONS) for kind in set(map(type, cells))):
         cells = [_as_list(cell) for cell in cells]
     series = pl.Series(cells, strict=False)

@@ -26,6 +26,12 @@ def passing_answers(design):
     return {part.id: int(part.pass_if[0]) for part in parts if part.pass_if}
 
 
+def likes_by_id(answer):
+    """Likes have no order, and the other answers keep theirs."""
+    question, _, item = answer
+    return item if question == "liked" else ""
+
+
 def assert_fit_for_fingers(page):
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     targets = page.locator(":is(button, .option, .pick, #query):visible")
@@ -86,10 +92,8 @@ def test_from_consent_to_code(request, visit, recruiter, tmp_path, template, dat
     stored_answers = stored_answers.filter(~pl.col("question").is_in(list(study.scores)))
     lists = results.lists.filter(pl.col("step") != "elicitation")
     for person, name in zip(people, results.participants["participant"], strict=True):
-        assert (
-            stored_answers.filter(participant=name).select("question", "value", "item_id").rows()
-            == person.expected
-        )
+        stored = stored_answers.filter(participant=name).select("question", "value", "item_id")
+        assert sorted(stored.rows(), key=likes_by_id) == sorted(person.expected, key=likes_by_id)
         assert list(map(json.loads, lists.filter(participant=name)["items"])) == person.lists
     assert results.answers.filter(question="comments")["text"].to_list() == ["Ça va, <b>"] * len(
         hands
