@@ -32,7 +32,7 @@ def described(command: Any, name: str) -> Iterator[str]:
 
 
 def page() -> str:
-    lead = "# Commands\n\n`--help` after any command says the same, with examples."
+    lead = "# Commands\n\nRun any command with `--help` to see its options and some examples."
     return "\n".join([lead, *described(typer.main.get_command(app), "unalike"), ""])
 
 

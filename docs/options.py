@@ -4,9 +4,9 @@ from unalike.reranking.options import OPTIONS, flag_of
 
 LEAD = """# List options
 
-`diversify`, `recommend` and `Diversifier` take these keywords, and the commands `diversify` and
-`recommend` take the flags. In study.toml, each keyword but `seed` is a key. [Lists](lists.md) shows
-them in use.
+The keywords are for `diversify`, `recommend` and `Diversifier` in Python, and the flags are for the
+commands `diversify` and `recommend`. Every keyword except `seed` is also a key in study.toml.
+[Lists](lists.md) and [Rules](rules.md) have examples.
 
 | Keyword | Flag | Default | Meaning |
 | --- | --- | --- | --- |"""

@@ -72,10 +72,10 @@ def _start(
 
 
 def main() -> None:
-    # Imports and compilation make many objects and little garbage, so looking for it is wasted.
+    # Imports and compilation make many objects and little garbage, so collect it less often.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Like Ctrl-C, a request to stop unwinds, so that drafts are cleared away.
+    # SIGTERM unwinds the stack, as Ctrl-C does, so that half-written files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="unalike")

@@ -13,17 +13,21 @@ def choices(
     answers: Answers,
     choice: Annotated[
         list[str],
-        Option(metavar="COL", help="What was chosen. Repeat it for a person's further choices."),
+        Option(metavar="COL", help="The column of choices. Repeat it if each person made several."),
     ],
     participant: Participant = None,
     options: Annotated[
         list[str] | None,
-        Option(metavar="LABELS", help="All that were offered: joined by commas, or one each time."),
+        Option(
+            metavar="LABELS", help="The options on offer. Join them by commas, or repeat the flag."
+        ),
     ] = None,
     offered: Annotated[
         str | None,
         Option(
-            metavar="COL", help="Each row's own options, joined by commas, if people's differed."
+            metavar="COL",
+            help="If people were offered different options, the column that lists them, joined by "
+            "commas.",
         ),
     ] = None,
     missing: Missing = None,
@@ -32,7 +36,8 @@ def choices(
         float | None,
         Option(
             metavar="SHARE",
-            help="The largest difference that counts as none. [default: a quarter of chance]",
+            help="The equivalence margin: the largest difference in shares that counts as none. "
+            "[default: a quarter of the share expected by chance]",
         ),
     ] = None,
     resamples: Resamples = 2000,

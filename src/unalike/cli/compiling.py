@@ -11,7 +11,7 @@ def compile_ahead(
         list[str] | None,
         Option(help="Compile only this method. Repeat it for more.", show_default="all"),
     ] = None,
-    catalog: Annotated[Path | None, Option(help="The catalog that has the --metric.")] = None,
+    catalog: Annotated[Path | None, Option(help="The catalog to use with --metric.")] = None,
     metric: Annotated[
         list[str] | None,
         Option(help="Also compile for this perception model's file. Repeat it for more."),
@@ -19,15 +19,15 @@ def compile_ahead(
     processor: Annotated[
         str | None,
         Option(
-            help="The least that the code needs: x86-64-v3 (AVX2), x86-64-v2 or generic.",
+            help="The oldest processor to support: x86-64-v3 (AVX2), x86-64-v2 or generic.",
             show_default="the first of these that this machine can run",
         ),
     ] = None,
 ) -> None:
     """Compile every method now, so that no later process has to. It takes a few minutes.
 
-    Make it one line of a Dockerfile. The code is kept with the installation, or in
-    UNALIKE_CACHE_DIR if that is set, and also serves a read-only image on another processor.
+    Run it in your Dockerfile. The code is stored in the Python environment, or in
+    UNALIKE_CACHE_DIR if that is set. It also works in a read-only image on another processor.
     """
     from unalike.precompile import precompile
 

@@ -17,7 +17,7 @@ from typing import Any
 
 import typer.main
 
-# The options of keywords whose names are neither the option's name nor its plural.
+# A keyword usually has its command parameter's name, or the plural of it. These are the exceptions.
 _OTHER_NAMES = {"pinned": ["pins"], "top": ["pool_top"], "random": ["pool_random"]}
 _QUOTED = r"""(?<![\w`])(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|“[^”\n]*”)"""
 _QUOTED_OR_CODE = re.compile(rf"{_QUOTED}|`(?P<code>(?:{_QUOTED}|[^`\n])++)`")
@@ -27,7 +27,7 @@ Command = Any  # Click's, which typer does not export.
 
 
 def with_flags(message: str) -> str:
-    """The message in the words of the command that is running."""
+    """Rewrite the keywords in a message as flags of the command that is running."""
     if "`" not in message:
         return message
     from unalike.cli import app
@@ -79,7 +79,7 @@ def _parsed_call(code: str) -> ast.Call | None:
 
 
 def _flags(call: ast.Call, command: Command) -> str | None:
-    """None if the command lacks one of the call's keywords."""
+    """The call's keywords as flags, or None if the command has no flag for one of them."""
     words = []
     for keyword in call.keywords:
         parameter = _parameter(command, keyword.arg or "")
@@ -90,7 +90,7 @@ def _flags(call: ast.Call, command: Command) -> str | None:
 
 
 def _parameter(command: Command, keyword: str) -> Any:
-    """Where several would do, as --pin and --pins, the one that the user typed."""
+    """Find a keyword's parameter. If several fit, such as --pin and --pins, take the one typed."""
     by_name = {parameter.name: parameter for parameter in command.params}
     names = [keyword, keyword.removesuffix("s"), *_OTHER_NAMES.get(keyword, ())]
     fitting = [by_name[name] for name in names if name in by_name]

@@ -15,18 +15,24 @@ Command = Callable[..., None]
 
 Pins = Annotated[
     Path | None,
-    Option(metavar="FILE", help="Each user's own pins: user_id, item_id, and perhaps rank."),
+    Option(
+        metavar="FILE", help="A table of each user's pins: user_id, item_id and optionally rank."
+    ),
 ]
 Shown = Annotated[
     Path | None,
-    Option(metavar="FILE", help="The earlier pages' lists. This page goes on from them."),
+    Option(
+        metavar="FILE",
+        help="The lists shown on earlier pages. Their items are excluded, but count towards "
+        "diversity.",
+    ),
 ]
 
 
 def with_list_options(*names: str) -> Callable[[Command], Command]:
-    """Put these flags, or all, in the place of a command's parameter `options`.
+    """Replace a command's parameter `options` with flags for the named list options, or for all.
 
-    The command gets the options that were typed, as the library's keywords.
+    The command receives the flags that the user typed as a dict of the library's keywords.
     """
     offered = names or tuple(OPTIONS)
 

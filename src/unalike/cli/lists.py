@@ -12,7 +12,7 @@ CatalogFolder = Annotated[
     Path | None,
     Option(
         metavar="FOLDER",
-        help="Made by `unalike prepare`. Without it, the table's own columns are all the data.",
+        help="A catalog made by `unalike prepare`. Without one, only the table's columns are used.",
     ),
 ]
 Out = Annotated[
@@ -21,7 +21,8 @@ Out = Annotated[
         "--out",
         "-o",
         metavar="FILE",
-        help="A .csv, .tsv, .parquet or .jsonl. Without it, a terminal gets a table, a pipe CSV.",
+        help="Write to this .csv, .tsv, .parquet or .jsonl file. Without it, the result is printed "
+        "as a table in a terminal, and as CSV in a pipe.",
     ),
 ]
 
@@ -31,19 +32,27 @@ def recommend(
     catalog: Annotated[Path, Argument(metavar="CATALOG", help="Made by `unalike prepare`.")],
     liked: Annotated[
         list[str] | None,
-        Option(metavar="TITLE_OR_ID", help="Something that one person liked. It may repeat."),
+        Option(metavar="TITLE_OR_ID", help="Recommend for a person who liked this. It may repeat."),
     ] = None,
     user: Annotated[
-        list[str] | None, Option(metavar="ID", help="A user of the catalog. It may repeat.")
+        list[str] | None,
+        Option(metavar="ID", help="Recommend for this user of the catalog. It may repeat."),
     ] = None,
     *,
     options: dict[str, Any],
     pins: Pins = None,
     shown: Shown = None,
-    pool_top: Annotated[int, Option(metavar="N", help="Candidates taken by relevance.")] = 250,
-    pool_random: Annotated[int, Option(metavar="N", help="Candidates drawn at random.")] = 250,
+    pool_top: Annotated[
+        int, Option(metavar="N", help="How many of the highest-scoring items become candidates.")
+    ] = 250,
+    pool_random: Annotated[
+        int, Option(metavar="N", help="How many further candidates are drawn at random.")
+    ] = 250,
     min_interactions: Annotated[
-        int, Option(metavar="N", help="Leave out items with fewer, while enough others remain.")
+        int,
+        Option(
+            metavar="N", help="Exclude items with fewer interactions, unless too few would remain."
+        ),
     ] = 10,
     out: Out = None,
 ) -> None:
@@ -80,8 +89,8 @@ def diversify(
         Option(
             metavar="FILE",
             help=(
-                "user_id and item_id, for xquad, calibrated or a personal weight. [default: "
-                "the catalog's]"
+                "A table of the user_id and item_id that users interacted with, for xquad, "
+                "calibrated and --personal-weight. [default: the catalog's ratings]"
             ),
         ),
     ] = None,
@@ -115,21 +124,26 @@ def measure(
         Option(
             metavar="NAME",
             help=(
-                "ratings, latent, tags, genres, binomial, text, the catalog's own vectors, any "
-                "column, or a model's .json file; "
-                "an ILD as genres_discounted; genre_coverage, miscalibration, "
-                "novelty; with --test, ndcg, recall, serendipity, alpha_ndcg, subtopic_recall. It "
-                "may repeat. [default: the catalog's metrics]"
+                "What to measure. A diversity metric: ratings, latent, tags, genres, binomial, "
+                "text, the name of the catalog's own vectors, any column, or a perception model's "
+                ".json file. Another measure: genre_coverage, miscalibration, novelty, or a "
+                "rank-discounted metric such as genres_discounted. With --test: ndcg, recall, "
+                "serendipity, alpha_ndcg or subtopic_recall. It may repeat. "
+                "[default: the catalog's metrics]"
             ),
         ),
     ] = None,
     test: Test = None,
     k: Annotated[
-        int | None, Option("-k", "--k", metavar="N", help="Measure only each list's first N.")
+        int | None,
+        Option("-k", "--k", metavar="N", help="Measure only the first N items of each list."),
     ] = None,
     summary: Annotated[
         bool,
-        Option("--summary", help="Give the means, and coverage, gini, entropy and inter_user."),
+        Option(
+            "--summary",
+            help="Report means over all users, and add coverage, gini, entropy and inter_user.",
+        ),
     ] = False,
     *,
     options: dict[str, Any],

@@ -11,32 +11,38 @@ Column = Annotated[
     list[str] | None,
     Option(
         metavar="ROLE=HEADER",
-        help="Which header is user_id, query_id, item_id, score, rating, timestamp, title, year, "
-        "genres, tags, text or image. It may repeat. Usual spellings need none.",
+        help="Say which column has a role, as in item_id=sku. The roles are user_id, query_id, "
+        "item_id, score, rating, timestamp, title, year, genres, tags, text and image. Common "
+        "headers are recognised without this. It may repeat.",
     ),
 ]
 Decimal = Annotated[
     str,
     Option(
         metavar="MARK",
-        help="The decimal mark in text files: a point or a comma. The other may part thousands.",
+        help="The decimal mark in text files: a point or a comma. The other character may separate "
+        "thousands.",
     ),
 ]
-Seed = Annotated[int, Option(metavar="N", help="For whatever is random.")]
+Seed = Annotated[int, Option(metavar="N", help="The random seed.")]
 Test = Annotated[
-    Path | None, Option(metavar="FILE", help="Held-out user_id, item_id, and perhaps rating.")
+    Path | None,
+    Option(metavar="FILE", help="A held-out table of user_id, item_id and optionally rating."),
 ]
-Host = Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")]
-Port = Annotated[int, Option(metavar="N", help="0 takes any that is free.")]
+Host = Annotated[
+    str, Option(metavar="ADDRESS", help="The address to listen on. 0.0.0.0 allows other machines.")
+]
+Port = Annotated[int, Option(metavar="N", help="The port to listen on. 0 picks a free port.")]
 ObserverWeights = Annotated[
     list[str] | None,
     Option(
         metavar="METRIC=WEIGHT",
-        help="What the bots judge diversity by. It may repeat. [default: every metric alike]",
+        help="The weight that simulated participants give a metric when they judge diversity. "
+        "It may repeat. [default: equal weights]",
     ),
 ]
 UseRehearsal = Annotated[
-    bool, Option("--rehearsal", help="Use the latest rehearsal's simulated data, not the real.")
+    bool, Option("--rehearsal", help="Use the latest rehearsal's simulated answers, not real ones.")
 ]
 
 
@@ -58,7 +64,7 @@ def column_roles(options: list[str] | None) -> dict[str, list[str]]:
 
 
 def numbers(option: str, texts: list[str]) -> list[float]:
-    """From an option that may repeat, or hold several joined by commas."""
+    """Parse an option that may be repeated, and may hold several numbers joined by commas."""
     try:
         return [float(part) for text in texts for part in text.split(",")]
     except ValueError:
