@@ -29,7 +29,7 @@ def test_covers_are_fetched_once_and_made_small(tmp_path):
         study = of_steps(tmp_path / "s", catalog)
 
         assert (make_covers(study, fetch=False), requests) == ([], [])
-        assert "no cover is made yet for 2 items" in check_study(study).warnings[0]
+        assert "no cover has been made yet for 2 items" in check_study(study).warnings[0]
         for _ in range(2):
             assert make_covers(study, fetch=True) == [
                 f"No cover for T from {images[2]}: not an image."

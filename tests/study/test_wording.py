@@ -67,7 +67,7 @@ def test_german_is_left_alone(tmp_path, sample):
 def test_genres_that_are_misspelt_or_needed(tmp_path, sample):
     study = from_template(tmp_path, "placement", sample, ("direction =", 'genres.Acton = ""\n#'))
     assert check_study(study).warnings == [
-        "[genres]: the catalog has no genre 'Acton'. Spell it as it does."
+        "[genres]: the catalog has no genre 'Acton'. Use its spelling."
     ]
     [error] = check_study(edited(tmp_path, ("Acton", "Action"))).errors
     assert "`genres` hides 'Action'" in error
@@ -80,7 +80,7 @@ def test_genres_that_are_misspelt_or_needed(tmp_path, sample):
         ("I was born on the sun.", [*AGREE[:2], *AGREE[3:]], AGREE[:2], []),
         ("I live on the sun.", AGREE, AGREE[:2], ["neutral"]),
         ("Ich wohne im Mond.", ["nein", "teils", "ja"], ["nein"], ["neutral"]),
-        ("I live on the sun.", [*AGREE[:2], *AGREE[3:]], AGREE[:1], ["right side"]),
+        ("I live on the sun.", [*AGREE[:2], *AGREE[3:]], AGREE[:1], ["correct side"]),
         ("Every list was empty.", ["False", "True"], ["False"], ["memory"]),
         ("Do you remember a whale?", AGREE, AGREE[:2], ["memory", "neutral"]),
     ],
@@ -91,7 +91,7 @@ def test_checks_against_prolifics_policy(tmp_path, sample, text, options, passin
     )
     step = f'[[steps]]\ntype = "questionnaire"\ntitle = "?"\nquestions = [{{ {question} }}]'
     warnings = check_study(of_steps(tmp_path, sample, step)).warnings
-    assert re.findall("neutral|right side|memory", "".join(warnings)) == faults
+    assert re.findall("neutral|correct side|memory", "".join(warnings)) == faults
 
 
 def test_the_checks_of_an_earlier_template_are_flagged():

@@ -1,6 +1,6 @@
 """What a study is: its file, its steps, its assignment, and the bots that rehearse it.
 
-The names here are what a step type of your own needs.
+The names exported here are those that a user's own step type needs.
 """
 
 from unalike.extras import require_extra

@@ -1,4 +1,4 @@
-"""Small local copies of the items' images, so that no page asks anything of another host."""
+"""Small local copies of the items' images, so that pages load nothing from other hosts."""
 
 import hashlib
 import io
@@ -22,14 +22,17 @@ def image_sources(study: Study) -> dict[int, str]:
 
 
 def cover_files(study: Study) -> dict[int, str]:
-    """The file in `covers/` of each item that has one."""
+    """Return the name of the file in `covers/` for each item that has one."""
     present = {path.name for path in study.covers.glob("*.webp")}
     names = {item: _file_name(source) for item, source in image_sources(study).items()}
     return {item: name for item, name in names.items() if name in present}
 
 
 def make_covers(study: Study, fetch: bool, contact: str | None = None) -> list[str]:
-    """Make those that are missing, from URLs too if `fetch`. Returns why each failure failed."""
+    """Make the missing covers, and return a message for each one that failed.
+
+    Images that are URLs are downloaded only if `fetch` is true.
+    """
     fetcher = Fetcher(contact)
     ready = cover_files(study)
     files = study.catalog.image_files

@@ -19,7 +19,7 @@ _LONGEST_WAIT = 300  # Seconds.
 
 
 class Fetcher:
-    """Its threads share each host's pause, since a host limits us all as one."""
+    """Downloads URLs. When a host asks for a pause, all threads wait for that host."""
 
     def __init__(self, contact: str | None = None) -> None:
         self._agent = f"unalike/{version('unalike')}"
@@ -30,10 +30,10 @@ class Fetcher:
         self._lock = Lock()
         self._stopped = Event()
         self._resume_at: dict[str, float] = {}
-        self._given_up: dict[str, str] = {}  # With the reason.
+        self._given_up: dict[str, str] = {}  # The reason for each abandoned host.
 
     def stop(self) -> None:
-        """End every wait."""
+        """Interrupt every thread that is waiting for a host."""
         self._stopped.set()
 
     def get(self, url: str) -> bytes:
@@ -50,7 +50,7 @@ class Fetcher:
                     raise
             self._pause(host, 2**attempt if asked is None else asked)
         self._given_up.setdefault(
-            host, f"{host} keeps refusing so many requests. It may want a `contact`"
+            host, f"{host} keeps refusing requests as too frequent. Try giving a `contact`"
         )
         raise ValueError(self._given_up[host])
 
@@ -82,7 +82,7 @@ class Fetcher:
 
 
 def _seconds_in(retry_after: str) -> float | None:
-    """The header holds seconds or a date."""
+    """Parse a Retry-After header, which holds either seconds or a date."""
     if retry_after.strip().isdecimal():
         return float(retry_after)
     try:

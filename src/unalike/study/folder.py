@@ -33,7 +33,7 @@ STUDY_FILE = "study.toml"
 
 
 class _Setup(Settings):
-    """The keys of study.toml that are no part of the design."""
+    """The keys of study.toml that are not part of the design, and so apply to every participant."""
 
     format: int = FORMAT
     catalog: str
@@ -47,7 +47,7 @@ class _Setup(Settings):
 
 
 class Study:
-    """Each part loads on first use, so the data can be exported even if the catalog has gone."""
+    """A study folder. Each part loads on first use, so an export works without the catalog."""
 
     def __init__(self, folder: PathLike) -> None:
         self.label = Path(folder)
@@ -61,7 +61,7 @@ class Study:
         self.covers = self.folder / "covers"
 
     def __getstate__(self) -> dict[str, Any]:
-        """Another process gets the study as it was read here, and opens only the catalog anew."""
+        """Pickle the design as it was read, so that a server's worker never sees a later edit."""
         design = self.design.model_dump(mode="json")
         made_anew = ("design", "design_id", "catalog", "maker", "_step_types")
         kept = {name: value for name, value in vars(self).items() if name not in made_anew}
@@ -108,7 +108,7 @@ class Study:
 
     @property
     def keep_english(self) -> tuple[str, ...]:
-        """Texts that are right as they are, though the study is in another language."""
+        """The texts that need no translation."""
         return self._setup.keep_english
 
     @cached_property
@@ -124,7 +124,7 @@ class Study:
             raise explain(error, table, source) from None
 
     def parse_step(self, table: dict[str, Any]) -> Step:
-        """One step of a frozen design. It needs no catalog."""
+        """Parse one step of a stored design. This needs no catalog."""
         try:
             step: Step = of_type(self._step_types, table, self._context(scales={}))
         except ValidationError as error:
@@ -132,7 +132,7 @@ class Study:
         return step
 
     def _context(self, scales: dict[str, Any]) -> dict[str, Any]:
-        """What validators may ask for."""
+        """Return the context that pydantic passes to the validators."""
         return {"step_types": self._step_types, "folder": self.label, "scales": scales}
 
     @cached_property
@@ -142,7 +142,7 @@ class Study:
 
     @cached_property
     def design_id(self) -> str:
-        """It changes with the design, its step code or its catalog."""
+        """A hash of the design, the step files and the catalog."""
         return digest(self.design.model_dump(mode="json"), self.step_code, self.catalog.fingerprint)
 
     @cached_property
@@ -151,10 +151,10 @@ class Study:
 
     @cached_property
     def maker(self) -> ListMaker:
-        """It also measures every list by the design's perception models."""
+        """The list maker. It measures lists by the design's perception models too."""
         stored = {model["name"]: model for model in models_in(self.design.model_dump(mode="json"))}
         if taken := stored.keys() & {*METRICS, *self.catalog.info.spaces}:
-            raise UnalikeError(f"{min(taken)}.json is named as a metric is. Rename it.")
+            raise UnalikeError(f"{min(taken)}.json has the name of a metric. Rename the file.")
         models = [PerceptionModel(**model) for model in stored.values()]
         recommenders = Recommenders(self.catalog, self.folder, self._setup.recommender_seconds)
         return ListMaker(self.catalog, models, recommenders)
@@ -168,7 +168,7 @@ class Study:
         return self.kept(name, secrets.token_urlsafe(48 if name == "secret_key" else 18))
 
     def kept(self, name: str, new: str) -> str:
-        """A value that is written once, in `data/`, which only its owner can read."""
+        """Return the text of the private file `data/name`. If it is missing, write `new` first."""
         path = self.data / name
         if not path.exists():
             with self.lock():

@@ -38,7 +38,7 @@ _VERBS = {"film": ("watch", "watched"), "movie": ("watch", "watched"), "book": (
 def new_study(
     folder: PathLike, template: str, catalog: Catalog | PathLike, *, demo: bool = False
 ) -> None:
-    """A `demo` study has no placeholders, and is not for real participants."""
+    """Write a study folder. With `demo`, dummy texts replace the CHANGE-ME placeholders."""
     check_choice("template", template, TEMPLATES)
     destination = Path(folder)
     catalog = as_catalog(catalog)
@@ -85,7 +85,7 @@ def new_study(
 
 
 def _ratings_dependent(catalog: Catalog) -> dict[str, str]:
-    """Without ratings, nothing is known of how popular or novel an item is."""
+    """Return the template values that differ without ratings, when popularity is unknown."""
     recommenders = Recommenders(catalog)
     samplers = ["popularity", "novelty"] if recommenders.has_ratings else ["random"]
     samplers.append("diversity")
@@ -107,7 +107,7 @@ def _quoted(text: str) -> str:
 
 
 def _path_to(catalog: Path, study: Path) -> str:
-    """Relative, so that the two can move together, unless they lie far apart."""
+    """Return a relative path if the two folders are close, so that they can be moved together."""
     catalog = catalog.resolve()
     study = study.resolve()
     near = any(
@@ -117,6 +117,7 @@ def _path_to(catalog: Path, study: Path) -> str:
 
 
 def _choose_metrics(catalog: Catalog) -> list[str]:
+    """Return the paper's three metrics, with a substitute for any that the catalog lacks."""
     supported = supported_metrics(catalog)
     coverage = {name: (catalog.arrays[f"{name}.rows"] >= 0).mean() for name in catalog.info.spaces}
     spare = [
@@ -124,7 +125,8 @@ def _choose_metrics(catalog: Catalog) -> list[str]:
         for name in ("tags", *reversed(supported))
         if name in coverage and name not in _PAPERS_METRICS
     ]
-    # A stand-in should have data for most items, and not rest on the same data as another.
+    # Prefer a substitute that has data for most items. Genres come last, because `binomial` uses
+    # them too.
     spare = sorted(dict.fromkeys(spare), key=lambda name: (coverage[name] < 0.5, name == "genres"))
     metrics = []
     for name in _PAPERS_METRICS:

@@ -17,7 +17,11 @@ _WELL_KNOWN = 300
 
 
 def draw_scenarios(catalog: Catalog) -> dict[str, dict[str, Array]]:
-    """For each of four genres: well-known items, a list of it, and popular items far from it."""
+    """Return three sets of items for each of four genres.
+
+    They are well-known items to tick ("known"), the genre's list ("recommended"), and popular items
+    that are far from that list ("diverse").
+    """
     if "genres" not in catalog.info.spaces:
         raise UnalikeError(f"The placement study needs genres, and {catalog.label} has none.")
     rows, space = Features.load(catalog, "genres", stored=False)

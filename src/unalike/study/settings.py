@@ -1,4 +1,4 @@
-"""The base of every table in study.toml, and errors that name the key and the fix."""
+"""The base class of every table in study.toml, and readable errors for mistakes in that file."""
 
 import re
 import tomllib
@@ -30,15 +30,16 @@ _SLIPS = {
     r"\\": "Write paths with /, not \\.",
     r'= *"[^"]*"\w[^"]*".*"': 'Within a text, write quotes as “ ” or as \\".',
     r"= *\d+,\d": "Write numbers with a decimal point.",
-    r"= *[^\s\d\"'\[{]": 'Put text in straight quotes, "like this". Write true and false small.',
+    r"= *[^\s\d\"'\[{]": 'Put text in straight quotes, "like this". '
+    "Write true and false in lower case.",
 }
 
 
 def added(default: Value) -> Value:
-    """The default of a key that format 1 lacked at first.
+    """Declare the default of a key that was added after format 1 was released.
 
-    A design is known by a hash of its JSON. The key stays out of that while it has its default, so
-    that stored designs keep their ids.
+    A design's id is a hash of its JSON. The key is left out of that JSON while it has its default,
+    so that stored designs keep their ids.
     """
     return Field(default, exclude_if=lambda value: value == default)
 
@@ -86,6 +87,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def explain(error: ValidationError, table: Any, source: object) -> UnalikeError:
+    """Turn pydantic's error into one that names each faulty key and says how to fix it."""
     lines = []
     for problem in error.errors():
         fix = _FIXES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
@@ -98,7 +100,7 @@ def explain(error: ValidationError, table: Any, source: object) -> UnalikeError:
 
 
 def _key_path(location: Iterable[int | str], value: Any) -> str:
-    """Such as `steps[4 "choice"].lists.alpha`, counting from 1 as a reader would."""
+    """Return a key's path, such as `steps[4 "choice"].lists.alpha`. Positions count from 1."""
     path = ""
     for key in location:
         try:

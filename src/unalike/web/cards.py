@@ -1,4 +1,4 @@
-"""An item as a participant sees it."""
+"""Renders an item's card: its cover, title, genres and plot."""
 
 import zlib
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class Cards:
         tinted: bool = False,
         genres: GenreNames = True,
     ) -> None:
-        """A study never has `tinted` covers, as their colours would make a list look varied."""
+        """`tinted` colours the text covers. A study never does, as lists would look more varied."""
         items = catalog.items
         credits = [
             _first_names(items[name])
@@ -54,7 +54,7 @@ class Cards:
         self.html = lru_cache(_MOST_KEPT)(self._html)
 
     def warm(self, catalog: Catalog) -> None:
-        """Write the most popular items' cards now, since a crowd needs them all at once."""
+        """Render the most popular items' cards now, so that early participants need not wait."""
         for item in (-catalog.popularity).argsort()[:_MOST_KEPT]:
             self.html(str(catalog.item_ids.values[item]))
 

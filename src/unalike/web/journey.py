@@ -33,7 +33,7 @@ _LONGEST_VIEW_SECONDS = 7 * 24 * 3600
 
 
 class Journey:
-    """It lasts for one request."""
+    """One participant's stored progress. An instance lasts for one request."""
 
     def __init__(self, site: Site, person: Participant) -> None:
         self.site = site
@@ -63,6 +63,7 @@ class Journey:
         )
 
     def refusal(self) -> str | None:
+        """Return why the participant cannot go on ("closed", "paused" or "full"), or None."""
         if not self._same_catalog:
             return "closed"
         return self.site.refusal(self.person.cohort, has_begun=self.person.position > 0)
@@ -76,7 +77,7 @@ class Journey:
         return find(ShownPage, **self._place)
 
     def current_page(self) -> ShownPage:
-        """The page as it was first shown, or else a new one."""
+        """Return the current page as it was first shown. Build and store it if it is new."""
         if timezone.now() - self.person.seen_at > timedelta(minutes=1):
             with writing_lazily():
                 self._update(seen_at=timezone.now())
@@ -105,6 +106,7 @@ class Journey:
         return items
 
     def keep_added_lists(self, stored: ShownPage, page: Page) -> None:
+        """Store any lists that an action such as "Load more" has added to the page."""
         if len(page.lists) > len(stored.lists):
             with writing():
                 latest = ShownPage.objects.select_for_update().get(**self._place)
@@ -114,7 +116,7 @@ class Journey:
                     self._update(seen_at=timezone.now())
 
     def answer(self, stored: ShownPage, form: Form) -> bool:
-        """Store the answers and move on, in one transaction. False if that changed nothing."""
+        """Store the answers and move on, in one transaction. Return whether they were stored."""
         page = stored.page()
         page.answers = answers = self.step.read(self.visit, page, form, self.design.words)
         person = self.person
@@ -148,14 +150,14 @@ class Journey:
         return moved_on
 
     def _take_up_the_current_design(self) -> None:
-        """Somebody who has only opened the link has nothing to keep."""
+        """Move a participant who has answered nothing yet to the design that is now served."""
         with writing():
             if self._update(design_id=self.site.study.design_id, conditions={}):
                 ShownPage.objects.filter(participant=self.person).delete()
         self.person.refresh_from_db()
 
     def _update(self, **fields: Any) -> bool:
-        """False, and no change, if another request has moved the person on."""
+        """Update the participant and return True, unless another request has moved them on."""
         here = {"id": self.person.pk, "position": self.person.position, "status": UNFINISHED}
         return update(Participant, here, **fields)
 

@@ -23,14 +23,17 @@ _one_writer = RLock()
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """A transaction. Threads queue here, since SQLite's own waiting is by ever longer sleeps."""
+    """Open a write transaction. Threads queue on a lock, since SQLite waits by slow polling."""
     with _one_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield
 
 
 @contextmanager
 def writing_lazily() -> Iterator[None]:
-    """For what can be made again: SQLite takes it to the disk along with the next answer."""
+    """Open a write transaction for data that can be made again, such as an unanswered page.
+
+    On SQLite it does not wait for the disk. The next answer's commit flushes it.
+    """
     if connection.vendor != "sqlite":
         with writing():
             yield
@@ -45,7 +48,7 @@ def writing_lazily() -> Iterator[None]:
 
 
 def lock_enrolment() -> None:
-    """Let one transaction at a time count heads. On SQLite, each has the whole database anyway."""
+    """Let one transaction at a time count participants. SQLite has only one writer anyway."""
     if connection.vendor != "sqlite":
         Control.objects.select_for_update().get(pk=1)
 
@@ -64,12 +67,14 @@ class Control(models.Model):
     STATES = ("open", "paused", "closed")
 
     state = models.CharField(max_length=10, default="open")
-    target = models.PositiveIntegerField(null=True)  # None leaves it to study.toml.
-    wrong_passwords = models.PositiveIntegerField(default=0)  # Since the time below.
+    target = models.PositiveIntegerField(null=True)  # None means the target in study.toml.
+    wrong_passwords = models.PositiveIntegerField(default=0)  # Since `counting_since`.
     counting_since = models.DateTimeField(default=timezone.now)
 
 
 class FrozenDesign(models.Model):
+    """A copy of a design as it was served, for the participants who began with it."""
+
     id = models.CharField(max_length=20, primary_key=True)
     design = JsonText()
     codebook = JsonText()
@@ -86,7 +91,8 @@ class Participant(models.Model):
     design_id: str
     seed = models.BigIntegerField()
     conditions = JsonText(default=dict)
-    position = models.PositiveIntegerField(default=0)  # How many pages lie behind them.
+    # The index of their current page in `design.pages`.
+    position = models.PositiveIntegerField(default=0)
     status = models.CharField(max_length=20, default=UNFINISHED)
     failed_checks = models.PositiveIntegerField(default=0)
     excluded = models.BooleanField(default=False)
@@ -94,7 +100,8 @@ class Participant(models.Model):
     seen_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
-    claim: "Identity | None" = None  # The id in their link, until it is stored. It is no column.
+    # The recruitment id in their link, until it is stored with consent. This is not a column.
+    claim: "Identity | None" = None
 
 
 class Identity(models.Model):
@@ -115,7 +122,8 @@ class ShownPage(models.Model):
     participant = models.ForeignKey(Participant, models.CASCADE, db_index=False)
     participant_id: str
     position = models.PositiveIntegerField()
-    token = models.CharField(max_length=40, default=new_token)  # An answer must quote it.
+    # A submitted form must carry it, which ties the answers to this page.
+    token = models.CharField(max_length=40, default=new_token)
     step = models.CharField(max_length=60)
     step_type = models.CharField(max_length=60)
     number = models.PositiveIntegerField()

@@ -1,4 +1,4 @@
-"""Whether a page that is sent again says the same as was stored."""
+"""Compares a page that is submitted again with the answers that were stored for it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from unalike.web.models import ShownPage
 
 
 def contradicts_stored(journey: Journey, form: Form) -> bool:
-    """True if the form is of a page that this person has answered, and answers it otherwise."""
+    """Whether the form is for a page that is already answered, and has different answers."""
     answered = ShownPage.objects.filter(participant=journey.person, answered_at__isnull=False)
     stored = answered.filter(token=form.one("page")).first()
     if stored is None:
@@ -23,11 +23,11 @@ def contradicts_stored(journey: Journey, form: Form) -> bool:
         answers = back_then.step.read(back_then.visit, stored.page(), form, journey.design.words)
     except InvalidAnswersError:
         return True
-    return _said(answers) != _said(stored.page().answers)
+    return _comparable(answers) != _comparable(stored.page().answers)
 
 
-def _said(answers: Sequence[Answer]) -> Counter[tuple[object, ...]]:
-    """What the person would call their answers: not their order, the window, or a pick's origin."""
+def _comparable(answers: Sequence[Answer]) -> Counter[tuple[object, ...]]:
+    """Return the answers without their order, the window's size or where an item was picked."""
     return Counter(
         (answer.question, answer.item, answer.value)
         if answer.question == LIKED

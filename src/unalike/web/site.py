@@ -36,7 +36,7 @@ class Site:
         self.cards = Cards(study.catalog, cover_files(study), genres=study.design.genres)
         self.cards.warm(study.catalog)
         study.catalog.warm()
-        self.design_of = cache(self._thaw)
+        self.design_of = cache(self._stored_design)
         frozen = {
             "design": study.design.model_dump(mode="json"),
             "codebook": study.design.codebook(),
@@ -47,8 +47,8 @@ class Site:
             Control.objects.get_or_create(pk=1)
             FrozenDesign.objects.get_or_create(id=study.design_id, defaults=frozen)
 
-    def _thaw(self, design_id: str) -> tuple[Design, bool]:
-        """A design as it was, and whether its catalog is the present one."""
+    def _stored_design(self, design_id: str) -> tuple[Design, bool]:
+        """Return a stored design, and whether its catalog is the one that is now served."""
         frozen = FrozenDesign.objects.get(id=design_id)
         design = self.study.parse_design(frozen.design, f"the earlier design {design_id}")
         return design, frozen.catalog == self.study.catalog.fingerprint
@@ -57,24 +57,28 @@ class Site:
         return self.study.recruitment.target if control.target is None else control.target
 
     def active(self) -> Q:
+        """Return a filter for unfinished participants who have been seen recently."""
         patience = timedelta(minutes=self.study.recruitment.abandoned_after_minutes)
         return Q(status=UNFINISHED, seen_at__gt=timezone.now() - patience)
 
     def has_consented(self) -> Q:
-        """Or has answered a page, if no step asks for consent."""
+        """Return a filter for those past consent, or past the first page if no step asks for it."""
         asking = (
             place for place, (step, _) in enumerate(self.study.design.pages) if step.asks_consent
         )
         return Q(position__gt=next(asking, 0))
 
     def holding_places(self, cohort: str) -> QuerySet[Participant]:
-        """Valid finishers, and those who may yet become one."""
+        """Return the finishers and active participants who are not excluded."""
         return Participant.objects.filter(
             Q(status=FINISHED) | self.active(), cohort=cohort, excluded=False
         )
 
     def refusal(self, cohort: str, has_begun: bool) -> str | None:
-        """Why somebody cannot go on: closed, paused or full. Those who have begun may finish."""
+        """Return why somebody cannot go on: "closed", "paused", "full" or None.
+
+        Only closing the study stops those who have begun.
+        """
         control = cast(Control, find(Control, id=1))  # Made when the site starts.
         if cohort == LIVE and control.state == "closed":
             return control.state

@@ -1,4 +1,4 @@
-"""What every request runs, in SQL: Django takes longer to build a query than it takes to run."""
+"""Plain SQL for the queries of every request, which the ORM takes longer to build than to run."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ Row = TypeVar("Row", bound=models.Model)
 
 
 def find(model: type[Row], **columns: str | int) -> Row | None:
-    """The row with these values in a unique key."""
+    """Return the row whose unique key has these values, or None."""
     fields = model._meta.concrete_fields
     table = model._meta.db_table
     names = [field.attname for field in fields]
@@ -27,7 +27,7 @@ def find(model: type[Row], **columns: str | int) -> Row | None:
 
 
 def update(model: type[models.Model], where: Mapping[str, Any], **values: Any) -> bool:
-    """Whether any row had the values of `where`."""
+    """Update the rows that match `where`, and return whether there were any."""
     database = connections["default"]
     meta = model._meta
     fields = {field.attname: field for field in meta.concrete_fields}
@@ -38,7 +38,7 @@ def update(model: type[models.Model], where: Mapping[str, Any], **values: Any) -
 
 
 def insert(row: models.Model) -> None:
-    """If the table numbers its own rows, `row` does not learn its number."""
+    """Insert the row. An auto-incremented key is not written back to `row`."""
     database = connections["default"]
     fields = [field for field in row._meta.concrete_fields if field is not row._meta.auto_field]
     stored = [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
@@ -55,12 +55,13 @@ def _equal(columns: Iterable[str], separator: str) -> str:
 def _value(field: object, stored: Any) -> Any:
     if isinstance(field, JsonText):
         return field.from_db_value(stored)
-    is_naive = isinstance(stored, datetime) and stored.tzinfo is None  # As SQLite keeps UTC.
+    # SQLite stores UTC times without a zone.
+    is_naive = isinstance(stored, datetime) and stored.tzinfo is None
     return stored.replace(tzinfo=UTC) if is_naive else stored
 
 
 class AnsweredPages(Sequence[Page]):
-    """A participant's answered pages, which most requests never need to read."""
+    """A participant's answered pages, loaded on first use because most requests need none."""
 
     def __init__(self, person: Participant) -> None:
         self._person = person
@@ -73,7 +74,7 @@ class AnsweredPages(Sequence[Page]):
                 "WHERE participant_id = %s AND position < %s ORDER BY position",
                 [self._person.pk, self._person.position],
             )
-            return [_UnparsedPage(*row) for row in cursor.fetchall()]
+            return [_LazyPage(*row) for row in cursor.fetchall()]
 
     def __len__(self) -> int:
         return len(self._pages)
@@ -85,8 +86,8 @@ class AnsweredPages(Sequence[Page]):
         return self._pages[index]
 
 
-class _UnparsedPage(Page):
-    """Lists are most of a page, and a step looks at few of the earlier ones."""
+class _LazyPage(Page):
+    """A page that parses its lists on first use. They are most of its JSON, and are rarely read."""
 
     def __init__(self, step: str, number: int, lists: str, content: str, answers: str) -> None:
         self.step = step

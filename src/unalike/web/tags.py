@@ -13,7 +13,7 @@ from unalike.study.forms.ui_text import Words, fill
 from unalike.web.site import Site
 
 register = Library()
-# HTML stays text, and an image could call on another host.
+# HTML is escaped, and images are off because they could load from another host.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 _MOST_FIELDS = 5000
 _fields: dict[tuple[object, ...], SafeString] = {}
@@ -34,10 +34,10 @@ def inline(text: str) -> SafeString:
 
 @register.simple_tag
 def question_field(field: ShownField, marks: Marks, words: Words) -> SafeString:
-    """Most people meet a question in the same form, and rendering it is most of a page's work."""
+    """Render a question, with a cache: it is most of a page's work, and seldom varies."""
     key = (field.name, field.part.model_dump_json(), *field.options, field.show_if, marks, words)
     if (html := _fields.get(key)) is None:
-        if len(_fields) > _MOST_FIELDS:  # Shuffled options make many forms.
+        if len(_fields) > _MOST_FIELDS:  # Shuffled options would fill it without limit.
             _fields.clear()
         context = field._asdict() | {"marks": marks, "words": words}
         html = _fields[key] = render_to_string("question_field.html", context)

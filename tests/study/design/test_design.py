@@ -21,7 +21,7 @@ from unalike.study.folder import Study
         ('"Welcome"', '"The "big" study"', "write quotes as"),
         ('id = "after"', 'id = "before"', "'before' is used twice"),
         ("rounds = 2", "rounds = 4", "4 rounds need 12 alphas"),
-        ('balance_with = "choice"', 'balance_with = "x"', "no choice step 'x' comes before"),
+        ('balance_with = "choice"', 'balance_with = "x"', "no earlier choice step with the id 'x'"),
         ('type = "finish"', 'type = "text"', 'must have type = "finish"'),
         ("language =", "langauge =", "Did you mean 'language'"),
         ("cc={code}", "cc={Code}", "but not {Code}"),

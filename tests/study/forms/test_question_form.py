@@ -1,11 +1,13 @@
 import json
 from collections import Counter
 
+import numpy as np
 import pytest
 from pydantic import TypeAdapter
 from scipy import stats
 
-from unalike.study import Form, Words
+from unalike.study import Bot, Form, Words
+from unalike.study.design.scores import Score
 from unalike.study.forms.conditions import Criterion
 from unalike.study.forms.question_form import QuestionForm, Tailoring
 from unalike.study.forms.questions import Questions
@@ -87,3 +89,17 @@ def test_earlier_answers_settle_what_they_can_before_the_page_is_sent():
     )
     scripts = {f.part.id: f.show_if for group in form.groups() for f in group["fields"]}
     assert scripts == {"a": "", "always": "", "live": '[[[{"field": "q.a", "answered": true}]]]'}
+
+
+def test_bots_answer_the_items_of_a_score_consistently():
+    ids = ["diversity", "alike", "taste", "misses", "unrelated"]
+    form = form_of(*({"type": "number", "id": name} for name in ids))
+    scores = [Score(items=items, reversed=items[1:]).signs for items in (ids[:2], ids[2:4])]
+    bot = Bot(None, np.random.default_rng(0), scores=scores)
+    seen = bot.random.normal(size=1000)
+    answers = np.array([list(form.bot(bot, look).values()) for look in seen], float)
+    correlations = stats.spearmanr(np.column_stack([seen, answers])).statistic
+    # Normal variables with a correlation of r have a rank correlation of 6/π·asin(r/2).
+    alike, misses = 6 / np.pi * np.arcsin(np.array([-0.8, -0.8 * 0.8]) / 2)
+    assert correlations[0, 1:] == pytest.approx([1, alike, 0, 0, 0], abs=0.1)
+    assert correlations[3, 4:] == pytest.approx([misses, 0], abs=0.1)

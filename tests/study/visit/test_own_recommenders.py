@@ -88,7 +88,7 @@ def test_no_thread_queues_behind_a_function_that_hung():
     inside, done = threading.Event(), threading.Event()
 
     def hang():
-        with turns.taken("a.py:f", is_suspect=True):
+        with turns.taken("a.py:f", hung_before=True):
             inside.set()
             done.wait()
 
@@ -96,7 +96,7 @@ def test_no_thread_queues_behind_a_function_that_hung():
         pool.submit(hang)
         inside.wait()
         try:
-            with refused("'a.py:f' is slow or hangs"), turns.taken("b.py:g", is_suspect=False):
+            with refused("'a.py:f' is slow or hangs"), turns.taken("b.py:g", hung_before=False):
                 pass
         finally:
             done.set()

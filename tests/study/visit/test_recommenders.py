@@ -135,7 +135,7 @@ def test_items_with_no_ratings_are_enough(tmp_path, unrated, template):
         ('recommender = "similar:binomial"', "needs distances"),
         ('items = ["1", "x"]', "the catalog lacks 1 id: 'x'"),
         ("items = [1, 2], k = 3", "`items` has 2"),
-        ("novelty = 0.5", "Novelty goes by ratings"),
+        ("novelty = 0.5", "Novelty needs ratings"),
         ('recommender = "random", placement = "top"', "is a plain list"),
         ("k = 8", "names no recommender, so it is diversified"),
     ],

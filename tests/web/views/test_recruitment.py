@@ -53,6 +53,23 @@ def test_a_screen_that_was_too_small_locks_nobody_out(site):
     assert stored_ids(site) == ["a"]
 
 
+@pytest.mark.parametrize("recruitment_id", ["a", None])
+def test_somebody_who_declines_and_comes_back_counts_once(site, recruitment_id):
+    declined = site.arrive(recruitment_id).answer({"consent": "no_consent"})
+    assert CODE in site.arrive(recruitment_id, declined.client).finish()
+    results = site.results()
+    assert results.participants["status"].to_list() == ["finished"]
+    assert results.answers.filter(question="consent")["value"].to_list() == [1]
+
+
+def test_a_refusal_stays_on_record_if_somebody_else_comes_or_the_study_is_paused(site):
+    client = site.arrive("a").answer({"consent": "no_consent"}).client
+    site.arrive("b", client).answer({"consent": "no_consent"})
+    site.models.Control.objects.update(state="paused")
+    site.arrive("b", client)
+    assert site.results().participants["status"].to_list() == ["no_consent"] * 2
+
+
 def test_nor_does_one_that_format_1_stored_with_its_id(site):
     site.arrive("a").answer({"consent": "unfit_device"})
     unfit = site.models.Participant.objects.get()

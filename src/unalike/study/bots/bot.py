@@ -1,6 +1,6 @@
 """A simulated participant."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,12 +8,16 @@ import numpy as np
 
 from unalike.study.bots.observer import Observer
 
+# How closely an item follows its score's opinion. The squares add up to 1, so it stays a z-score.
+_LOADING = 0.8
+_ITEM_NOISE = 0.6
+
 Fields = dict[str, Any]  # A form to send: a value, or a list of them, for each name.
 
 
 @dataclass
 class Seen:
-    """A page as anybody could read it.
+    """What a bot can see of a page, which is no more than a browser can.
 
     Args:
         number: The page's place within its step, from 0.
@@ -32,11 +36,13 @@ class Bot:
 
     Args:
         observer: Decides how diverse a list looks.
-        random: The source of all its chance.
+        random: Its random number generator.
         attentive: If False, it judges lists and answers attention checks at random.
-        script: By a step's id, fields that it sends whatever the step's `bot` says.
-        shifts: By `factor.level`, how many standard deviations higher it answers on every scale.
-        levels: Its level of each factor, as far as it has been told.
+        script: For a step's id, form fields that override those from the step's `bot` method.
+        shifts: For each `factor.level`, how many standard deviations higher it answers on scales.
+        levels: Its level of each factor that has been assigned so far.
+        scores: The study's multi-item scores, whose items it answers consistently. Each maps its
+            items' ids to 1, or to -1 for a reversed item.
     """
 
     observer: Observer
@@ -45,10 +51,11 @@ class Bot:
     script: Mapping[str, Fields] = field(default_factory=dict)
     shifts: Mapping[str, float] = field(default_factory=dict)
     levels: Mapping[str, str] = field(default_factory=dict)
+    scores: Sequence[Mapping[str, int]] = ()
 
     @property
     def shift(self) -> float:
-        """How many standard deviations higher it answers on a scale, for the levels that it has."""
+        """How many standard deviations higher its levels make it answer on rating scales."""
         return shift_of(self.levels, self.shifts)
 
     def judge(self, lists: Sequence[Sequence[str]]) -> list[float]:
@@ -57,12 +64,28 @@ class Bot:
             return list(self.random.normal(size=len(lists)))
         return list(self.observer.judge(lists, self.random))
 
+    def leanings(self, questions: Collection[str], known: Mapping[str, float]) -> dict[str, float]:
+        """Return z-scores for the `known` questions, and for each score's items among `questions`.
+
+        A score's items share one opinion, plus noise. The opinion is that of the score's `known`
+        item if it has one, and otherwise random.
+        """
+        leanings = {}
+        for signs in self.scores if self.attentive else ():
+            if not signs.keys() <= set(questions):
+                continue
+            opinions = [sign * known[item] for item, sign in signs.items() if item in known]
+            opinion = opinions[0] if opinions else self.random.normal()
+            for item, sign in signs.items():
+                leanings[item] = self.random.normal(sign * _LOADING * opinion, _ITEM_NOISE)
+        return leanings | dict(known)
+
     def favourites(self, ids: Sequence[str], count: int) -> list[str]:
-        """Return `count` of the item `ids`, with a leaning to the better known."""
+        """Return `count` of the item `ids` at random, favouring popular items."""
         maker = self.observer.maker
         appeal = np.log1p(maker.catalog.popularity[maker.positions(ids)])
-        whim = self.random.gumbel(size=len(ids))
-        best_first = np.argsort(-appeal - whim)
+        noise = self.random.gumbel(size=len(ids))
+        best_first = np.argsort(-appeal - noise)
         return [ids[place] for place in best_first[:count]]
 
 

@@ -17,17 +17,22 @@ _REFERENCE_PAIRS = 150
 
 
 class Reference(NamedTuple):
-    """Pairs of lists such as the first paper showed: one person's, by one metric, at two alphas."""
+    """Typical pairs of lists, by which the observer standardises the metrics.
+
+    As in Dokoupil et al., a pair is one person's lists by one metric at two alphas.
+    """
 
     values: Array  # Pairs × 2 × metrics; the lower alpha is first.
-    has_alphas: bool  # With no model to recommend by, the lists are popular items at random.
+    # False if the catalog has no model, so that the lists are random popular items.
+    has_alphas: bool
 
 
 class Observer:
-    """Sees a weighted sum of metrics plus Gaussian noise.
+    """Perceives a list's diversity as a weighted sum of metrics plus Gaussian noise.
 
-    A weight is for one standard deviation of a metric's difference between two lists, as a learnt
-    model's is, and by default all count alike. `noise` is in standard deviations of the sum.
+    As in a learnt model, a weight applies to one standard deviation of the metric's difference
+    between two lists. By default all metrics weigh the same. `noise` is in standard deviations of
+    the sum.
     """
 
     def __init__(
@@ -38,7 +43,7 @@ class Observer:
         self.weights = dict(weights or dict.fromkeys(supported_metrics(maker.catalog), 1.0))
         if unknown := self.weights.keys() - {metric.name for metric in maker.metrics}:
             build_metrics(unknown, maker.catalog)
-            raise UnalikeError("An observer's weights are for the catalog's metrics, by name.")
+            raise UnalikeError("An observer's weights must name metrics of the catalog.")
         if not np.isfinite([noise, *self.weights.values()]).all() or noise < 0:
             raise UnalikeError("An observer's weights must be numbers, and its noise 0 or more.")
 
@@ -47,7 +52,7 @@ class Observer:
         return perceived(self.signal(values), self.noise, random)
 
     def signal(self, values: Array) -> Array:
-        """From the weighted metrics' values, along the last axis."""
+        """Return the standardised sum, before noise. The last axis of `values` is the metrics."""
         means, coefficients = self._standardised
         signal: Array = np.nan_to_num(values - means) @ coefficients
         return signal
@@ -66,10 +71,8 @@ class Observer:
             if has_model:
                 profile = Profile(maker, maker.ids(pair[0][:7]))
                 metric = metrics[seed % len(metrics)]
-                specs = (
-                    ListSpec(metric=metric, alpha=a)
-                    for a in np.sort(random.choice(ALPHAS, 2, False))
-                )
+                alphas = np.sort(random.choice(ALPHAS, 2, replace=False))
+                specs = (ListSpec(metric=metric, alpha=alpha) for alpha in alphas)
                 pair = [maker.positions(maker.make(spec, profile, seed).items) for spec in specs]
             lists += pair
         return Reference(self._values(lists).reshape(_REFERENCE_PAIRS, 2, -1), has_model)
@@ -80,13 +83,14 @@ class Observer:
 
     @cached_property
     def _standardised(self) -> tuple[Array, Array]:
+        """Each metric's mean, and coefficients that give the sum a standard deviation of 1."""
         values = np.ma.masked_invalid(self.reference.values)
         means = values.mean(axis=(0, 1)).filled(0)
         spreads = np.sqrt(((values[:, 1] - values[:, 0]) ** 2).mean(axis=0).filled(0))
-        coefficients = np.array(list(self.weights.values())) / np.where(
-            spreads > 0, spreads, np.inf
-        )
-        return means, coefficients / (((values - means).filled(0) @ coefficients).std() or 1)
+        weights = np.array(list(self.weights.values()))
+        coefficients = weights / np.where(spreads > 0, spreads, np.inf)
+        signals = (values - means).filled(0) @ coefficients
+        return means, coefficients / (signals.std() or 1)
 
 
 def perceived(signal: Array, noise: float, random: np.random.Generator) -> Array:

@@ -1,4 +1,4 @@
-"""Finds what would fail mid-study, or spoil it, before anybody is paid."""
+"""Finds problems that would break a study or spoil its results."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -27,10 +27,10 @@ class Findings(NamedTuple):
 
 def check_study(study: Study) -> Findings:
     design = study.design
-    errors = _of_steps(study, lambda step: step.errors(study.maker, design.between))
+    errors = _for_each_step(study, lambda step: step.errors(study.maker, design.between))
     routes = Routes(design)
-    errors += _of_steps(study, lambda step: unmet_needs(step, design, routes))
-    errors += _of_steps(study, lambda step: hidden_genres(step, design))
+    errors += _for_each_step(study, lambda step: unmet_needs(step, design, routes))
+    errors += _for_each_step(study, lambda step: hidden_genres(step, design))
     pages: list[Page] = []
     if not errors:
         errors = list(trial_run(study, routes, pages))
@@ -38,17 +38,17 @@ def check_study(study: Study) -> Findings:
     warnings += [*_analysis_warnings(study), *route_warnings(study, routes)]
     warnings += [*language_warnings(study), *genre_warnings(study)]
     if "prolific" in (study.recruitment.id_parameter + study.recruitment.return_url).lower():
-        warnings += _of_steps(study, unfair_checks)
+        warnings += _for_each_step(study, unfair_checks)
     if not errors:
-        warnings += _of_steps(study, lambda step: step.warnings(study.maker, design.between))
-        warnings += _of_steps(study, lambda step: judgment_warnings(step, pages))
-        warnings += _of_steps(study, lambda step: broken_rules(step, pages))
+        warnings += _for_each_step(study, lambda step: step.warnings(study.maker, design.between))
+        warnings += _for_each_step(study, lambda step: judgment_warnings(step, pages))
+        warnings += _for_each_step(study, lambda step: broken_rules(step, pages))
         warnings += never_asked(study, pages)
     return Findings(errors, warnings)
 
 
-def _of_steps(study: Study, find: Callable[[Step], Iterator[str]]) -> list[str]:
-    """Each step's findings, once each."""
+def _for_each_step(study: Study, find: Callable[[Step], Iterator[str]]) -> list[str]:
+    """Run a check on every step, and return its distinct findings, each with the step's id."""
     found = [f"Step {step.id!r}: {text}" for step in study.design.steps for text in find(step)]
     return list(dict.fromkeys(found))
 
@@ -63,7 +63,7 @@ def _design_warnings(study: Study) -> Iterator[str]:
             yield f'No step uses [between.{factor}]. Add between = ["{factor}"] to one.'
         yield from (f"between.{factor}: {each}" for each in level_warnings(factor, design))
     if any(step.fits_window for step in design.steps) and not design.window.width:
-        yield "Lists stand side by side, but any window is let in. Set `window`."
+        yield "A step shows lists side by side, but no minimum window size is set. Set `window`."
 
 
 def _analysis_warnings(study: Study) -> Iterator[str]:
@@ -85,7 +85,7 @@ def _analysis_warnings(study: Study) -> Iterator[str]:
 
 def _item_warnings(study: Study) -> Iterator[str]:
     catalog = study.catalog
-    noun = study.catalog.info.noun
+    noun = catalog.info.noun
     if untitled := catalog.items["title"].null_count():
         option = "--require title" if untitled < len(catalog) else "--column title=HEADER"
         yield f"No title for {counted(untitled, noun)}. Prepare the catalog with {option}."
@@ -93,12 +93,12 @@ def _item_warnings(study: Study) -> Iterator[str]:
     ready = cover_files(study)
     if waiting := len(sources.keys() - ready.keys()):
         yield (
-            f"Missing images: no cover is made yet for {counted(waiting, noun)}. Run `unalike "
-            "study covers`."
+            f"Missing images: no cover has been made yet for {counted(waiting, noun)}. Run "
+            "`unalike study covers`."
         )
     if study.images == "all" and 0 < len(sources) < len(catalog):
         yield (
-            f"Missing images: there is none for {counted(len(catalog) - len(sources), noun)}, "
-            "whose typographic covers will stand out. Prepare the catalog with --require image, "
-            'or put images = "none" at the top of study.toml; "some" accepts the mix.'
+            f"Missing images: there is no image for {counted(len(catalog) - len(sources), noun)}, "
+            "whose text covers will stand out. Prepare the catalog with --require image. Or put "
+            'images = "none" at the top of study.toml to hide all images, or "some" to accept this.'
         )

@@ -1,7 +1,8 @@
-"""Finds the attention checks that Prolific's policy does not allow, as far as their form tells.
+"""Finds attention checks that appear to break Prolific's policy.
 
-It allows an instructed answer, or a claim that everybody rejects or accepts. A claim may offer no
-neutral answer, must pass any answer on the right side, and neither kind may rely on memory.
+Prolific allows a check that names the answer to give, or a claim that everybody rejects or accepts.
+A claim must offer no neutral answer, must pass every answer on the correct side of its scale, and
+must not rely on memory.
 """
 
 import re
@@ -32,7 +33,7 @@ def _faults(check: Question) -> Iterator[str]:
     if _is_instructed(check):
         return
     if _LOOKING_BACK.search(text) or (_PAST.search(text) and _THE_STUDY.search(text)):
-        yield "it seems to rely on memory. Use a claim that is false of everybody."
+        yield "it seems to rely on memory. Use a claim that everybody would reject."
     if not isinstance(check, Single):
         return
     is_scale = check.type == "likert"
@@ -43,7 +44,7 @@ def _faults(check: Question) -> Iterator[str]:
             "middle, and without dont_understand."
         )
     elif is_scale and len(check.pass_if or ()) < len(check.options) // 2:
-        yield "any answer on the right side of its scale must pass. Add them to pass_if."
+        yield "every answer on the correct side of its scale must pass. Add them to pass_if."
 
 
 def _is_instructed(check: Question) -> bool:
@@ -55,5 +56,5 @@ def _is_instructed(check: Question) -> bool:
 
 
 def _as_a_word(name: str) -> str:
-    """Scripts that put no spaces between words have no boundaries to look for."""
+    """Return a pattern for the whole word. `\\b` would fail in languages that use no spaces."""
     return rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])"

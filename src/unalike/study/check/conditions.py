@@ -14,7 +14,7 @@ from unalike.study.steps.listing import confounds
 
 
 def unmet_needs(step: Step, design: Design, routes: Routes) -> Iterator[str]:
-    """It must work after the steps that each person was shown, as it does after all of them."""
+    """Yield an error if `show_if` lets somebody reach the step but skip one that it needs."""
     before = design.steps[: design.steps.index(step)]
 
     def fails_without(skipped: Collection[str]) -> bool:
@@ -39,20 +39,20 @@ def route_warnings(study: Study, routes: Routes) -> Iterator[str]:
     needs_code = "{code}" in (recruitment.urls.screened_out or recruitment.return_url)
     if routes.screened_out and needs_code and not recruitment.codes.screened_out:
         yield "recruitment.codes.screened_out is empty. Put in the code for those screened out."
-    if not routes.are_all:
+    if not routes.is_complete:
         return
     if not routes.finishing:
-        yield "Everybody is screened out. Look at screen_out_if."
+        yield "Everybody is screened out. Check screen_out_if."
         return
     for step in study.design.steps:
         if not any(step.id in route.steps for route in routes):
-            yield f"Step {step.id!r} is shown to nobody. Look at its show_if."
+            yield f"Step {step.id!r} is shown to nobody. Check its show_if."
             continue
         if step.screen_out_if and not any(r.steps[-1] == step.id for r in routes.screened_out):
-            yield f"Step {step.id!r} can screen nobody out. Look at its screen_out_if."
+            yield f"Step {step.id!r} can screen nobody out. Check its screen_out_if."
         for part, _ in (pair for each in step.question_sets() for pair in each.parts()):
             if not any(route.asks(step.id, part.id) for route in routes):
-                yield f"Step {step.id!r} never asks {part.id!r}. Look at its show_if."
+                yield f"Step {step.id!r} never asks {part.id!r}. Check its show_if."
 
 
 def level_warnings(factor: str, design: Design) -> Iterator[str]:
@@ -64,7 +64,7 @@ def level_warnings(factor: str, design: Design) -> Iterator[str]:
     is_applied = any(factor in getattr(step, "between", ()) for step in design.steps)
     is_tested = Source("", factor) in {each.source for each in design.references}
     if sets_options and not is_applied and (is_tested or blanks_of(levels)):
-        yield f'No step takes its list options. Add between = ["{factor}"] to one.'
+        yield f'No step uses its list options. Add between = ["{factor}"] to one.'
     if not is_tested and not blanks_of(levels):
         yield from confounds(levels)
     elif not is_tested:

@@ -1,4 +1,7 @@
-"""Finds the texts of a translated study that are still in English. Few show on a click-through."""
+"""Finds the texts of a translated study that are still in English.
+
+Clicking through the study would miss many of them, such as the error messages.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -13,13 +16,13 @@ from unalike.study.design.design import Design
 # Keys whose values no participant reads.
 _NO_TEXT = {"type", "id", "of", "between", "balance_with", "show_if", "screen_out_if", "lists"}
 _NO_TEXT |= {"conditions", "samplers", "placements", "lists_file", "scenarios", "anchored_options"}
-# Two of these make a text English. Few are words of another language.
+# A text with two of these words counts as English. Few of them exist in other languages.
 _COMMON_WORDS = {"the", "and", "you", "your", "which", "these", "this", "that", "with", "please"}
 _COMMON_WORDS |= {"are", "have", "what", "how", "would", "each", "they", "were", "from", "about"}
 
 
 def untranslated(design: Design, kept: Collection[str] = ()) -> dict[str, list[str]]:
-    """By its place in study.toml, each such key. The texts in `kept` are right as they are."""
+    """Return the keys with English text in each section of study.toml, except texts in `kept`."""
     scales = list(design.scales.values())
 
     def english(key: str, value: Any, default: Any = None) -> Iterator[str]:
@@ -56,13 +59,13 @@ def _is_english(text: str, default: object) -> bool:
 
 
 def _is_setting(text: str) -> bool:
-    """Such as an id, or the name of a metric."""
+    """Whether it looks like an id or a metric's name, and not like a text to translate."""
     return text.islower() and " " not in text
 
 
 @cache
 def _of_the_templates() -> re.Pattern[str]:
-    """Matches any whole text of theirs, and any of their runs of three words or more."""
+    """Return a pattern for any whole text of the templates, or any run of three words or more."""
     files = (Path(__file__).parents[1] / "templates").glob("*.toml")
     source = re.sub("#.*", "", "\n".join(file.read_text("utf-8") for file in files))
     patterns = set(re.findall(r"(?<![$\w])[A-Za-z]+(?: [A-Za-z]+){2,}", source))

@@ -19,9 +19,10 @@ from unalike.study.visit.records import InvalidAnswersError, Page
 
 
 def trial_run(study: Study, routes: Routes, pages: list[Page]) -> Iterator[str]:
-    """Take bots through every step and every level, adding to `pages`, and yield any failure.
+    """Take bots through every step and every level, and yield any failure.
 
-    This also compiles all that the study uses.
+    The pages that they answer are appended to `pages`. The run also compiles every kernel that the
+    study uses.
     """
     taken: list[Cell] = []
     observer = Observer(study.maker)
@@ -44,7 +45,7 @@ def trial_run(study: Study, routes: Routes, pages: list[Page]) -> Iterator[str]:
 
 
 def _trials(design: Design, routes: Routes) -> Iterator[tuple[Cell, dict[str, Fields]]]:
-    """The levels and the script of each bot."""
+    """Yield each bot's levels and scripted answers, so that together they reach every step."""
     random = np.random.default_rng(0)
     for _ in range(max(map(len, design.factors().values()), default=1)):
         yield {}, routes.screener_script(random)
@@ -59,7 +60,7 @@ def judgment_warnings(step: Step, pages: Sequence[Page]) -> Iterator[str]:
     for judgment in step.judgments():
         for question in judgment.question_ids():
             if question not in recorded:
-                yield f"It declares a judgment of {question!r}, which its `variables` lack."
+                yield f"It declares a judgment of {question!r}, which `variables()` does not list."
         for page in pages:
             if page.step == step.id:
                 yield from judgment.warnings(page)
@@ -77,6 +78,6 @@ def never_asked(study: Study, pages: Sequence[Page]) -> Iterator[str]:
     for line in study.design.codebook():
         if line["step"] in shown and (line["step"], line["question"]) not in asked:
             yield (
-                f"Step {line['step']!r} never asks {line['question']!r}. Look at its only_on, or "
+                f"Step {line['step']!r} never asks {line['question']!r}. Check its only_on, or "
                 "drop it."
             )

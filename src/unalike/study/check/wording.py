@@ -1,4 +1,4 @@
-"""Finds what is amiss in the texts, the codes and the names of genres."""
+"""Finds problems in a study's texts, completion codes and genre names."""
 
 import json
 import re
@@ -38,11 +38,11 @@ def wording_warnings(study: Study) -> Iterator[str]:
     for where, written in texts.items():
         filled_in = OWN_BLANKS | of_levels if where.startswith("Step") else OWN_BLANKS
         for name in sorted(blanks_in(written) - filled_in):
-            yield f"{where}: nothing fills in {{{name}}}. Keep the name in braces as it was."
+            yield f"{where}: nothing fills in {{{name}}}. Restore the original name in braces."
         if PLACEHOLDER in written:
             yield f"{where}: its text still has {PLACEHOLDER}. Write your own there."
         elif len(codes.finished) > 3 and re.search(rf"\b{re.escape(codes.finished)}\b", written):
-            yield (f"{where} gives the completion code away. The last page shows it by itself.")
+            yield f"{where} gives the completion code away. Remove it: the last page shows it."
 
 
 def language_warnings(study: Study) -> Iterator[str]:
@@ -54,7 +54,7 @@ def language_warnings(study: Study) -> Iterator[str]:
     for place, keys in english.items():
         yield f"{lead} in {place} these are in English: {', '.join(keys)}."
     if english:
-        yield 'If a text is right as it is, name it at the top, as in keep_english = ["Optional"].'
+        yield 'If a text needs no translation, list it at the top: keep_english = ["Optional"].'
     if isinstance(design.genres, bool):
         return
     if unnamed := [genre for genre in _genres(study) if genre not in design.genres]:
@@ -67,17 +67,17 @@ def language_warnings(study: Study) -> Iterator[str]:
 def genre_warnings(study: Study) -> Iterator[str]:
     names = study.design.genres
     if names and not isinstance(names, bool) and (unknown := names.keys() - set(_genres(study))):
-        yield f"[genres]: the catalog has no genre {a_few(sorted(unknown))}. Spell it as it does."
+        yield f"[genres]: the catalog has no genre {a_few(sorted(unknown))}. Use its spelling."
 
 
 def hidden_genres(step: Step, design: Design) -> Iterator[str]:
     hidden = [genre for genre in _scenarios(step) if not genre_name(genre, design.genres)]
     if hidden and "{genre}" in step.model_dump_json():
-        yield f"`genres` hides {a_few(hidden)}. Give names, or take {{genre}} out of its texts."
+        yield f"`genres` hides {a_few(hidden)}. Name them, or remove {{genre}} from the texts."
 
 
 def _genres(study: Study) -> list[str]:
-    """Those of the catalog's items, and those that scenarios are named after."""
+    """Return the genres of the catalog's items and of the placement scenarios."""
     of_items = study.catalog.items["genres"].explode().drop_nulls().unique()
     return sorted(
         {*of_items, *(genre for step in study.design.steps for genre in _scenarios(step))}

@@ -1,4 +1,4 @@
-"""Which pages one person gets, and in which words."""
+"""Decides which pages one participant gets, and with which texts."""
 
 from dataclasses import dataclass, replace
 
@@ -12,7 +12,10 @@ from unalike.study.visit.visit import Visit
 
 @dataclass
 class Course:
-    """A position is a place in `design.pages`. Levels are assigned when one first matters."""
+    """One participant's path through a design. A position is an index into `design.pages`.
+
+    The participant is assigned to their levels when a step first needs one.
+    """
 
     design: Design
     visit: Visit
@@ -21,7 +24,7 @@ class Course:
         return self.worded(self.design.pages[position][0])
 
     def worded(self, step: Step) -> Step:
-        """With the texts of this person's levels."""
+        """Return the step with the texts of this participant's levels filled in."""
         factors = self.design.wording_factors[step.id]
         return self.design.worded(step, {factor: self._level(factor) for factor in factors})
 
@@ -34,7 +37,7 @@ class Course:
         return page
 
     def after(self, position: int, answered: Page) -> tuple[int, str | None]:
-        """The position that follows an answered page, and a status if the study ends early."""
+        """Return the position after an answered page, and a status if the study ends early."""
         pages = self.design.pages
         step = self.step_at(position)
         position += 1
@@ -42,7 +45,8 @@ class Course:
             return position, ending
         is_next_open = position < len(pages) and _may_be_skipped(pages[position][0])
         if answered.number + 1 < step.n_pages() or not (step.screen_out_if or is_next_open):
-            return position, None  # With no need to read their earlier pages.
+            # No condition applies, so there is no need to load the earlier pages.
+            return position, None
         later = Course(self.design, replace(self.visit, pages=[*self.visit.pages, answered]))
         if holds(step.screen_out_if, later._given):
             return position, SCREENED_OUT

@@ -1,4 +1,4 @@
-"""A study's design: all that shapes what a participant sees. Each one keeps the one they began."""
+"""A study's design: all that a participant sees. Participants keep the design that they began."""
 
 import hashlib
 import json
@@ -51,18 +51,22 @@ class Design(Settings):
         check_distinct("text", (n for levels in self.between.values() for n in blanks_of(levels)))
         for index, step in enumerate(self.steps):
             try:
-                self._check_tailoring(step, is_first=index == 0)
-                list(references_of(step, self.steps[:index], self.between))
-                check_distinct("judgment", (judgment.name for judgment in step.judgments()))
-                for factor in set(getattr(step, "between", ())) - self.between.keys():
-                    raise ValueError(f"between: there is no table [between.{factor}]. Add it.")
-                self.check_needs(step, self.steps[:index])
+                self._check_step(step, self.steps[:index])
             except ValueError as error:
                 raise ValueError(f'steps[{index + 1} "{step.id}"]: {error}') from error
         return self
 
+    def _check_step(self, step: Step, earlier: list[Step]) -> None:
+        self._check_tailoring(step, is_first=not earlier)
+        list(references_of(step, earlier, self.between))  # Raises if a condition is invalid.
+        check_distinct("judgment", (judgment.name for judgment in step.judgments()))
+        for factor in getattr(step, "between", ()):
+            if factor not in self.between:
+                raise ValueError(f"between: there is no table [between.{factor}]. Add it.")
+        self.check_needs(step, earlier)
+
     def check_needs(self, step: Step, earlier: list[Step]) -> None:
-        """Raise ValueError if the step cannot follow just these."""
+        """Raise ValueError if the step needs one that is not among those `earlier`."""
         step.check_order(earlier)
         if step.needs_likes(self.between) and not _asks_for_likes(earlier):
             raise ValueError(
@@ -71,17 +75,21 @@ class Design(Settings):
 
     def _check_tailoring(self, step: Step, is_first: bool) -> None:
         if step.show_if and (is_first or step.asks_consent or step.ends_study):
-            raise ValueError("Everybody gets the first step, consent and the finish. Drop show_if.")
+            raise ValueError(
+                "The first step, consent and the finish cannot be skipped. Drop show_if."
+            )
         if step.screen_out_if and step.ends_study:
             raise ValueError("Put screen_out_if on the step that asks the questions.")
         if step.asks_consent and self.wording_factors[step.id]:
-            raise ValueError("People get their levels after consent, so its text cannot vary.")
+            raise ValueError(
+                "The consent text cannot use a factor's texts, because levels are assigned later."
+            )
         if step.shuffle_questions and not any(each.questions for each in step.question_sets()):
             raise ValueError("It has no questions. Drop shuffle_questions.")
 
     @cached_property
     def references(self) -> list[Reference]:
-        """What all of its conditions test."""
+        """Every question and factor that a `show_if` or `screen_out_if` tests."""
         return [
             reference
             for index, step in enumerate(self.steps)
@@ -95,15 +103,15 @@ class Design(Settings):
 
     @cached_property
     def wording_factors(self) -> dict[str, list[str]]:
-        """By a step's id, the factors that fill in some of its text."""
-        return {step.id: self._filling(step.model_dump_json()) for step in self.steps}
+        """For each step's id, the factors whose levels fill in some of its text."""
+        return {step.id: self._factors_filling(step.model_dump_json()) for step in self.steps}
 
-    def _filling(self, text: str) -> list[str]:
+    def _factors_filling(self, text: str) -> list[str]:
         blanks = blanks_in(text)
         return [factor for factor, levels in self.between.items() if blanks & blanks_of(levels)]
 
     def worded(self, step: Step, cell: Cell) -> Step:
-        """The step with the texts of these levels."""
+        """Return the step with the texts of the levels in `cell` filled in."""
         if not cell:
             return step
         key = (step.id, *cell.items())
@@ -118,7 +126,7 @@ class Design(Settings):
         return {}
 
     def with_genre_names(self, page: Page) -> Page:
-        """The page to show. The stored one keeps the catalog's names, and so does the export."""
+        """Return a copy with the genre names that participants see, for display only."""
         if self.genres == {}:
             return page
         lists = [
@@ -134,7 +142,7 @@ class Design(Settings):
 
     @cached_property
     def starts(self) -> dict[str, int]:
-        """By a step's id, the place in `pages` of its first page."""
+        """For each step's id, the index of its first page in `pages`."""
         starts = accumulate((step.n_pages() for step in self.steps), initial=0)
         return {step.id: start for step, start in zip(self.steps, starts, strict=False)}
 
@@ -166,7 +174,7 @@ class Design(Settings):
         if step.show_if:
             notes.append(f"The step is shown only if {condition_said(step.show_if)}")
         written = variable.wording + variable.values
-        for factor in self._filling(written):
+        for factor in self._factors_filling(written):
             for name, level in self.between[factor].items():
                 blanks = sorted(blanks_in(written) & level.texts.keys())
                 texts = ", ".join(f"{{{blank}}} is “{level.texts[blank]}”" for blank in blanks)
@@ -179,12 +187,12 @@ def _asks_for_likes(steps: list[Step]) -> bool:
 
 
 def digest(*parts: Any) -> str:
-    """A short name for some JSON. It begins with a letter, which spreadsheets leave alone."""
+    """Return a short hash of some JSON. A leading letter stops spreadsheets reading a number."""
     return "d" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:11]
 
 
 def models_in(settings: Any) -> Iterator[dict[str, Any]]:
-    """The perception models that a design, as JSON, makes lists by."""
+    """Yield the perception models that a design's JSON uses as metrics."""
     if isinstance(settings, dict):
         if isinstance(model := settings.get("metric"), dict) and "deviations" in model:
             yield model

@@ -1,9 +1,9 @@
-"""What participants see genres called."""
+"""The genre names that participants see."""
 
 from collections.abc import Mapping
 
-# A name for some of the catalog's genres, where "" hides one. True shows all as they are, and False
-# hides all.
+# A mapping renames some of the catalog's genres, and the name "" hides one. True keeps all of the
+# catalog's names, and False hides all genres.
 GenreNames = Mapping[str, str] | bool
 
 

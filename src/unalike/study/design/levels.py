@@ -1,4 +1,7 @@
-"""The levels of a factor between people, and the texts that they put into steps."""
+"""The levels of a between-participants factor, and the texts that they put into steps.
+
+A blank is a name in braces, such as {source}, that is replaced before a text is shown.
+"""
 
 import re
 from collections.abc import Mapping
@@ -10,13 +13,13 @@ from unalike.study.forms.ui_text import fill
 from unalike.study.settings import Name, added
 from unalike.study.visit.list_spec import ListSpec
 
-# The names in braces that steps and [words] fill in by themselves.
+# The blanks that steps and [words] fill in by themselves.
 OWN_BLANKS = {"number", "count", "min", "max", "width", "height", "genre"}
 OWN_BLANKS |= {"block", "blocks", "round", "rounds"}
 
 
 class Level(ListSpec):
-    """List options, and what stands in place of each {name} in the steps' texts."""
+    """A level's list options, and its text for each blank."""
 
     texts: dict[Annotated[str, Field(pattern=r"^\w{1,60}$")], str] = added({})
 
@@ -28,11 +31,11 @@ class Level(ListSpec):
 def _fill_the_same_blanks(levels: Mapping[str, Level]) -> Mapping[str, Level]:
     blanks = blanks_of(levels)
     if taken := blanks & OWN_BLANKS:
-        raise ValueError(f"Steps fill in {{{min(taken)}}} themselves. Name the text otherwise.")
+        raise ValueError(f"Steps fill in {{{min(taken)}}} themselves. Rename your text.")
     for name, level in levels.items():
         if lacking := blanks - level.texts.keys():
             raise ValueError(
-                f'The level {name!r} lacks texts.{min(lacking)}. Add it, if only as "".'
+                f'The level {name!r} lacks texts.{min(lacking)}. Add it. It may be "".'
             )
     return levels
 
@@ -49,7 +52,7 @@ def blanks_in(text: str) -> set[str]:
 
 
 def filled(value: Any, texts: Mapping[str, str]) -> Any:
-    """A copy of some settings, with each {name} replaced wherever it stands."""
+    """Return a copy of some settings, with each blank replaced by its text."""
     if isinstance(value, str):
         return fill(value, **texts)
     if isinstance(value, list):

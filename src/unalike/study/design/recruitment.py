@@ -1,4 +1,4 @@
-"""How people arrive and are sent back. It is no part of the design: a change applies to all."""
+"""How participants arrive and are sent back. A change to these settings applies to everybody."""
 
 import re
 from typing import Annotated
@@ -11,7 +11,7 @@ from unalike.study.settings import Settings
 from unalike.study.visit.records import Form
 
 _LONGEST_ID = 200
-# What a program writes for a missing value, and a site's placeholders that nothing filled in.
+# Matches a recruitment site's unfilled placeholder, or a program's word for a missing value.
 _NO_ID = re.compile(
     r"[{}<>]|^%.*%$|^\[.*\]$|^\$\w+$|^[\W_]*$"
     r"|^\W*(none|null|nil|undefined|nan|n/?a|false|true|unknown|missing|empty|blank)\W*$",
@@ -20,7 +20,7 @@ _NO_ID = re.compile(
 
 
 class Endings(Settings):
-    """A text for each way to end. With no `failed_checks`, those people get that of `finished`."""
+    """A code or address for each way to end. An empty `failed_checks` falls back on `finished`."""
 
     finished: str = ""
     failed_checks: str = ""
@@ -55,7 +55,7 @@ class Recruitment(Settings):
         return urls
 
     def id_in(self, link: Form) -> str:
-        """A link may carry the placeholder and, after it, the real id."""
+        """Return the link's first real id. A link may repeat the parameter after a placeholder."""
         ids = map(clean_id, link.many(self.id_parameter))
         return next((each for each in ids if each and each != self.id_parameter), "")
 
@@ -65,7 +65,8 @@ class Recruitment(Settings):
     def link_back(self, status: str, excluded: bool, recruitment_id: str) -> str:
         code = self.codes.for_outcome(status, excluded)
         url = self.urls.for_outcome(status, excluded)
-        # An address with no code cannot tell endings apart: at SONA, opening it grants the credit.
+        # An address without a code cannot tell the endings apart, and at SONA opening it grants the
+        # credit. So only those who finish get it.
         if not url and recruitment_id and (status == "finished" or "{code}" in self.return_url):
             url = self.return_url
         if ("{code}" in url and not code) or ("{id}" in url and not recruitment_id):
@@ -74,7 +75,7 @@ class Recruitment(Settings):
 
 
 def clean_id(text: str) -> str:
-    """The id, or nothing for a placeholder such as {{%PROLIFIC_PID%}} or %SURVEY_CODE%."""
+    """Return the id, or "" for a placeholder such as {{%PROLIFIC_PID%}} or %SURVEY_CODE%."""
     text = text.strip()
     return (
         text if text.isprintable() and len(text) <= _LONGEST_ID and not _NO_ID.search(text) else ""

@@ -1,4 +1,4 @@
-"""Finds what each name in a condition stands for, and refuses one that stands for nothing."""
+"""Resolves each name in a condition to a question or a factor, and rejects invalid conditions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from unalike.study.visit.list_spec import Between
 
 
 class Source(NamedTuple):
-    """A question, or with no `step` a factor."""
+    """What a condition tests: a step's question, or a factor if `step` is empty."""
 
     step: str
     name: str
@@ -25,7 +25,7 @@ class Reference(NamedTuple):
 
 
 def references_of(step: Step, earlier: Sequence[Step], between: Between) -> Iterator[Reference]:
-    """Those in all of a step's conditions. Raise ValueError for one that cannot work."""
+    """Yield the references in all of a step's conditions. Raise ValueError for an invalid one."""
     yield from _resolved("show_if", step.show_if, earlier, between)
     for question_set in step.question_sets():
         own = {part.id for part, _ in question_set.parts()}
@@ -37,7 +37,7 @@ def references_of(step: Step, earlier: Sequence[Step], between: Between) -> Iter
                     yield from _resolved(key, [{name: criterion}], earlier, between)
                     continue
                 if name not in above:
-                    raise ValueError(f"{key}: {name!r} must stand above it.")
+                    raise ValueError(f"{key}: {name!r} must come before it.")
                 if name in between:
                     raise ValueError(f"{key}: {name!r} is a question and a factor. Rename one.")
                 _check(key, above[name], criterion)
@@ -76,7 +76,9 @@ def _source(name: str, steps: Sequence[Step], between: Between) -> Source:
     if len(found) > 1:
         raise ValueError(f'Several steps ask {name!r}. Write "{".".join(found[0])}", in quotes.')
     if found[0] not in askable:
-        raise ValueError(f"{name!r} is no question that is asked once. Name one that is.")
+        raise ValueError(
+            f"A condition can test only a question that is asked once, and {name!r} is not one."
+        )
     return found[0]
 
 

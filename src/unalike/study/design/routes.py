@@ -1,4 +1,4 @@
-"""The ways through a design's conditions, for `study check`, previews and bots."""
+"""Lists the routes through a design's conditions, for `study check`, previews and bots."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,8 +23,8 @@ _WORDS = Words()
 
 
 @dataclass(frozen=True)
-class _Alike:
-    """Answers to one question that no condition tells apart."""
+class _AnswerClass:
+    """Answers to one question that meet exactly the same criteria, and so lead the same way."""
 
     given: Given
     entries: list[list[str]]
@@ -32,14 +32,18 @@ class _Alike:
 
 @dataclass(frozen=True)
 class Route:
+    """One path through a design: the levels and answers that lead to it, and what is shown."""
+
     levels: Cell
-    answers: dict[Source, _Alike] = field(default_factory=dict)  # To questions that are named.
-    steps: tuple[str, ...] = ()  # Those that are shown.
-    hidden: frozenset[Source] = frozenset()  # Questions of those steps that are not.
+    answers: dict[Source, _AnswerClass] = field(
+        default_factory=dict
+    )  # Only for the questions that a condition tests.
+    steps: tuple[str, ...] = ()  # The ids of the steps that are shown.
+    hidden: frozenset[Source] = frozenset()  # The hidden questions of those steps.
     is_screened_out: bool = False
 
     def given(self, name: str, within: str = "") -> Given:
-        """`within` is the step whose own questions come first."""
+        """Return the level or answer that `name` refers to. `within` limits it to one step."""
         if name in self.levels:
             return [self.levels[name]]
         step, _, question = name.rpartition(".")
@@ -53,14 +57,14 @@ class Route:
 
 
 class Routes:
-    """Every way that a person can go, or a sample if `are_all` is False."""
+    """Every route that a participant can take, or a sample if `is_complete` is False."""
 
     def __init__(self, design: Design) -> None:
         self._design = design
         self._criteria = defaultdict[Source, list[Criterion]](list)
         for reference in design.references:
             self._criteria[reference.source].append(reference.criterion)
-        self.are_all = True
+        self.is_complete = True
         self.screened_out: list[Route] = []
         self.finishing = [Route(cell) for cell in design.cells]
         for step in design.steps:
@@ -70,7 +74,7 @@ class Routes:
         return iter([*self.finishing, *self.screened_out])
 
     def to(self, step: str, levels: Cell) -> Route | None:
-        """One that shows the step to a person of these levels, and as many questions as any."""
+        """Return a route that reaches the step with these levels, and hides fewest questions."""
         fitting = (
             route
             for route in self
@@ -79,7 +83,7 @@ class Routes:
         return min(fitting, key=lambda r: (r.is_screened_out, len(r.hidden)), default=None)
 
     def script(self, route: Route, random: np.random.Generator) -> dict[str, Fields]:
-        """What a bot must answer to go that way."""
+        """Return the answers, by step, that send a bot along this route."""
         script = defaultdict[str, Fields](dict)
         for source, alike in route.answers.items():
             entry = alike.entries[random.integers(len(alike.entries))]
@@ -89,7 +93,7 @@ class Routes:
     def screener_script(
         self, random: np.random.Generator, passes: bool = True
     ) -> dict[str, Fields]:
-        """What a bot must answer to pass the screeners, or to fail one."""
+        """Return the answers, by step, with which a bot passes every screener or fails one."""
         if not self.screened_out:
             return {}
         routes = self.finishing if passes and self.finishing else self.screened_out
@@ -122,7 +126,7 @@ class Routes:
 
         for part, conditions in question_set.parts():
             source = Source(step, part.id)
-            kinds = _kinds_of_answer(part, self._criteria.get(source, ()))
+            kinds = _answer_classes(part, self._criteria.get(source, ()))
             branches = []
             for route in routes:
                 if not allows(conditions, partial(given, route)):
@@ -130,13 +134,13 @@ class Routes:
                     continue
                 answered = [replace(route, answers=route.answers | {source: k}) for k in kinds]
                 branches += answered or [route]
-            routes = self._thinned(branches)
+            routes = self._sampled_if_too_many(branches)
         return routes
 
-    def _thinned(self, routes: list[Route]) -> list[Route]:
+    def _sampled_if_too_many(self, routes: list[Route]) -> list[Route]:
         if len(routes) <= _MOST_ROUTES:
             return routes
-        self.are_all = False
+        self.is_complete = False
         kept = np.random.default_rng(0).choice(len(routes), _MOST_ROUTES, replace=False)
         return [routes[place] for place in kept]
 
@@ -146,7 +150,7 @@ def _shows(step: Step, route: Route) -> bool:
     return allows([step.show_if], route.given) and not step.is_empty(tailoring)
 
 
-def _kinds_of_answer(question: Question, criteria: Sequence[Criterion]) -> list[_Alike]:
+def _answer_classes(question: Question, criteria: Sequence[Criterion]) -> list[_AnswerClass]:
     if not criteria:
         return []
     entries = question.samples(criteria)
@@ -154,9 +158,9 @@ def _kinds_of_answer(question: Question, criteria: Sequence[Criterion]) -> list[
         entries.append([])
     elif question.dont_understand:
         entries.append([DONT_UNDERSTAND])
-    kinds: dict[tuple[bool, ...], _Alike] = {}
+    kinds: dict[tuple[bool, ...], _AnswerClass] = {}
     for entry in entries:
         given = given_in(question.read("", Form({"": entry}), _WORDS))
         verdicts = tuple(criterion.is_met(given) for criterion in criteria)
-        kinds.setdefault(verdicts, _Alike(given, [])).entries.append(entry)
+        kinds.setdefault(verdicts, _AnswerClass(given, [])).entries.append(entry)
     return list(kinds.values())

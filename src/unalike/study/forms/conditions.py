@@ -1,4 +1,4 @@
-"""What `show_if` and `screen_out_if` hold: tests of answers, and of the levels of factors."""
+"""The conditions of `show_if` and `screen_out_if`, which test answers and factors' levels."""
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from unalike.study.settings import Settings, added
 from unalike.study.visit.records import Answer
 
-# All that an answer can be matched by: numbers, the positions and labels of options, or a level.
-# It is empty where there is no answer.
+# The values that a criterion is compared with: a number, the positions and labels of the chosen
+# options, or a level's name. It is empty if there is no answer.
 Given = Sequence[float | str]
 
 _LIMITS = {
@@ -29,7 +29,10 @@ Values = Annotated[list[float | str], BeforeValidator(_as_list)]
 
 
 class Criterion(Settings):
-    """All that it sets must be true of an answer. No answer meets only `answered = false`."""
+    """A test of one answer. Every key that is set must hold.
+
+    A missing answer meets `answered = false` and nothing else.
+    """
 
     any_of: Values = added([])
     none_of: Values = added([])
@@ -51,7 +54,7 @@ class Criterion(Settings):
         if not self.model_dump():
             raise ValueError("It is empty. Name an answer, or a limit such as { at_least = 18 }.")
         if self.answered is False and len(self.model_dump()) > 1:
-            raise ValueError("`answered = false` cannot hold together with another key.")
+            raise ValueError("`answered = false` cannot be combined with another key.")
         return self
 
     @property
@@ -81,7 +84,8 @@ class Criterion(Settings):
         return " and ".join(parts) or ("answered" if self.answered else "not answered")
 
 
-# It holds if all the criteria of any one table are met. Each key names a question or a factor.
+# A condition holds if all the criteria of any one table are met. Each key names a question or a
+# factor.
 Condition = Annotated[
     list[Annotated[dict[str, Criterion], Field(min_length=1)]], BeforeValidator(_as_list)
 ]
@@ -109,7 +113,7 @@ def given_in(answers: Iterable[Answer]) -> list[float | str]:
 
 
 def condition_said(condition: Condition) -> str:
-    """Such as: age is below 18, or reads is “Never”."""
+    """Describe a condition in words, such as: age is below 18, or reads is “Never”."""
     return ", or ".join(
         " and ".join(f"{name} is {criterion.said()}" for name, criterion in table.items())
         for table in condition

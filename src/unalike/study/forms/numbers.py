@@ -1,6 +1,7 @@
-"""Reads a number as a person typed it. The page's script, questions.js, reads it the same way.
+"""Parses a number that a participant typed. questions.js must parse it in the same way.
 
-The field is plain text: with type="number", a browser would read it by its own language.
+The field is plain text, because a browser would parse type="number" by its own language and not by
+the study's.
 """
 
 import re
@@ -11,7 +12,8 @@ from typing import NamedTuple
 from babel import Locale, UnknownLocaleError
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
-# Apostrophes and the Arabic separator group digits as a space does. "·" is surely a decimal mark.
+# Apostrophes and the Arabic thousands separator become spaces. The Arabic decimal separator becomes
+# "·", which is never a thousands separator.
 _PLAIN_MARKS = str.maketrans("'’٬٫−", "   ·-")
 _EITHER_WAY = re.compile(r"[+-]?(?!0)\d{1,3}([.,])(\d{3})")
 _GROUPED = re.compile(r"([+-]?(?!0)\d{1,3}(?=([., ]))(?:\2\d{2,3})*\2\d{3})(?:(?!\2)[.,·](\d+))?")
@@ -19,7 +21,7 @@ _UNGROUPED = re.compile(r"[+-]?(\d+[.,·]?\d*|[.,·]\d+)")
 
 
 class UnclearNumberError(ValueError):
-    """Its mark could be one of thousands, or of decimals."""
+    """The number's separator could be either a thousands separator or a decimal mark."""
 
 
 class Marks(NamedTuple):
@@ -29,7 +31,7 @@ class Marks(NamedTuple):
 
 @cache
 def marks_of(language: str) -> Marks:
-    """There are none for a language that is not known."""
+    """Return the language's separators, which are empty for an unknown language."""
     tag = language.replace("_", "-")
     for name in (tag, tag.partition("-")[0]):
         try:
@@ -41,17 +43,17 @@ def marks_of(language: str) -> Marks:
 
 
 def read_number(typed: str, marks: Marks) -> float:
-    """Raise ValueError if it is no number.
+    """Parse a typed number, or raise ValueError.
 
-    A phone's keypad has one mark, which need not be the study's. So the language decides only
-    where the digits leave it open, as in 1.500.
+    A phone's keypad offers one decimal mark, which may not be that of the study's language. So the
+    language decides only where the digits are ambiguous, as in 1.500.
     """
     text = unicodedata.normalize("NFKC", typed).translate(_PLAIN_MARKS)
     if either_way := _EITHER_WAY.fullmatch(text):
         mark, digits = either_way.groups()
         if mark == marks.thousands:
             return float(text.replace(mark, ""))
-        # Three zeros are more often another language's thousands than anybody's decimals.
+        # "12.000" is more likely a foreign twelve thousand than twelve, so ask again.
         if mark != marks.decimal or not int(digits):
             raise UnclearNumberError(typed)
     elif grouped := _GROUPED.fullmatch(text):

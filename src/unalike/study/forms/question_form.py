@@ -1,4 +1,4 @@
-"""The questions on one page, as one person meets them."""
+"""Shows and reads the questions on one page, for one participant."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,7 +28,7 @@ from unalike.study.visit.records import (
     Variable,
 )
 
-DIVERSITY = "diversity"  # A bot answers the question with this id by what it sees.
+DIVERSITY = "diversity"  # The id of the question that asks how diverse a list is.
 _TAILORING = "tailoring"
 
 
@@ -36,10 +36,10 @@ class QuestionSet(NamedTuple):
     """Some of a step's questions, which stand together on a page."""
 
     questions: Sequence[Question]
-    repeats: bool = False  # For each list or block.
+    repeats: bool = False  # Whether they are asked for each list or block.
 
     def parts(self) -> Iterator[tuple[Question, list[Condition]]]:
-        """Each question or row, with the conditions that it is under."""
+        """Yield each question or grid row, with the `show_if` conditions that apply to it."""
         for question in self.questions:
             for part in question.parts():
                 yield part, question.conditions_of(part)
@@ -53,7 +53,7 @@ class QuestionSet(NamedTuple):
 
 @dataclass(frozen=True)
 class Tailoring:
-    """What a page's questions need to know of the person. It is stored with the page."""
+    """What a page's questions need to know about the participant. It is stored with the page."""
 
     language: str = ""
     seed: int = 0
@@ -69,7 +69,7 @@ class Tailoring:
 
 
 class ShownField(NamedTuple):
-    """For the template."""
+    """One question or grid row, as question_field.html needs it."""
 
     name: str
     part: Question
@@ -80,7 +80,7 @@ class ShownField(NamedTuple):
 @dataclass
 class QuestionForm:
     questions: Sequence[Question]
-    showing: int = 1  # How many times these questions have been put, this one included.
+    showing: int = 1  # 1 the first time that these questions are asked, and so on.
     slot: int | None = None  # The list that they are about.
     tailoring: Tailoring = field(default_factory=Tailoring)
 
@@ -93,21 +93,20 @@ class QuestionForm:
         return not self._open_conditions
 
     def groups(self) -> list[dict[str, Any]]:
-        """For a template: each question that may be shown, with the field of each of its parts."""
+        """Return each question that may be shown, with its fields, for question_form.html."""
         return [
             {"question": question, "fields": [self._field(part) for part in parts]}
             for question, parts in self._layout
         ]
 
     def bot(self, bot: Bot, seen_diversity: float | None = None) -> Fields:
-        """It answers every question, and `read` passes over those that were not shown."""
-        return {
-            self._name(part.id): part.bot(bot, seen_diversity if part.id == DIVERSITY else None)
-            for part, _ in self._due
-        }
+        """Return a bot's answer to every question. `read` ignores those that were hidden."""
+        known = {} if seen_diversity is None else {DIVERSITY: seen_diversity}
+        leanings = bot.leanings(self._parts, known)
+        return {self._name(part.id): part.bot(bot, leanings.get(part.id)) for part, _ in self._due}
 
     def read(self, form: Form, words: Words) -> list[Answer]:
-        """Whatever was sent, a question counts only if its conditions hold."""
+        """Return the answers. A question whose conditions fail is ignored, whatever was sent."""
         answers: dict[str, list[Answer]] = {}
         problems = dict[str, str]()
 
@@ -134,6 +133,7 @@ class QuestionForm:
 
     @cached_property
     def _due(self) -> list[tuple[Question, list[Condition]]]:
+        """The questions and rows that `only_on` allows this time, each with its conditions."""
         parts = QuestionSet(self.questions).parts()
         return [(part, under) for part, under in parts if part.only_on in (None, self.showing)]
 
@@ -143,19 +143,28 @@ class QuestionForm:
 
     @cached_property
     def _open_conditions(self) -> dict[str, list[Condition]]:
-        """For each part that may be shown, what is left for the answers on this page to decide."""
+        """For each part that may be shown, the conditions that answers on this page decide."""
         possible: dict[str, list[Condition]] = {}
 
         def may_hold(table: Mapping[str, Criterion]) -> bool:
-            return all(n in possible or each.is_met(self._earlier(n)) for n, each in table.items())
+            return all(
+                name in possible or criterion.is_met(self._earlier(name))
+                for name, criterion in table.items()
+            )
+
+        def undecided(condition: Condition) -> Condition:
+            """Its tables that can still hold, each cut down to the questions on this page."""
+            return [
+                {name: criterion for name, criterion in table.items() if name in possible}
+                for table in condition
+                if may_hold(table)
+            ]
 
         for part, conditions in self._due:
-            left = [
-                [{n: table[n] for n in table if n in possible} for table in filter(may_hold, each)]
-                for each in conditions
-            ]
-            if all(left):
-                possible[part.id] = [condition for condition in left if all(condition)]
+            remaining = [undecided(condition) for condition in conditions]
+            # A condition with no table left has failed. One with an empty table already holds.
+            if all(remaining):
+                possible[part.id] = [condition for condition in remaining if all(condition)]
         return possible
 
     @cached_property
@@ -174,7 +183,7 @@ class QuestionForm:
         return layout
 
     def _shuffled(self, questions: Sequence[Question], purpose: str) -> list[Question]:
-        """One that depends on another of them stays below it."""
+        """Shuffle the questions, keeping each follow-up below those that it depends on."""
         places = {part.id: n for n, each in enumerate(questions) for part in each.parts()}
         sources = {}
         for place, question in enumerate(questions):
@@ -204,13 +213,14 @@ class QuestionForm:
         return ShownField(self._name(part.id), part, self._options(part), show_if)
 
     def _for_script(self, name: str, criterion: Criterion) -> dict[str, Any]:
-        """A page knows options by their values alone."""
+        """Return a criterion for questions.js, which knows options by position and not by label."""
         keys = criterion.model_dump()
         if isinstance(source := self._parts[name], Single):
             keys |= {k: source.positions_of(keys[k]) for k in ("any_of", "none_of") if k in keys}
         return {"field": self._name(name), **keys}
 
     def _note_orders(self, answers: Mapping[str, list[Answer]]) -> None:
+        """Record on each answer the order in which its question and options were shown."""
         is_shuffled = self.tailoring.shuffles_questions or any(map(_shuffles_rows, self.questions))
         laid_out = (part for _, parts in self._layout for part in parts)
         asked = (part for part in laid_out if answers[part.id][0].missing != NOT_ASKED)
@@ -235,7 +245,7 @@ def shuffles_any(questions: Sequence[Question]) -> bool:
 def read_question_forms(
     question_forms: Sequence[QuestionForm], form: Form, words: Words
 ) -> list[Answer]:
-    """Every answer, or an error with every problem."""
+    """Return the answers of all the forms, or raise one error with all of their problems."""
     answers = []
     problems = dict[str, str]()
     for question_form in question_forms:
@@ -249,7 +259,7 @@ def read_question_forms(
 
 
 def read_ticks(question: str, items: Sequence[str], form: Form, words: Words) -> list[Answer]:
-    """1 or 0 for each item of the page's only list."""
+    """Return an answer for each item of the page's only list: 1 if it is ticked, else 0."""
     ticked = form.many(question)
     if not set(ticked) <= {item.strip() for item in items}:
         raise InvalidAnswersError({"": words.answers_missing})
@@ -261,7 +271,7 @@ def variables_of(questions: Sequence[Question]) -> list[Variable]:
 
 
 def asked_in(questions: Sequence[Question]) -> list[Asked]:
-    """The questions to analyse, which attention checks are not."""
+    """Return the questions to analyse, which are all but the attention checks."""
     return [
         replace(part.asked(), heading="" if part is question else question.text)
         for question in questions
@@ -271,5 +281,5 @@ def asked_in(questions: Sequence[Question]) -> list[Asked]:
 
 
 def ids_of(questions: Sequence[Question]) -> str:
-    """For a methods paragraph."""
+    """Return the questions' ids as text, for the report's methods paragraph."""
     return ", ".join(asked.id for asked in asked_in(questions)) or "attention checks only"

@@ -1,10 +1,10 @@
-"""What a participant can read that belongs to no one step."""
+"""The buttons and messages that all steps share."""
 
 from unalike.study.settings import Settings, added
 
 
 class Words(Settings):
-    """The `[words]` table of study.toml: what participants read that belongs to no one step.
+    """The `[words]` table of study.toml: the buttons and messages that all steps share.
 
     Each argument is one text, whose default is in English. A name in braces is filled in.
     """
@@ -52,7 +52,7 @@ class Words(Settings):
     server_error: str = (
         "Something went wrong. Your earlier answers are safe. Please reload the page."
     )
-    # Each further word needs `added`, or every stored design would get another id.
+    # Declare any new text with `added`, or every stored design would get a different id.
     not_ready: str = added("The next page could not be prepared. Your answers so far are saved.")
     try_again: str = added("Try again")
     next_participant: str = added("Next participant")

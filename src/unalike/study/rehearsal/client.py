@@ -1,4 +1,4 @@
-"""What a bot has in place of a browser: cookies, requests, and a reading of each page."""
+"""A minimal HTTP client for bots, which keeps cookies and reads pages."""
 
 import html
 import re
@@ -24,7 +24,7 @@ class RequestFailedError(Exception):
 
 
 class Screen(NamedTuple):
-    """A page's HTML, read by the attributes that the page's own script goes by."""
+    """A page's HTML, from which a bot reads the same data attributes as the page's scripts do."""
 
     source: str
 
@@ -43,23 +43,24 @@ class Screen(NamedTuple):
 
 
 class Browser:
-    """It times each request. Like a person, it tries again for a while if the server is away."""
+    """Times each request, and retries for `patience` seconds while the server is unavailable."""
 
     def __init__(self, url: str, patience: float = 30) -> None:
-        self.url = url  # Of the page that it is on.
+        self.url = url  # The current page's address.
         self.seconds: list[float] = []
         self.errors: list[str] = []
         self._patience = patience
         on_loopback = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
-        # A bot shares the cores with the server, and httpx takes twice as long for a request.
-        # This opener follows no redirect, raises no error for a status, and keeps no socket open.
+        # This uses urllib, because bots share the cores with the server and httpx takes twice as
+        # long for a request. This opener follows no redirect, raises no error for a status, and
+        # keeps no socket open.
         self._opener = request.OpenerDirector()
         self._opener.addheaders = [("Referer", url)]
         self._opener.add_handler(request.HTTPCookieProcessor())
         self._opener.add_handler(request.HTTPHandler())
         self._opener.add_handler(request.HTTPSHandler(context=_certificates()))
         self._opener.add_handler(request.UnknownHandler())
-        if not on_loopback:  # A proxy would reach its own loopback.
+        if not on_loopback:  # Through a proxy, loopback would be the proxy's own machine.
             self._opener.add_handler(request.ProxyHandler())
 
     def open(self, path: str, fields: Fields | None = None) -> Screen:
@@ -87,7 +88,7 @@ class Browser:
             time.sleep(_RETRY_SECONDS)
 
     def _timed_request(self, url: str, fields: Fields | None) -> tuple[int, str | None, str]:
-        """The status, where it redirects to, and the text."""
+        """Return the response's status, its Location header and its text."""
         body = None
         if fields is not None:
             form = Form(fields)  # Turns values into text as a dry run does.
@@ -103,5 +104,5 @@ class Browser:
 
 @cache
 def _certificates() -> ssl.SSLContext:
-    """The system's, loaded once for all the bots."""
+    """Load the system's root certificates, once for all the bots."""
     return ssl.create_default_context()

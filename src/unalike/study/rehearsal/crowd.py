@@ -29,6 +29,8 @@ _MOST_REPLACEMENTS = 50
 
 @dataclass(frozen=True)
 class Plan:
+    """How many bots take part in a rehearsal, and how they behave."""
+
     participants: int = 20
     concurrency: int = 4
     think_time: float = 0  # The mean, in seconds.
@@ -37,7 +39,7 @@ class Plan:
     replace: bool = False  # Recruit another for each bot that drops out or is excluded.
     seed: int = 0
     screened_out: float = 0  # The share who answer so that a screener sends them away.
-    shifts: Mapping[str, float] = field(default_factory=dict)  # As a bot's.
+    shifts: Mapping[str, float] = field(default_factory=dict)  # See `Bot.shifts`.
 
     def __post_init__(self) -> None:
         check_whole("`participants`", self.participants, 1)
@@ -74,12 +76,14 @@ class Rehearsal:
         self._steps = {step.id: step for step in study.design.steps}
         self._stopped = Event()
         self.browsers: list[Browser] = []
-        # For each page that the server took: the bot, the page, and the time that it sent.
+        # For each page that the server confirmed: the bot's name, the page's number, and the active
+        # seconds that were sent. Tests compare these with the database.
         self.acknowledged: list[tuple[str, int, float]] = []
 
     def run(self) -> dict[str, Any]:
         self._check_server()
-        self._observer.judge([[]], np.random.default_rng(0))  # Its set-up is no part of the timing.
+        # Set the observer up now, so that this is not timed.
+        self._observer.judge([[]], np.random.default_rng(0))
         start = time.perf_counter()
         outcomes = Counter[str]()
         pool = ThreadPoolExecutor(self._plan.concurrency)
@@ -125,6 +129,7 @@ class Rehearsal:
             )
 
     def _fill_place(self, place: int) -> list[str]:
+        """Run one bot and any replacements for it, and return how each of them ended."""
         outcomes = []
         replacements = _MOST_REPLACEMENTS if self._plan.replace else 0
         for attempt in range(1 + replacements):
@@ -140,9 +145,10 @@ class Rehearsal:
 
     def _take_part(self, browser: Browser, place: int, attempt: int) -> str:
         plan = self._plan
-        random = np.random.default_rng([self._plan.seed, place, attempt])
+        random = np.random.default_rng([plan.seed, place, attempt])
         bot = Bot(self._observer, random, attentive=random.random() >= plan.inattention)
         bot.shifts = plan.shifts
+        bot.scores = [score.signs for score in self._study.scores.values()]
         passes = not plan.screened_out or random.random() >= plan.screened_out
         bot.script = self._routes.screener_script(random, passes)
         leaves_at = None

@@ -21,9 +21,10 @@ def bot_form(step: Step, visit: Visit, page: Page, bot: Bot) -> Form:
 
 
 def dry_run(design: Design, bot: Bot, taken: list[Cell], levels: Cell | None = None) -> Visit:
-    """One whole visit, assigned so as to level the cells in `taken`, to which it is added.
+    """Take a bot through the whole design, and return its visit.
 
-    The bot has the given `levels` from the start.
+    `taken` holds the cells of earlier bots. This bot is assigned so as to balance them, and its
+    cell is appended. `levels` fixes some of its levels in advance.
     """
     pages: list[Page] = []
 

@@ -29,8 +29,8 @@ class Step(Settings):
         title: The page's heading.
         text: Markdown that is always in view.
         instructions: Markdown for the side panel.
-        show_if: The step is skipped unless this holds of earlier answers and the person's levels.
-        screen_out_if: The study ends for a person of whom this holds after the step.
+        show_if: A condition on earlier answers and levels. The step is skipped unless it holds.
+        screen_out_if: A condition that is tested after the step. The study ends if it holds.
         shuffle_questions: Whether each person gets its questions in an order of their own.
 
     Attributes:
@@ -91,7 +91,7 @@ class Step(Settings):
         return [name for each in self.question_sets() for name in each.names_from_elsewhere()]
 
     def is_empty(self, tailoring: Tailoring) -> bool:
-        """Return whether it has nothing to show to a person so described, and is to be skipped."""
+        """Return whether the step has nothing to show this participant, and should be skipped."""
         return False
 
     def build(self, visit: Visit, page: Page) -> None:
@@ -142,6 +142,6 @@ class Step(Settings):
 
 
 def named_judgments(step: Step) -> Iterator[tuple[str, Judgment]]:
-    """Results name a step's first judgment by the step's id, and a later one as `id.name`."""
+    """Yield each judgment with its name in the results: the step's id, and then `id.name`."""
     for index, judgment in enumerate(step.judgments()):
         yield (f"{step.id}.{judgment.name}" if index else step.id), judgment

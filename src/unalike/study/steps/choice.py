@@ -20,7 +20,7 @@ CHOSEN = "chosen"
 
 
 def chosen_conditions(page: Page) -> list[str]:
-    """That of the chosen list, and any that tie with it."""
+    """Return the chosen list's condition, and any other that produced the same list."""
     slot = next(answer.slot for answer in page.answers if answer.question == CHOSEN) or 0
     return [str(page.lists[slot].condition), *tied_conditions(page.lists, slot)]
 

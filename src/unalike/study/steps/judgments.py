@@ -16,11 +16,11 @@ class Judgment:
 
     @property
     def name(self) -> str:
-        """Tells it from the step's other judgments."""
+        """The name that distinguishes it from the step's other judgments."""
         return self.kind
 
     def asked(self) -> Sequence[Asked]:
-        """Its questions that have a wording. Designs are pooled only where these agree."""
+        """Return its questions. Designs are pooled only where their wording agrees."""
         return ()
 
     def question_ids(self) -> list[str]:
@@ -28,11 +28,11 @@ class Judgment:
         return [question.id for question in self.asked()]
 
     def diversity_question(self, rating_id: str) -> str | None:
-        """The question, if any, that asks how diverse a list is. A rating's has `rating_id`."""
+        """Return the id of its question on diversity, if any. In a rating that is `rating_id`."""
         return None
 
     def warnings(self, page: Page) -> Iterator[str]:
-        """Why an answered page could not be analysed so."""
+        """Yield the reasons why an answered page cannot be analysed as this judgment."""
         yield from ()
 
 
@@ -52,17 +52,17 @@ class _ComparedLists(Judgment):
         return self.question if self.of_diversity else None
 
     def warnings(self, page: Page) -> Iterator[str]:
-        yield from _unattached(self.question, page)
+        yield from _missing_slot_or_condition(self.question, page)
 
 
 @dataclass(frozen=True)
 class Chosen(_ComparedLists):
-    """A person chooses one of a page's lists, which gets the only `Answer`.
+    """A participant chooses one of a page's lists. The page has one `Answer`, for that list.
 
     Args:
         question: The id of that answer. Its `slot` is the chosen list.
-        of_diversity: Whether the most diverse list is asked for. If not, as for the list that a
-            person prefers, it is reported, but `learn` and `power` pass over it.
+        of_diversity: Whether the question asks for the most diverse list. If it asks about
+            something else, such as preference, it is reported, but `learn` and `power` ignore it.
     """
 
     kind = "choice"
@@ -81,7 +81,7 @@ class Positioned(_ComparedLists):
     Args:
         question: The id of those answers. A higher `value` means more diverse.
         of_diversity: Whether the scale is of diversity. If not, it is reported, but `learn` and
-            `power` pass over it.
+            `power` ignore it.
     """
 
     kind = "magnitude"
@@ -114,7 +114,7 @@ class Rated(Judgment):
 
     def warnings(self, page: Page) -> Iterator[str]:
         for question in self.questions:
-            yield from _unattached(question.id, page)
+            yield from _missing_slot_or_condition(question.id, page)
 
 
 @dataclass(frozen=True)
@@ -123,10 +123,10 @@ class Picked(Judgment):
 
     Args:
         question: The id of those answers. The conditions are compared by picks on a page.
-        questions: Any that are asked about a condition as a whole, on a page whose
-            `content["condition"]` names it.
-        sliders: For each condition whose weights people set, where "relevance", "diversity" and
-            "novelty" start. Their answers are `weight_relevance` and so on.
+        questions: Any questions about a condition as a whole. Their page must name the
+            condition in `content["condition"]`.
+        sliders: For each condition with sliders, the starting weights of "relevance", "diversity"
+            and "novelty". The sliders' answers have the ids `weight_relevance` and so on.
     """
 
     kind = "rounds"
@@ -147,7 +147,7 @@ class Picked(Judgment):
         return [self.question, *super().question_ids(), *(f"weight_{name}" for name in weights)]
 
     def warnings(self, page: Page) -> Iterator[str]:
-        yield from _unattached(self.question, page)
+        yield from _missing_slot_or_condition(self.question, page)
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ def _has_condition(shown: ShownList) -> bool:
     return shown.condition is not None
 
 
-def _unattached(question: str, page: Page) -> Iterator[str]:
+def _missing_slot_or_condition(question: str, page: Page) -> Iterator[str]:
     slots = [answer.slot for answer in page.answers if answer.question == question]
     lists = [page.lists[slot] for slot in slots if slot is not None]
     if slots and not lists:

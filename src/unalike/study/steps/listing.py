@@ -1,4 +1,4 @@
-"""What the steps that make personal lists share."""
+"""The base of the steps that make lists for each participant."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, cycle, product
@@ -20,9 +20,10 @@ _NOT_OF_DIVERSITY = {"recommender", "k"}
 
 
 class ListingStep(Step):
-    """A list's options are `lists`, then those of each `between` factor, then its condition's."""
+    """A step with lists. A list's condition overrides its `between` factors, and those `lists`."""
 
-    conditions_compared: ClassVar[bool] = True  # Whether they are meant to differ in one way only.
+    # Whether `study check` should warn of conditions that are identical or confounded.
+    conditions_compared: ClassVar[bool] = True
 
     lists: ListSpec = ListSpec()
     between: list[Name] = Field(default_factory=list)
@@ -35,7 +36,7 @@ class ListingStep(Step):
         return list(self.conditions)
 
     def conditions_said(self, lead: str = "one for each of ") -> str:
-        """For `task`."""
+        """Describe the conditions in words, for `task`."""
         said = f"{lead}the conditions {levels_said(self.conditions)}"
         if shared := self.lists.said():
             is_overridden = _keys([self.lists]) & self.keys_set()
@@ -73,11 +74,11 @@ class ListingStep(Step):
             self.make_list(visit, page, profile, condition)
 
     def order_for(self, visit: Visit) -> list[str]:
-        """The conditions in the order that this person meets them: by default, a random one."""
+        """Return the conditions in this participant's order, which is random by default."""
         return list(map(str, visit.random(self.id, "order").permutation(list(self.conditions))))
 
     def order_factor(self) -> dict[str, list[str]]:
-        """For the `factors` of a step that counterbalances its conditions."""
+        """Return the factor whose levels are the counterbalanced orders of the conditions."""
         return {f"{self.id}.order": list(labelled_orders(list(self.conditions)))}
 
     def counterbalanced_order(self, visit: Visit) -> list[str]:
@@ -85,12 +86,13 @@ class ListingStep(Step):
         return labelled_orders(list(self.conditions))[order]
 
     def all_specs(self, between: Between) -> Iterator[ListSpec]:
+        """Yield the list options of every combination of levels and conditions."""
         levels = (between[factor].values() for factor in self.between)
         for specs in product([self.lists], *levels, self.conditions.values()):
             yield ListSpec.merged(specs)
 
     def keys_set(self) -> set[str]:
-        """The options that the conditions have the last word on."""
+        """Return the names of the options that the conditions set."""
         return _keys(self.conditions.values())
 
     def items_needed(self, k: int) -> int:
@@ -113,17 +115,17 @@ class ListingStep(Step):
                 yield (
                     f"A pool of {pool.top + pool.random} cannot fill a list of {k}. Raise pool_top."
                 )
-            if spec.items and len(spec.items) < self.items_needed(k):
+            needed = self.items_needed(k)
+            if spec.items and len(spec.items) < needed:
                 yield (
-                    f"Too few items: it needs {self.items_needed(k)}, and `items` has "
+                    f"Too few items: it needs {needed}, and `items` has "
                     f"{len(spec.items)}. Lower k, or add ids."
                 )
-            elif not spec.items and len(maker.catalog) < (
-                needed := self.items_needed(k) + _ROOM_FOR_LIKES
-            ):
+            elif not spec.items and len(maker.catalog) < needed + _ROOM_FOR_LIKES:
                 yield (
-                    f"Too few items: it needs {needed}, with room for those that a person likes, "
-                    f"and the catalog has {len(maker.catalog)}. Lower k, or add items."
+                    f"Too few items: it needs {needed + _ROOM_FOR_LIKES}, counting "
+                    f"{_ROOM_FOR_LIKES} that a participant may like, and the catalog has "
+                    f"{len(maker.catalog)}. Lower k, or add items."
                 )
 
     def warnings(self, maker: ListMaker, between: Between) -> Iterator[str]:
@@ -136,7 +138,7 @@ class ListingStep(Step):
         specs = list(self.all_specs(between))
         yield from self.source_warnings(specs)
         if not maker.recommenders.has_ratings and self.asks_for_novelty(specs):
-            yield "Novelty goes by ratings, and the catalog has none. Drop it, and any sliders."
+            yield "Novelty needs ratings, and the catalog has none. Drop novelty and any sliders."
         if specs and all(_has_no_weight(spec) for spec in specs):
             yield "alpha is 0 for every list, so none is diversified. Raise it."
         if self.conditions_compared:
@@ -167,7 +169,10 @@ class ListingStep(Step):
         return False
 
     def source_warnings(self, specs: Sequence[ListSpec]) -> Iterator[str]:
-        """A list that names its recommender is plain by default, and any other is diversified."""
+        """Yield a warning for each condition that may be plain or diversified by mistake.
+
+        A list that names its recommender is plain by default, and any other is diversified.
+        """
         is_mixed = any(spec.names_its_source for spec in specs)
         for (name, own), spec in zip(cycle(self.conditions.items()), specs):
             if self.sets_alpha(name) or spec.alpha is not None or spec.max_loss is not None:
@@ -189,13 +194,14 @@ def _has_no_weight(spec: ListSpec) -> bool:
 
 
 def confounds(levels: Mapping[str, ListSpec]) -> Iterator[str]:
-    """Conditions that do not differ, and options that only ever change together."""
+    """Yield warnings of identical conditions, and of options that only ever change together."""
     chosen = {name: _options(spec) for name, spec in levels.items()}
     for first, second in combinations(chosen, 2):
         if chosen[first] == chosen[second]:
             yield f"The conditions {first!r} and {second!r} are the same. Change or drop one."
     for first, second in combinations(sorted(_keys(levels.values())), 2):
-        # Between a plain list and a diversified one, all options of diversity are one difference.
+        # A plain list differs from a diversified one in all the diversity options at once. That is
+        # not a confound, so plain lists are left out when both options are about diversity.
         is_of_diversity = _NOT_OF_DIVERSITY.isdisjoint([first, second])
         compared = [name for name in chosen if not (is_of_diversity and levels[name].is_plain)]
         values = {key: [repr(chosen[n].get(key)) for n in compared] for key in (first, second)}
@@ -212,5 +218,5 @@ def _keys(specs: Iterable[ListSpec]) -> set[str]:
 
 
 def _options(spec: ListSpec) -> dict[str, object]:
-    """A fixed list is one more recommender."""
+    """Return the options that are set, counting a fixed list of `items` as a recommender."""
     return {"recommender" if key == "items" else key: value for key, value in spec.chosen().items()}

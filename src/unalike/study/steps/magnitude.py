@@ -24,14 +24,16 @@ POSITION = "position"
 
 
 class Magnitude(ListingStep):
-    """Each person gets one of the conditions."""
+    """Each participant is assigned one of the conditions."""
 
     fits_window = True
 
     alphas: list[Share] = Field(default=list(ALPHAS))
     rounds: Count = 2
     lists_per_round: Annotated[int, Field(ge=2, le=4)] = 3
-    balance_with: Name | None = None  # A choice step: as many get the condition they chose as not.
+    # The id of a choice step. Assignment balances those who get the condition that they chose there
+    # with those who get another.
+    balance_with: Name | None = None
     least: str = "Least diverse"
     most: str = "Most diverse"
     heading: str = added("{round} of {rounds}")
@@ -58,13 +60,13 @@ class Magnitude(ListingStep):
         choices = {step.id: step for step in earlier if Chosen(CHOSEN) in step.judgments()}
         if self.balance_with not in choices:
             raise ValueError(
-                f"balance_with: no choice step {self.balance_with!r} comes before. Drop the key."
+                f"balance_with: there is no earlier choice step with the id {self.balance_with!r}."
             )
         offered = choices[self.balance_with].condition_names(earlier)
         if self.conditions.keys().isdisjoint(offered):
             raise ValueError(
-                f"balance_with: no condition is named as one of {self.balance_with!r}. "
-                "Name them alike."
+                f"balance_with: this step shares no condition with {self.balance_with!r}. "
+                "Use the same names in both."
             )
 
     def sets_alpha(self, condition: str) -> bool:

@@ -1,6 +1,7 @@
 """A fixed list for each genre, with diverse items placed in it (Ge et al. 2012)."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
@@ -42,8 +43,8 @@ def _known_placement(name: str) -> str:
 
 class Scenario(Settings):
     genre: str
-    known: ItemIds  # To tick.
-    recommended: ItemIds  # Of the genre. The last ones make way for the diverse.
+    known: ItemIds  # Well-known items for the participant to tick.
+    recommended: ItemIds  # Items of the genre. The diverse items replace the last ones.
     diverse: ItemIds
 
     @model_validator(mode="after")
@@ -81,7 +82,7 @@ class Placement(Step):
     @model_validator(mode="before")
     @classmethod
     def _with_its_lists(cls, table: Any, info: ValidationInfo) -> Any:
-        """The lists become part of the design, so that editing them is noticed too."""
+        """Read the lists file into the design, so that editing it changes the design's id."""
         if not isinstance(table, dict) or "scenarios" in table or not info.context:
             return table
         path = info.context["folder"] / str(table.get("lists_file", "lists.toml"))
@@ -93,7 +94,7 @@ class Placement(Step):
         if len(self.placements) != len(self.scenarios):
             raise ValueError(
                 f"There are {len(self.placements)} placements and {len(self.scenarios)} scenarios "
-                f"in {self.lists_file}. Make them as many."
+                f"in {self.lists_file}. Give one placement for each scenario."
             )
         return self
 
@@ -101,6 +102,7 @@ class Placement(Step):
         return 2 * len(self.scenarios)
 
     def _orders(self) -> dict[str, dict[str, list[str]]]:
+        """Return the levels of the two counterbalanced factors: placements, and genre order."""
         genres = [scenario.genre for scenario in self.scenarios]
         pairings = {
             ", ".join(map("{}={}".format, genres, placements)): placements
@@ -190,9 +192,7 @@ class Placement(Step):
     def errors(self, maker: ListMaker, between: Between) -> Iterator[str]:
         for scenario in self.scenarios:
             items = [*scenario.known, *scenario.recommended, *scenario.diverse]
-            if unknown := [
-                i for i, at in zip(items, maker.positions(items), strict=True) if at < 0
-            ]:
+            if unknown := list(compress(items, maker.positions(items) < 0)):
                 yield (
                     f"{self.lists_file}, {scenario.genre}: the catalog lacks the ids "
                     f"{a_few(unknown)}."
@@ -206,6 +206,6 @@ class Placement(Step):
             )
         if len({(len(each.recommended), len(each.diverse)) for each in self.scenarios}) > 1:
             yield (
-                f"The lists in {self.lists_file} differ in length or in diverse items. "
-                "Make them alike."
+                f"The lists in {self.lists_file} differ in length or in their number of diverse "
+                "items. Make them equal."
             )

@@ -28,7 +28,7 @@ from unalike.study.visit.visit import Visit
 
 
 class Rating(ListingStep):
-    """It shows the lists `of` an earlier step again, or makes one for each of its `conditions`."""
+    """Shows the lists `of` an earlier step again, or makes one for each of its `conditions`."""
 
     of: Name | None = None
     conditions: Mapping[Name, ListSpec] = Field(default_factory=dict)
@@ -52,7 +52,7 @@ class Rating(ListingStep):
         showing = [step.id for step in earlier if step.condition_names(earlier)]
         if self.of and self.of not in showing:
             raise ValueError(
-                f"of: {self.of!r} is no earlier step with lists. Those are: "
+                f"of: {self.of!r} is not an earlier step with lists. Such steps are: "
                 f"{', '.join(showing) or 'none'}."
             )
 

@@ -13,7 +13,6 @@ from unalike.study.forms.question_form import (
     Tailoring,
     asked_in,
     ids_of,
-    read_question_forms,
     read_ticks,
     variables_of,
 )
@@ -31,7 +30,7 @@ OBJECTIVES = ("relevance", "diversity", "novelty")
 
 
 class Weights(Settings):
-    """Only their proportions matter, and three zeros count alike."""
+    """The weights of the three objectives. Only proportions matter, and all zeros mean equal."""
 
     relevance: Share = 0
     diversity: Share = 0
@@ -104,21 +103,21 @@ class Rounds(ListingStep):
     def items_needed(self, k: int) -> int:
         return k * self.rounds
 
-    def _place(self, number: int) -> tuple[int, int]:
-        """The block and the round, from 0. The round after the last is the questionnaire."""
+    def _block_and_round(self, number: int) -> tuple[int, int]:
+        """Return a page's block and round, from 0. The round after the last is the questions."""
         return divmod(number, self.rounds + bool(self.questions))
 
     def question_sets(self) -> list[QuestionSet]:
         return [QuestionSet(self.questions, repeats=True)]
 
     def _question_form(self, number: int, tailoring: Tailoring) -> QuestionForm | None:
-        block, turn = self._place(number)
+        block, turn = self._block_and_round(number)
         if turn < self.rounds:
             return None
         return QuestionForm(self.questions, showing=block + 1, tailoring=tailoring)
 
     def build(self, visit: Visit, page: Page) -> None:
-        block, turn = self._place(page.number)
+        block, turn = self._block_and_round(page.number)
         condition = self.counterbalanced_order(visit)[block]
         page.content = {"condition": condition, "block": block + 1}
         if turn == self.rounds:
@@ -141,7 +140,7 @@ class Rounds(ListingStep):
         self.make_list(visit, page, profile, condition, *overrides, without=shown_before)
 
     def context(self, page: Page, words: Words) -> dict[str, Any]:
-        block, turn = self._place(page.number)
+        block, turn = self._block_and_round(page.number)
         numbers = {
             "block": block + 1,
             "blocks": len(self.conditions),
@@ -161,13 +160,13 @@ class Rounds(ListingStep):
         return {"heading": fill(self.heading, **numbers), "sliders": sliders}
 
     def _adjustable(self, page: Page) -> dict[str, float]:
-        """The last round has no next one to adjust."""
-        is_last = self._place(page.number)[1] == self.rounds - 1
+        """Return the weights that the page's sliders show. A block's last round has no sliders."""
+        is_last = self._block_and_round(page.number)[1] == self.rounds - 1
         return {} if is_last else dict(page.content.get("weights", {}))
 
     def read(self, visit: Visit, page: Page, form: Form, words: Words) -> list[Answer]:
         if question_form := self._question_form(page.number, Tailoring.of(page)):
-            return read_question_forms([question_form], form, words)
+            return question_form.read(form, words)
         answers = read_ticks(PICKED, page.lists[0].items, form, words)
         for name in self._adjustable(page):
             if (percent := form.number(f"weight_{name}", 0, 100)) is None:

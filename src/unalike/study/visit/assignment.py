@@ -1,4 +1,4 @@
-"""Keeps the cells of a design level."""
+"""Assigns participants to the cells of a design in balanced numbers."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,9 +16,9 @@ def crossed(factors: Mapping[str, Sequence[str]]) -> list[Cell]:
 def least_filled(
     cells: Sequence[Cell], taken: Iterable[tuple[Cell, int]], random: np.random.Generator
 ) -> Cell:
-    """The cell that best levels the first factor, then the other factors and their combinations.
+    """Return the cell that best balances the first factor, then the others and their combinations.
 
-    `taken` has cells, each with a number of people who are in it.
+    `taken` holds pairs of a cell and the number of participants in it.
     """
     first, *others = factors = list(cells[0])
     joint = Counter[tuple[str | None, ...]]()
@@ -36,7 +36,7 @@ def least_filled(
 
 
 def balanced_orders(names: Sequence[str]) -> list[list[str]]:
-    """A Williams design: each name stands in each place, and follows each other, equally often."""
+    """Return a Williams design: each name is in each place, and after each other, equally often."""
     size = len(names)
     first = [(place + 1) // 2 if place % 2 else -(place // 2) for place in range(size)]
     rows = [[names[(index + shift) % size] for index in first] for shift in range(size)]

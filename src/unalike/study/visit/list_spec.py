@@ -28,18 +28,19 @@ from unalike.study.visit.recommenders import BUILT_IN
 
 Amount = Annotated[int, Field(ge=0)]
 
-# A design is known by a hash of its JSON. So that a new option does not make every stored design a
-# different one, the JSON has these keys, always and in this order, and any other only if it is set.
+# A design's id is a hash of its JSON. So that a new option does not change the ids of stored
+# designs, the JSON always has these keys in this order, and has any other key only if it is set.
 _KEYS_OF_FORMAT_1 = (
     *("k", "metric", "alpha", "method", "placement", "diverse_items", "personal_weight", "window"),
     *("max_per", "pinned", "novelty", "pool_top", "pool_random", "min_interactions"),
 )
 _DEFAULT_K = OPTIONS["k"].default
-_RIVALS = [("alpha", "max_loss"), ("recommender", "items")]  # A later one replaces the other.
+# Pairs of options that exclude each other. In a merge, the later one replaces the earlier.
+_RIVALS = [("alpha", "max_loss"), ("recommender", "items")]
 
 
 def _with_its_files(recommender: Any, info: ValidationInfo) -> Any:
-    """The fingerprint of a function or a file of scores becomes part of the design."""
+    """Fingerprint a function or a file of scores, so that editing it changes the design's id."""
     if isinstance(recommender, dict | OwnRecommender | None):
         return recommender
     if isinstance(recommender, str) and recommender.startswith("similar:"):
@@ -62,7 +63,7 @@ def _as_ids(items: Any) -> Any:
 
 
 def _with_its_model(metric: Any, info: ValidationInfo) -> Any:
-    """A model's file becomes part of the design, so that it is frozen with the rest."""
+    """Load a perception model's file into the design, so that it is stored with the design."""
     if info.context and names_a_model(metric):
         return PerceptionModel.load(info.context["folder"] / metric)
     return metric
@@ -77,7 +78,7 @@ def _library_fields() -> dict[str, Any]:
     types: dict[str, Any] = {
         name: Annotated[option.plain_type, AfterValidator(partial(_checked, name))]
         for name, option in OPTIONS.items()
-        if name != "seed"  # Each list of a study has its own.
+        if name != "seed"  # The study gives each list its own seed.
     }
     types["k"] = Annotated[int, Field(ge=1, le=100)]
     types["metric"] = Annotated[str | PerceptionModel, BeforeValidator(_with_its_model)]
@@ -89,7 +90,7 @@ _LibraryOptions: Any = create_model("_LibraryOptions", __base__=Settings, **_lib
 
 @describes_options("seed")
 class ListSpec(_LibraryOptions):  # type: ignore[misc]
-    """Options for a list. One that is left out keeps the value that it had.
+    """Options for a list. When several specs are merged, an unset option keeps its earlier value.
 
     Args:
         recommender: What scores the items: "ease", "popular", "random", "similar" or
@@ -99,7 +100,7 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
         novelty: The share of relevance's weight that goes to novelty. The default is 0.
         pool_top: How many candidates are taken by relevance. The default is 250.
         pool_random: How many candidates are drawn at random. The default is 250.
-        min_interactions: Items with fewer are no candidates, while enough others remain. The
+        min_interactions: Items with fewer interactions are excluded if enough others remain. The
             default is 10, or 0 with `recommender` or `items`.
         **options
     """
@@ -123,7 +124,7 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
 
     @property
     def is_plain(self) -> bool:
-        """Whether it names its source and asks for no diversity, and so is that source's top k."""
+        """Whether the list is just its source's top k, because no option asks for diversity."""
         strength = self.max_loss if self.alpha is None else self.alpha
         diversifies = self.method if strength is None else strength
         return self.names_its_source and not (diversifies or self.diverse_items or self.novelty)
@@ -154,7 +155,7 @@ class ListSpec(_LibraryOptions):  # type: ignore[misc]
 
     @classmethod
     def merged(cls, specs: Iterable["ListSpec"]) -> Self:
-        """A later option replaces an earlier. So does one that cannot stand beside it."""
+        """Merge specs in order. A later option replaces an earlier one, or one that it excludes."""
         options: dict[str, Any] = {}
         for spec in specs:
             chosen = spec.chosen()
@@ -188,6 +189,6 @@ Between = Mapping[str, Mapping[str, ListSpec]]  # The levels of each between-par
 
 
 def levels_said(levels: Mapping[str, ListSpec]) -> str:
-    """Such as: “short” (k = 6), “long” (k = 8)."""
+    """Describe levels in words, such as: “short” (k = 6), “long” (k = 8)."""
     said = {name: spec.said() for name, spec in levels.items()}
     return ", ".join(f"“{name}” ({text})" if text else f"“{name}”" for name, text in said.items())

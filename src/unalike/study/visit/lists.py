@@ -31,14 +31,14 @@ class Profile:
         self._rankings: dict[str | OwnRecommender, Ranking] = {}
 
     def ranking(self, recommender: str | OwnRecommender, seed: int = 0) -> Ranking:
-        """A recommender is asked once for all lists, but "random" draws afresh for each."""
+        """Return a recommender's ranking. It is cached, except that "random" draws anew."""
         if recommender == "random" or recommender not in self._rankings:
             self._rankings[recommender] = self._recommenders.rank(recommender, self.liked, seed)
         return self._rankings[recommender]
 
     @property
     def scores(self) -> Array:
-        """By the catalog's default recommender."""
+        """Each item's score from the catalog's default recommender."""
         return self.ranking(self._recommenders.default).scores
 
     def relevance(self, items: Array) -> float:
@@ -48,7 +48,8 @@ class Profile:
 def mean_ecdf(values: Array, items: Array) -> float:
     """The items' mean eCDF of these values, over the whole catalog."""
     listed = values[items, np.newaxis]
-    rivals = values[values >= listed.min()]  # Few, as a list's items are mostly near the top.
+    # Only these need comparing, and they are few, as a list's items are mostly near the top.
+    rivals = values[values >= listed.min()]
     lower = len(items) * (len(values) - len(rivals))
     below = lower + np.count_nonzero(rivals < listed)
     at_most = lower + np.count_nonzero(rivals <= listed)
@@ -57,7 +58,7 @@ def mean_ecdf(values: Array, items: Array) -> float:
 
 
 class ListMaker:
-    """One for each catalog, shared by all threads."""
+    """Makes and measures lists from one catalog. All threads share one instance."""
 
     def __init__(
         self,
@@ -90,14 +91,17 @@ class ListMaker:
         return [str(self.catalog.item_ids.values[item]) for item in items]
 
     def plan(self, spec: ListSpec) -> Plan | None:
-        """None for a list that needs no re-ranking. Alpha is set last, as sliders give it any."""
+        """Return the re-ranking plan, or None for a list that needs no re-ranking.
+
+        Plans are cached without their alpha, because participants' sliders can give it any value.
+        """
         options = spec.library_options()
         if spec.is_plain:
             if options.keys().isdisjoint([*RULES, "pinned"]):
                 return None
             options.pop("max_loss", None)
             options["alpha"] = 0
-        # With no method, a study keeps the paper's, so that a stored one makes the lists it made.
+        # Default to the paper's method, so that a stored study keeps making the same lists.
         options.setdefault("method", default_method([*options, "alpha"]))
         alpha = options.get("alpha")
         if alpha is not None:
@@ -109,7 +113,7 @@ class ListMaker:
     def make(
         self, spec: ListSpec, profile: Profile, seed: int, without: Sequence[str] = ()
     ) -> ShownList:
-        """A list from a pool of its own, less `without`. Only a fixed one can have liked items."""
+        """Make a list that excludes `without` and, unless the list is fixed, the liked items."""
         if spec.items:
             name = FIXED
             needs_others = not spec.is_plain and len(spec.items) <= spec.length

@@ -32,20 +32,21 @@ class Ranking(NamedTuple):
     """Each array has a value for every item of the catalog."""
 
     scores: Array  # −inf for an item that the recommender does not offer.
-    priority: Array  # It falls as the scores do. Its ties go to the more popular item.
+    # A sort key in the order of the scores. The pool breaks any ties in it by popularity.
+    priority: Array
 
     @classmethod
     def of(cls, items: Array, scores: Array, size: int) -> "Ranking":
-        """Among equal scores, the item that is given first is ahead."""
-        everyones = np.full(size, -np.inf)
-        everyones[items] = np.where(is_masked(scores), -np.inf, scores)
+        """Rank the scored `items`. Among equal scores, the item that is given first comes first."""
+        all_scores = np.full(size, -np.inf)
+        all_scores[items] = np.where(is_masked(scores), -np.inf, scores)
         priority = np.zeros(size)
         priority[items[np.argsort(-scores, kind="stable")]] = np.arange(len(items), 0, -1)
-        return cls(everyones, priority)
+        return cls(all_scores, priority)
 
 
 class Recommenders:
-    """One for each catalog, shared by all threads. `folder` is the study's."""
+    """The recommenders for one catalog, shared by all threads. `folder` is the study's folder."""
 
     def __init__(self, catalog: Catalog, folder: Path = Path(), seconds: float = SECONDS) -> None:
         self.catalog = catalog
@@ -62,13 +63,13 @@ class Recommenders:
         return Recommender(self.catalog, Pool()).model
 
     def label(self, recommender: str | OwnRecommender) -> str:
-        """Its name in the export."""
+        """Return the recommender's name in the export."""
         if isinstance(recommender, OwnRecommender):
             return recommender.name
         return f"similar:{self._distances('').name}" if recommender == "similar" else recommender
 
     def check(self, recommender: str | OwnRecommender) -> None:
-        """Raise if the catalog lacks what a built-in one needs."""
+        """Raise an error if the catalog lacks what a built-in recommender needs."""
         if recommender == "ease" and self.catalog.info.l2 is None:
             raise UnalikeError(
                 "The recommender 'ease' needs a catalog with ratings and their model. Use "
@@ -99,7 +100,7 @@ class Recommenders:
         return Ranking(scores, scores)
 
     def rank_fixed(self, ids: Sequence[str], with_others: bool) -> Ranking:
-        """Scores fall by 1 down the list, to 1. Any other items come after it, at 0."""
+        """Score a fixed list of n items from n down to 1. `with_others` adds the rest at 0."""
         items = self.catalog.item_ids.find(ids)
         if unknown := list(compress(ids, items < 0)):
             raise UnalikeError(
@@ -123,12 +124,12 @@ class Recommenders:
         return self._opened.setdefault(own, file)
 
     def _likeness(self, metric: Metric, liked: Array) -> Array:
-        """1 less the mean distance to the liked items. An item with no data comes last."""
+        """Return 1 minus the mean distance to the liked items. Items with no data come last."""
         everything = np.arange(len(self.catalog))
         known = liked[metric.has_data[liked]].tolist()
         if not known:
             return np.zeros(len(everything))
-        # A list of two has their distance as its diversity.
+        # The diversity of a list of two items is their distance.
         likeness = 1 - sum(gains_after(metric, everything, [item]) for item in known) / len(known)
         return np.where(metric.has_data, likeness, np.nanmin(likeness) - 1e-6)
 
@@ -146,7 +147,7 @@ class Recommenders:
 
 
 def likeness_metric(catalog: Catalog) -> str | None:
-    """The finest of the catalog's distances that has data for most items, if it has any."""
+    """Return the default metric of "similar": the most detailed with data for most items."""
     names = [name for name in supported_metrics(catalog) if name in catalog.info.spaces]
 
     def drawbacks(name: str) -> tuple[bool, bool, bool]:

@@ -20,9 +20,9 @@ class ShownList:
         label: What participants see it called, if not by its number.
         options: The list options that it was made with.
         seed: The seed that it was made with.
-        diverse: Whether each item is there for diversity's sake.
+        diverse: Whether each item was added for diversity.
         scores: Each item's score from the recommender.
-        sources: How each item came to be there.
+        sources: The sampler that drew each item, in an elicitation step.
         metrics: The list's value under each metric, or None where it has none.
         relevance: The mean relevance of its items by its own recommender, from 0 to 1.
         item_novelty: How little known its items are, from 0 to 1, if the catalog has ratings.
@@ -71,13 +71,13 @@ class Answer:
 
 @dataclass
 class Page:
-    """One page of a step, as one person met it.
+    """One page of a step, as one participant saw it.
 
     Args:
         step: The step's id.
         number: The page's place within the step, from 0.
         lists: The lists on it, in the order shown. There are none at first.
-        content: Any JSON that the step wants back. Its "condition" and "block" are exported.
+        content: Any JSON that the step needs later. The keys "condition" and "block" are exported.
         answers: What the step's `read` returned, once the page is answered.
     """
 
@@ -119,7 +119,7 @@ class Form:
         self._fields = fields
 
     def many(self, name: str) -> list[str]:
-        """Return the distinct values of the field `name`, trimmed, less any that are empty."""
+        """Return the distinct, non-empty values of the field `name`, without surrounding space."""
         sent = self._fields.get(name, ())
         values = sent if isinstance(sent, Sequence) and not isinstance(sent, str) else [sent]
         cleaned = (str(value).replace("\0", "").replace("\r\n", "\n").strip() for value in values)

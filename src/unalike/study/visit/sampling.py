@@ -13,9 +13,10 @@ from unalike.study.visit.recommenders import likeness_metric
 
 
 class Sampler:
-    """Draws in proportion to popularity, to novelty, or to distance from those already drawn.
+    """Draws items in proportion to popularity, novelty, or distance from those already drawn.
 
-    Where the catalog has no data for one of these ways, the draw is "random", and is called so.
+    If the catalog has no data for one of these samplers, it draws uniformly and the export calls it
+    "random".
     """
 
     def __init__(self, catalog: Catalog) -> None:
@@ -33,7 +34,7 @@ class Sampler:
     def draw(
         self, ways: Sequence[str], each: int, seen: Array, random: np.random.Generator
     ) -> dict[int, str]:
-        """Unseen items, each with the way that it was drawn."""
+        """Draw `each` unseen items by each sampler in `ways`, and map each item to its sampler."""
         items = self._drawer.eligible(seen)
         drawn: dict[int, str] = {}
         for way in ways:
@@ -42,7 +43,7 @@ class Sampler:
             else:
                 way = way if way in self._weights else "random"
                 weights = self._weights[way][items]
-            # The smallest exponential times, each over its weight, are a draw without replacement.
+            # Taking the smallest of exponential / weight is a weighted draw without replacement.
             times = random.exponential(size=len(items)) / (weights + 1e-12)
             times[list(drawn)] = np.inf
             count = min(each, len(items) - len(drawn))

@@ -9,9 +9,9 @@ _ORDERING_OPTIONS = ("placement", "apart", "pinned")
 
 
 def tied_slots(lists: Sequence[ShownList]) -> list[list[int]]:
-    """For each list, the slots of those in its tie, its own included, or none if it is in none.
+    """For each list, return the slots of the lists in its tie (itself included), or none.
 
-    Where the order is what the conditions vary, that must be the same too.
+    If the conditions vary the order of items, lists tie only when their order is the same too.
     """
     key_of = tuple if _is_about_order(lists) else frozenset
     keys = [key_of(shown.items) for shown in lists]
@@ -26,7 +26,7 @@ def tied_conditions(lists: Sequence[ShownList], slot: int) -> list[str]:
 
 
 def _is_about_order(lists: Sequence[ShownList]) -> bool:
-    """A list that no recommender made has the order that its author gave it."""
+    """Whether order matters: the lists are fixed, or differ in an option that orders items."""
     if any("pool_size" not in s.options or s.options.get("recommender") == FIXED for s in lists):
         return True
     orderings = {

@@ -22,7 +22,7 @@ class Visit:
         pages: The pages that they have answered, in order.
         conditions: Their level of each factor that is assigned so far.
         between: The list options of each level of each `between` factor.
-        take_place: Picks one of some cells for them, and records it.
+        take_place: Assigns them to one of the given cells, and records that.
     """
 
     maker: ListMaker

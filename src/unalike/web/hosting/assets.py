@@ -22,7 +22,7 @@ register = Library()
 @register.filter
 @cache
 def asset(name: str) -> str:
-    """A new address for each new content, so that browsers may keep the files."""
+    """Return a static file's address with a hash of its content, so that browsers can cache it."""
     # A template passes a subclass of str, which `/` refuses in Python 3.11.
     places = [Path(f"{folder}/{name}") for folder in _STATIC_FOLDERS]
     [path] = filter(Path.is_file, places)
@@ -33,14 +33,14 @@ def asset(name: str) -> str:
 @register.filter
 @cache
 def tags(names: str) -> SafeString:
-    """A tag for each of some style sheets and scripts. The scripts run in order, after parsing."""
+    """Return HTML tags for these style sheets and scripts. Scripts run in order, after parsing."""
     forms = {"css": '<link rel="stylesheet" href="{}">', "js": '<script defer src="{}"></script>'}
     each = (format_html(forms[name.rpartition(".")[2]], asset(name)) for name in names.split())
     return SafeString("\n".join(each))
 
 
 def application_with(pictures: Mapping[str, Path]) -> Any:
-    """Django, with the static files, and each folder of pictures under its prefix."""
+    """Return the WSGI application, which also serves static files and the folders in `pictures`."""
     files = WhiteNoise(get_wsgi_application(), max_age=7 * 24 * 3600, allow_all_origins=False)
     get_resolver().check()  # It imports the views now, and not in the first request.
     for folder in _STATIC_FOLDERS:

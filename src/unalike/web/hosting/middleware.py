@@ -15,7 +15,7 @@ _POLICY = (
 
 def guarded(respond: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
-        request.get_host()  # Refuses a name that the study is not served under.
+        request.get_host()  # Raises if the host is not in ALLOWED_HOSTS.
         size = request.headers.get("Content-Length", "")
         most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if size.isdecimal() and int(size[:20]) > most:

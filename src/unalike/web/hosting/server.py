@@ -22,7 +22,7 @@ from unalike.web.storage.database import open_database
 
 
 def check(study: Study) -> Findings:
-    """The study's own checks, and that of any HTML that its step types bring."""
+    """Run the study's checks, and also compile the HTML templates of its own step types."""
     with task("Checking the study (the first time also compiles)"):
         for failure in make_covers(study, fetch=False):
             notices.warning(failure)
@@ -47,7 +47,7 @@ def serve(
     workers: int | None,
     on_ready: Callable[[str], None],
 ) -> None:
-    """Serve until stopped. `on_ready` gets the local address once the first page can be had."""
+    """Serve until stopped. Call `on_ready` with the local address once the server answers."""
     address, port = process.free_address(host, port)
     workers = min(2, thread_count()) if workers is None else workers
     check_whole("`workers`", workers, 1)
@@ -76,7 +76,7 @@ def serve(
 def served(
     study: Study, port: int = 0, options: tuple[str, ...] = (), workers: int | None = 1
 ) -> AbstractContextManager[process.Served]:
-    """Run the study on loopback in another process. None for `workers` is `serve`'s default."""
+    """Serve the study on loopback in another process. `workers=None` means `serve`'s default."""
     options += () if workers is None else ("--workers", str(workers))
     return process.spawned(["study", "serve", str(study.folder), *options], port)
 
@@ -96,6 +96,6 @@ def _check_earlier_participants(study: Study, new_catalog: bool) -> None:
         )
     if count := earlier.count():
         notices.warning(
-            f"The design has changed. {counted(count, 'participant')} began under an earlier one, "
-            "which they keep and the export names."
+            f"The design has changed. {counted(count, 'participant')} began with an earlier "
+            "design and will keep it. The export says who had which."
         )

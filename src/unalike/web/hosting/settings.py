@@ -23,7 +23,7 @@ def configure(secret_key: str, host: str, public_url: str) -> None:
 
 
 def page_settings(*filters: str) -> dict[str, Any]:
-    """What the study and the explorer share."""
+    """Return the settings that the study server and the explorer share."""
     templates = {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_WEB / "templates", _WEB / "explorer/templates"],

@@ -9,7 +9,11 @@ from unalike.web.storage.database import open_database
 
 
 def application(study: Study, checked_design: str, host: str, public_url: str) -> Any:
-    """A worker may start long after the check, in place of one that died."""
+    """Build a worker's application.
+
+    A worker that replaces a dead one may start long after the study was checked, so it first
+    verifies that the design's id is still the same.
+    """
     if study.design_id != checked_design:
         raise SystemExit(
             "Error: The catalog has changed since the study was checked. Serve the study again."

@@ -1,4 +1,4 @@
-// Lets a person choose one list. Its boxes are tick boxes, since Tab reaches only one radio button of a group.
+// Lets a participant choose one list. It uses checkboxes, because Tab reaches only one radio button of a group.
 (() => {
   const boxes = [...document.querySelectorAll(".choosable input")];
   const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };

@@ -1,8 +1,8 @@
-// What a page's plain controls do beyond the browser's own behaviour.
+// Adjusts the behaviour of a page's standard controls.
 (() => {
   const form = document.getElementById("page");
 
-  // Enter on a tick box ticks it, and in any other field does nothing: it must not end the page.
+  // Enter must not submit the page. On a checkbox or radio button it ticks it, and in any other input it does nothing.
   form.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.target.tagName !== "INPUT") return;
     event.preventDefault();

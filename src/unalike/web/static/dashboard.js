@@ -8,7 +8,7 @@ async function refresh() {
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const id of ["figures", "without-id", "recruitment"]) {
     const [shown, latest] = [document, fresh].map((page) => page.getElementById(id));
-    // The controls change only with their state, so that a target being typed stays.
+    // Replace the controls only if their state has changed, so that a target that is being typed is not lost.
     if (shown && !(shown.dataset.state && shown.dataset.state === latest.dataset.state)) shown.replaceWith(latest);
   }
 }

@@ -28,7 +28,7 @@
     const holder = target.closest(HOLDER);
     if (holder?.contains(shownFor)) return;
     hide();
-    // Under a finger it would hide the covers, and the next tap would tick one unseen.
+    // On a touch screen the tooltip would hide covers, and the next tap would tick one by mistake.
     if (holder && pointerType !== "touch") timer = setTimeout(show, 150, holder);
   });
   document.addEventListener("focusin", ({ target }) => {

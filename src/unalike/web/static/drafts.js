@@ -1,4 +1,4 @@
-// Keeps a page's unsaved answers and its time in view, through a reload and a closed tab.
+// Keeps a page's unsaved answers and its viewing time in browser storage, so they survive a reload or a closed tab.
 (() => {
   const PREFIX = "draft ";
   const form = document.getElementById("page");
@@ -14,7 +14,7 @@
     }
   }
 
-  // Any other draft is of a page that has been answered, or of whoever sat here before.
+  // Any other draft belongs to a page that has been answered, or to an earlier participant.
   removeAllBut(key);
   if (!form) return;
 
@@ -56,7 +56,7 @@
   form.addEventListener("change", () => {
     keepInTab();
     if ("sharedComputer" in form.dataset) return;
-    // What a person typed may say who they are, so it goes with the tab.
+    // Typed text may identify the participant, so it stays out of localStorage and ends with the tab.
     keep("localStorage", fields().filter((field) => !isTyped(field)));
   });
   document.addEventListener("visibilitychange", keepInTab);

@@ -10,7 +10,8 @@
     notice.showModal();
   });
 
-  // After a lost reply, a person may change an answer and then reload, not send it again.
+  // If a save succeeded but its reply was lost, the participant may change an answer and reload the page. Keep the
+  // form, so that the next page can ask the server whether it differs from what was stored.
   let button = null;
   addEventListener("page-sent", ({ detail }) => (button = detail));
   addEventListener("page-answered", () => (button = null));

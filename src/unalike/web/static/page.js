@@ -1,4 +1,4 @@
-// Sends a page's answers, and says how that is going.
+// Submits a page's answers, and shows the progress of saving.
 (() => {
   const SLOW = 5000;
   const TOO_SLOW = 20000;
@@ -9,7 +9,7 @@
 
   function setBusy(isBusy) {
     form.ariaBusy = String(isBusy);
-    // A change made now would not be among the answers that are on their way.
+    // Lock the form, because a change made now would not be among the answers being sent.
     for (const part of form.querySelectorAll(":scope > :not(.actions)")) part.inert = isBusy;
     saving.textContent = isBusy ? saving.dataset.text : "";
     clearTimeout(slowTimer);

@@ -11,7 +11,7 @@
     note.textContent = text;
     note.classList.remove("solved");
   }
-  // A solved note keeps its room, or the page would move under the next click.
+  // A solved note keeps its space, so that the page does not move under the next click.
   const solve = (note) => note.classList.add("solved");
 
   addEventListener("page-refused", ({ detail: problems }) => {

@@ -11,7 +11,7 @@
     return (digit.codePointAt(0) - zero) % 10;
   }
 
-  // As forms/numbers.py reads it. NaN if the server would ask again.
+  // Parses a number as forms/numbers.py does. It gives NaN if the server would reject the text.
   function readNumber({ value, dataset }) {
     const text = value.normalize("NFKC").trim().replace(/\p{Nd}/gu, plainDigit).replace(/['’٬]/g, " ").replace("٫", "·").replace("−", "-");
     const eitherWay = text.match(/^[+-]?(?!0)\d{1,3}([.,])(\d{3})$/);
@@ -43,7 +43,7 @@
     return values.some(isWithin) && (!any_of || isAmong(any_of)) && !isAmong(none_of);
   }
 
-  // From the top, since a question stands below those that it depends on.
+  // Go from top to bottom, since a question always comes after those that it depends on.
   function update() {
     for (const group of conditional) {
       const holds = (condition) => condition.some((criteria) => criteria.every(isMet));
@@ -54,7 +54,7 @@
   }
 
   for (const event of ["input", "change"]) form.addEventListener(event, update);
-  // What is typed into a question that is hidden in the end is not sent.
+  // Do not send the answers to hidden questions.
   form.addEventListener("formdata", ({ formData }) => {
     for (const group of conditional.filter((group) => group.hidden)) formData.delete(group.dataset.field);
   });

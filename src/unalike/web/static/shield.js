@@ -35,7 +35,7 @@
   }, true);
   addEventListener("scrolled-to-problem", cover);
 
-  // Whoever acts anywhere else has seen this page. Whoever keeps clicking has not.
+  // Input elsewhere shows that the participant has seen this page. Another click on the shield renews it.
   addEventListener("pointerdown", ({ target }) => (target === shield ? cover() : lift()), true);
   addEventListener("input", lift, true);
 })();

@@ -44,7 +44,7 @@
   track.addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !event.isPrimary) return;
     event.preventDefault();
-    // A browser gives a chip the taps that fall near it, but on the strip those are meant as a place.
+    // Browsers redirect a tap near a chip to that chip. On the strip, such a tap should place the selected chip.
     const exact = document.elementFromPoint(event.clientX, event.clientY);
     const target = selected && isOnStrip(event.clientX) ? exact : event.target;
     if (chips.includes(target)) {

@@ -17,7 +17,7 @@
   check();
   addEventListener("resize", check);
   notice.addEventListener("close", check);
-  // The notice hides the page, and with it the page's own word of a failed save.
+  // The notice covers the page's error message, so it repeats that message.
   for (const failure of ["page-unsaved", "page-refused"]) {
     addEventListener(failure, () => (notice.querySelector(".problem").textContent = document.getElementById("problem").textContent));
   }

@@ -13,7 +13,7 @@ from unalike.web.storage.database import SCHEMA_FILE, copy_to_sqlite, open_datab
 
 
 def back_up(study: Study, out: Path) -> None:
-    """The copy is a study folder like any other, on SQLite whatever the original is on."""
+    """Copy the study to a new study folder, which always uses SQLite."""
     if out.exists() or out.resolve().is_relative_to(study.folder):
         raise UnalikeError(f"`out={str(out)!r}`: name a new folder, outside the study's.")
     open_database(study)

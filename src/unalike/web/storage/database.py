@@ -29,8 +29,8 @@ def open_database(
 ) -> None:
     """Make this study's database the current one, creating or migrating it as needed.
 
-    Only `serving` moves a study to PostgreSQL. Its folder then says so, so that a missing
-    variable is never taken for a study with no participants.
+    A study moves to PostgreSQL only when `serving`. A file in its folder records the move, so that
+    a forgotten variable raises an error and does not look like a study with no participants.
     """
     configure(study.secret("secret_key"), host, public_url)
     url = os.environ.get(URL_VARIABLE)
@@ -52,7 +52,7 @@ def open_database(
 
 
 def _refuse_if_it_has_run(study: Study, problem: str) -> None:
-    """A new database would pass for a study that nobody has taken."""
+    """Raise an error if the study has been served, since a new database would hide lost data."""
     # `serve` writes these two once it has made the database.
     if all((study.data / name).exists() for name in ("password", "rehearsal_key")):
         raise UnalikeError(
@@ -69,12 +69,14 @@ def open_sqlite(alias: str, file: Path) -> None:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
         "PRAGMA fullfsync=ON",  # Without it, macOS leaves a commit in the drive's cache.
     }
-    _point(alias, {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": options})
+    _set_connection(
+        alias, {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": options}
+    )
     _migrate(alias, file)
 
 
 def copy_to_sqlite(file: Path) -> None:
-    """The current database as it is at one moment. Participants need not wait meanwhile."""
+    """Copy a snapshot of the current database to a file, without blocking participants."""
     open_sqlite(_OTHER, file)
     try:
         _copy("default", _OTHER)
@@ -99,16 +101,16 @@ def _open_postgres(study: Study, url: str) -> None:
         "ENGINE": "django.db.backends.postgresql",
         "NAME": options.pop("dbname"),
         "CONN_HEALTH_CHECKS": True,
-        "DISABLE_SERVER_SIDE_CURSORS": True,  # They do not outlast a pooler's transaction.
+        "DISABLE_SERVER_SIDE_CURSORS": True,  # They break behind a pooler in transaction mode.
     }
-    _point("default", server | {"OPTIONS": options})
+    _set_connection("default", server | {"OPTIONS": options})
     connection.ensure_connection()  # Before the folder is marked as moved.
     words = re.sub("[^a-z0-9]+", "_", study.folder.name.lower())[:40]
     schema = study.kept(SCHEMA_FILE, f"unalike_{words}_{secrets.token_hex(4)}")
     if not re.fullmatch(r"[a-z0-9_]+", schema):
         raise UnalikeError(f"{study.data / SCHEMA_FILE} must hold just a schema's name.")
     connection_created.connect(use_schemas)
-    _point("default", server | {"OPTIONS": options, "SCHEMA": schema})
+    _set_connection("default", server | {"OPTIONS": options, "SCHEMA": schema})
     try:
         with transaction.atomic(), connection.cursor() as cursor:
             # Several servers may start at once.
@@ -119,12 +121,12 @@ def _open_postgres(study: Study, url: str) -> None:
             _migrate("default", URL_VARIABLE)
         with study.lock():
             if study.database.exists():
-                _move_in(study)
+                _move_from_sqlite(study)
     finally:
         connection.close()
 
 
-def _move_in(study: Study) -> None:
+def _move_from_sqlite(study: Study) -> None:
     open_sqlite(_OTHER, study.database)
     if not apps.get_model("web.Control").objects.exists():
         _copy(_OTHER, "default")
@@ -156,7 +158,7 @@ def _copy(source: str, target: str) -> None:
                 writing.execute(statement)
 
 
-def _point(alias: str, database: dict[str, Any]) -> None:
+def _set_connection(alias: str, database: dict[str, Any]) -> None:
     if alias in connections:
         connections[alias].close()
         del connections[alias]

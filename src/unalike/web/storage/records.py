@@ -26,7 +26,7 @@ _PEOPLE_AT_ONCE = 50
 
 
 def cohort_for(rehearsal: bool) -> str:
-    """The real participants, or the latest rehearsal's bots."""
+    """Return the cohort of the real participants, or that of the latest rehearsal."""
     if not rehearsal:
         return LIVE
     latest = (
@@ -48,7 +48,8 @@ def read_for_export(study: Study, rehearsal: bool = False) -> Results:
 
 
 def _people_and_designs(rehearsal: bool) -> tuple[list[Participant], dict[str, dict[str, Any]]]:
-    # People first: whoever has finished by now has all their pages in the later queries.
+    # Read the participants before their pages, so that everybody who counts as finished has all of
+    # their pages.
     cohort = Participant.objects.filter(cohort=cohort_for(rehearsal))
     people = list(cohort.order_by("started_at", "id"))
     used = FrozenDesign.objects.filter(id__in={person.design_id for person in people})
@@ -104,7 +105,7 @@ def _row(person: Participant, simulated: bool) -> dict[str, Any]:
 
 
 def approved_ids(cohort: str) -> list[str]:
-    """Sorted by id, so that their order does not tie them to the rows of the export."""
+    """Return valid finishers' recruitment ids, sorted so that they cannot be matched to rows."""
     valid = Identity.objects.filter(
         cohort=cohort, participant__status=FINISHED, participant__excluded=False
     )
@@ -112,7 +113,7 @@ def approved_ids(cohort: str) -> list[str]:
 
 
 def left_off_approvals(cohort: str) -> str:
-    """A notice of the valid finishers who came with no recruitment id, if there are any."""
+    """Return a notice if any valid finishers have no recruitment id, and otherwise ""."""
     valid = Participant.objects.filter(cohort=cohort, status=FINISHED, excluded=False)
     if count := valid.filter(identity=None).count():
         return (

@@ -1,7 +1,7 @@
-"""Keeps a study in a PostgreSQL schema of its own, with no setting that outlasts a statement.
+"""Keeps a study in its own PostgreSQL schema, in a way that works behind a pooler.
 
-A pooler such as PgBouncer refuses `search_path` when a connection starts, and may run each
-transaction on another connection. So every statement brings the setting with it.
+A pooler such as PgBouncer refuses `search_path` as a connection option, and may run each
+transaction on a different connection. So every statement sets the path itself.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,8 @@ from typing import Any
 
 from django.db import connections
 
-# These name no table, and either cannot share a message or must run after an error.
+# These need no search path. They either cannot be sent together with another statement, or must
+# work after an error has aborted the transaction.
 _ON_THEIR_OWN = ("BEGIN", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "VACUUM")
 
 

@@ -1,7 +1,7 @@
-"""How a browser remembers a participant.
+"""The cookies by which a browser remembers a participant.
 
-Each person has an address and a cookie of their own, so two of them in one browser keep their tabs.
-A further cookie names the latest, for a link with no id.
+Each participant has their own address and cookie, so two of them can use one browser. A further
+cookie names the latest participant, for a link with no id.
 """
 
 from urllib.parse import parse_qs, urlencode
@@ -22,6 +22,7 @@ def address_of(person: Participant) -> str:
 
 
 def claim_in(link: Form) -> Identity | None:
+    """Return the link's recruitment id and other parameters as an unsaved row, or None."""
     recruitment = Site.current.study.recruitment
     if recruitment_id := recruitment.id_in(link):
         return Identity(recruitment_id=recruitment_id, parameters=recruitment.others_in(link))
@@ -29,7 +30,7 @@ def claim_in(link: Form) -> Identity | None:
 
 
 def remembered(request: HttpRequest, person_id: str = "") -> Participant | None:
-    """The person with this id, or else the latest, if the browser has their cookie."""
+    """Return the participant with this id, or else the latest, if the browser has their cookie."""
     token, _, link = request.COOKIES.get(_name(person_id), "").partition("?")
     person = find(Participant, token=token) if token and token.isprintable() else None
     if person and link:

@@ -18,12 +18,12 @@ from unalike.web.views.pages import see_other
 
 HOME = "/researcher/"
 _TRIES_A_MINUTE = 5  # For everybody together, since no address is stored.
-# Nobody can guess a password as long as the one that we make, so it works whatever others try.
+# A password of this length cannot be guessed, so it works even while logins are throttled.
 _UNGUESSABLE_LENGTH = 20
 
 
 def _proof(password: str) -> str:
-    """What a session holds, so that a new password ends the old sessions."""
+    """Return the hash that a session stores, so that changing the password ends old sessions."""
     return salted_hmac("researcher", password, algorithm="sha256").hexdigest()
 
 

@@ -1,4 +1,4 @@
-"""Shows a participant their page, and takes its answers. Previews come here too."""
+"""Shows a participant their page and saves its answers. Previews use the same views."""
 
 import json
 import logging
@@ -41,6 +41,10 @@ def see_other(path: str) -> HttpResponse:
     return HttpResponseRedirect(path, status=303)
 
 
+def posted_form(request: HttpRequest) -> Form:
+    return Form(dict(request.POST.lists()))
+
+
 def with_final_slash(request: HttpRequest, **_: str) -> HttpResponse:
     return see_other(request.get_full_path(force_append_slash=True))
 
@@ -69,18 +73,18 @@ def show_or_save(request: HttpRequest, person: Participant) -> HttpResponse:
 
 def run_action(request: HttpRequest, person: Participant, action: str) -> HttpResponse:
     journey = Journey(Site.current, person)
-    if not (stored := quoted_page(request, journey)):
+    if not (stored := submitted_page(request, journey)):
         return see_other("../")
     try:
-        items = journey.act(stored, action, Form(dict(request.POST.lists())))
+        items = journey.act(stored, action, posted_form(request))
     except UnalikeError as error:
         raise Http404 from error
     context = {"items": items, "name": "liked", "words": journey.design.words}
     return render(request, "picks.html", context)
 
 
-def quoted_page(request: HttpRequest, journey: Journey) -> ShownPage | None:
-    """The current page, if that is the one which the request comes from."""
+def submitted_page(request: HttpRequest, journey: Journey) -> ShownPage | None:
+    """Return the participant's current page if the request was sent from it, else None."""
     if journey.person.status != UNFINISHED:
         return None
     stored = journey.stored_page()
@@ -90,9 +94,9 @@ def quoted_page(request: HttpRequest, journey: Journey) -> ShownPage | None:
 
 
 def _save(request: HttpRequest, journey: Journey) -> HttpResponse:
-    form = Form(dict(request.POST.lists()))
+    form = posted_form(request)
     try:
-        stored = quoted_page(request, journey)
+        stored = submitted_page(request, journey)
         is_saved = stored and not journey.refusal() and journey.answer(stored, form)
         if not is_saved and contradicts_stored(journey, form):
             return JsonResponse({"earlier_stands": True}, status=409)
@@ -111,7 +115,7 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
     page = design.with_genre_names(stored.page())
     words = design.words
     context: dict[str, Any] = {
-        **_frame(journey),
+        **_base_context(journey),
         "step": step,
         "page": page,
         "token": stored.token,
@@ -125,7 +129,8 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
         "own_link": partial(own_link, journey.person),
         "shared_computer": journey.site.study.recruitment.shared_computer,
     }
-    if journey.person.cohort.startswith(REHEARSAL):  # Bots cannot read, so they are told.
+    # Bots cannot read the texts, so the page tells them their levels.
+    if journey.person.cohort.startswith(REHEARSAL):
         context["levels"] = json.dumps(journey.visit.conditions)
     return render(request, "page.html", context | step.context(page, words))
 
@@ -133,10 +138,13 @@ def _show_page(request: HttpRequest, journey: Journey) -> HttpResponse:
 def _offer_another_try(
     request: HttpRequest, journey: Journey, error: RecommenderError
 ) -> HttpResponse:
-    """Nothing of the page is stored, so a reload builds it afresh. Only researchers see why."""
+    """Show a retry page after a recommender has failed. Only researchers see the error.
+
+    The failed page was not stored, so a reload builds it again.
+    """
     with writing():
         Failure.objects.create(participant=journey.person, step=journey.step.id, message=str(error))
-    context = _frame(journey) | {"title": journey.design.words.not_ready, "try_again": True}
+    context = _base_context(journey) | {"title": journey.design.words.not_ready, "try_again": True}
     if context["preview"]:
         context["failure"] = str(error)
     return render(request, "message.html", context, status=503)
@@ -146,7 +154,7 @@ def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
     person = journey.person
     design = journey.design
     recruitment = journey.site.study.recruitment
-    context = _frame(journey) | {"has_ended": True}
+    context = _base_context(journey) | {"has_ended": True}
     if person.status == FINISHED:
         finish = journey.course.worded(design.steps[-1])
         context |= {"title": finish.title, "text": finish.text, "finished": True}
@@ -166,7 +174,7 @@ def _show_end(request: HttpRequest, journey: Journey) -> HttpResponse:
     return render(request, "message.html", context)
 
 
-def _frame(journey: Journey) -> dict[str, Any]:
+def _base_context(journey: Journey) -> dict[str, Any]:
     person = journey.person
     design = journey.design
     return {

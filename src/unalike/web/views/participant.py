@@ -1,4 +1,4 @@
-"""The addresses that need no login. Each shows a person their own current page at most."""
+"""The views that need no login. They show a participant only their own current page."""
 
 import sys
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ from django.views.decorators.http import (
 )
 
 from unalike.study.visit.records import Form
-from unalike.web.enrolment import enrol, owner_of, returning
+from unalike.web.enrolment import begin_again, enrol, owner_of, returning
 from unalike.web.models import DECLINED, LIVE, REHEARSAL, Identity, Participant, writing
 from unalike.web.site import Site
 from unalike.web.views.cookies import address_of, claim_in, forget, remember, remembered
@@ -38,12 +38,12 @@ def arrive(request: HttpRequest) -> HttpResponse:
             fields["seed"] = int(seed)
     claim = claim_in(link)
     person = _resuming(request, cohort, claim)
-    if person is None:
+    if person is None or person.status in DECLINED:
         if site.study.recruitment.require_id and not claim:
             return message(request, "bad_link")
         if refusal := site.refusal(cohort, has_begun=False):
             return message(request, refusal)
-        person = enrol(site, cohort, claim, **fields)
+        person = begin_again(person) if person else enrol(site, cohort, claim, **fields)
     return _admit(person)
 
 
@@ -51,8 +51,10 @@ def _resuming(request: HttpRequest, cohort: str, claim: Identity | None) -> Part
     if claim and (known := returning(cohort, claim.recruitment_id)):
         return known
     latest = remembered(request)
-    if latest is None or latest.cohort != cohort or latest.status in DECLINED:
+    if latest is None or latest.cohort != cohort:
         return None
+    if latest.status in DECLINED and latest.position > 1:
+        return None  # They answered other pages before declining, and that record must stay.
     if claim is None:
         return None if Site.current.study.recruitment.shared_computer else latest
     is_same = latest.claim and latest.claim.recruitment_id == claim.recruitment_id
@@ -84,7 +86,7 @@ def act(request: HttpRequest, action: str, person_id: str = "") -> HttpResponse:
 
 @require_POST
 def next_participant(request: HttpRequest, person_id: str) -> HttpResponse:
-    """On a shared computer. Without the cookie, going back shows nothing of the last person."""
+    """Start the next participant on a shared computer, and delete the last one's cookie."""
     if not Site.current.study.recruitment.shared_computer:
         raise PermissionDenied
     person = remembered(request, person_id)
@@ -92,7 +94,7 @@ def next_participant(request: HttpRequest, person_id: str) -> HttpResponse:
 
 
 def without_cookie(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """Also for a form whose CSRF cookie has gone. Sending it again could never work."""
+    """Ask the participant to open their link again. This is also the view for CSRF failures."""
     if request.method == "POST" and "text/html" not in request.headers.get("Accept", ""):
         problems = {"": Site.current.study.design.words.no_session}
         return JsonResponse({"problems": problems}, status=403)
@@ -101,7 +103,7 @@ def without_cookie(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 @require_POST
 def leave(request: HttpRequest, person_id: str = "") -> HttpResponse:
-    """A bot gives its place up, as a person would by staying away."""
+    """Release a bot's place at once, as if it had been idle for a long time."""
     person = remembered(request, person_id)
     if not person or not person.cohort.startswith(REHEARSAL):
         raise PermissionDenied
@@ -112,7 +114,7 @@ def leave(request: HttpRequest, person_id: str = "") -> HttpResponse:
 
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
-    """For monitors. A rehearsal also learns which design it will meet."""
+    """Answer "ok" for monitors, or the design's id for a rehearsal to verify."""
     return HttpResponse(
         Site.current.study.design_id if _is_rehearsal(request) else "ok", "text/plain"
     )
@@ -123,12 +125,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """503 tells whoever asked that the database is away, and that it is worth trying again."""
+    """Show the error page, with status 503 if the database failed and a retry may work."""
     return message(request, "server_error", 503 if isinstance(sys.exception(), Error) else 500)
 
 
 def _is_rehearsal(request: HttpRequest) -> bool:
-    """A wrong key is refused, so that no bot is ever taken for a person."""
+    """Whether a bot sent the request. A wrong key is refused, so no bot counts as a person."""
     if "rehearsal" not in request.GET:
         return False
     if not constant_time_compare(request.GET.get("rehearsal", ""), Site.current.rehearsal_key):

@@ -8,29 +8,30 @@ from unalike.study.bots.bot import Bot, Fields
 from unalike.study.bots.observer import Observer
 from unalike.study.design.routes import Routes
 from unalike.study.rehearsal.dry_run import bot_form
-from unalike.study.visit.records import Form
 from unalike.web.enrolment import enrol
 from unalike.web.journey import Journey
 from unalike.web.models import PREVIEW, UNFINISHED, Participant
 from unalike.web.site import Site
 from unalike.web.views.login import HOME, logged_in
-from unalike.web.views.pages import quoted_page, run_action, see_other, show_or_save
+from unalike.web.views.pages import posted_form, run_action, see_other, show_or_save, submitted_page
 
 
 @logged_in
 @require_POST
 def start_preview(request: HttpRequest) -> HttpResponse:
-    """Begin in the chosen conditions. A bot answers the pages before the chosen step.
+    """Start a preview in the chosen conditions. A bot answers the pages before the chosen step.
 
-    It answers so as to be shown that step. If those conditions skip it, the next one is shown.
+    The bot's answers satisfy that step's `show_if`. If the chosen conditions skip the step, the
+    preview starts at the next one.
     """
     site = Site.current
-    form = Form(dict(request.POST.lists()))
-    factors = site.study.design.factors().items()
-    chosen = {
-        name: level for name, levels in factors if (level := form.one(f"factor:{name}")) in levels
-    }
+    form = posted_form(request)
     design = site.study.design
+    chosen = {
+        name: level
+        for name, levels in design.factors().items()
+        if (level := form.one(f"factor:{name}")) in levels
+    }
     first_step = form.one("step")
     routes = Routes(design)
     random = np.random.default_rng()
@@ -65,7 +66,7 @@ def preview_act(request: HttpRequest, person_id: str, action: str) -> HttpRespon
 def preview_skip(request: HttpRequest, person_id: str) -> HttpResponse:
     if person := _previewer(person_id):
         journey = Journey(Site.current, person)
-        if quoted_page(request, journey):
+        if submitted_page(request, journey):
             random = np.random.default_rng(person.seed)
             _answer_by_bot(journey, Routes(journey.design).screener_script(random))
     return see_other("./")

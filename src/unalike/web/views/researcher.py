@@ -14,7 +14,6 @@ from unalike.report.output import as_html
 from unalike.report.study import study_report
 from unalike.study.results.analyses import analyze_studies
 from unalike.study.results.export import approval_list, export_files
-from unalike.study.visit.records import Form
 from unalike.web.models import LIVE, Control, writing
 from unalike.web.site import Site
 from unalike.web.storage.records import (
@@ -26,7 +25,7 @@ from unalike.web.storage.records import (
 )
 from unalike.web.views.login import HOME, logged_in
 from unalike.web.views.overview import overview
-from unalike.web.views.pages import see_other
+from unalike.web.views.pages import posted_form, see_other
 
 
 @logged_in
@@ -57,7 +56,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 @logged_in
 @require_POST
 def control(request: HttpRequest) -> HttpResponse:
-    form = Form(dict(request.POST.lists()))
+    form = posted_form(request)
     changes = dict[str, Any]()
     if form.one("state") in Control.STATES:
         changes["state"] = form.one("state")

@@ -1,4 +1,4 @@
-"""The files of a study's own recommender, which are fingerprinted with the design and then kept."""
+"""Fingerprints the files of a study's own recommender, and keeps a copy of each version."""
 
 import ast
 import hashlib
@@ -16,7 +16,7 @@ from unalike.tables.unpacking import read_bytes
 
 
 class OwnRecommender(Settings):
-    """As a design holds it."""
+    """A study's own recommender, as the design stores it."""
 
     name: str  # "mine.py:score" or "scores.csv", from the study's folder.
     fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
@@ -34,13 +34,13 @@ class OwnRecommender(Settings):
 
     @property
     def function(self) -> str:
-        """Empty for a file of scores."""
+        """The function's name, which is empty for a file of scores."""
         return _split(self.name)[1]
 
     def kept_file(self, folder: Path) -> Path:
-        """A copy of its file as the design had it, beside the modules that it imports.
+        """Return the path of a copy of the file, made together with the modules that it imports.
 
-        Lists are made from the copy, so that an edit never reaches a person who has begun.
+        Lists are made from the copy, so that an edit never affects a participant who has begun.
         """
         kept = folder / "data" / "recommenders" / self.fingerprint / self.file.name
         if self._unchanged(kept):
@@ -48,7 +48,7 @@ class OwnRecommender(Settings):
         if not (contents := self._unchanged(folder / self.file)):
             raise RecommenderError(
                 f"The recommender {self.name!r} has changed since this design was read, and "
-                f"{kept.parent} holds no true copy of it. Put the earlier one back."
+                f"{kept.parent} has no intact copy of it. Restore the earlier version."
             )
         (folder / "data").mkdir(mode=0o700, exist_ok=True)
         write_together(kept.parent, contents)
@@ -67,7 +67,7 @@ def _split(name: str) -> tuple[Path, str]:
 
 
 def _contents(file: Path) -> dict[str, bytes]:
-    """The file and every module beside it that it imports, directly or not, by relative path."""
+    """Read the file and every local module that it imports, directly or not, by relative path."""
     contents: dict[str, bytes] = {}
     waiting = [file.name]
     while waiting:
@@ -86,7 +86,7 @@ def _files_imported(source: bytes, package: list[str]) -> Iterator[str]:
     """Every path that an import statement could load."""
     try:
         nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):  # Running it says what is wrong.
+    except (SyntaxError, ValueError):  # The worker reports the error when it imports the file.
         return
     modules = []
     for node in nodes:

@@ -1,4 +1,4 @@
-"""Calls a study's own function in a process of its own, which can be ended if it hangs."""
+"""Calls a study's own function in a separate process, which can be killed if it hangs."""
 
 import pickle
 import subprocess
@@ -17,7 +17,7 @@ from unalike.errors import RecommenderError
 from unalike.runtime.arrays import Array
 from unalike.study.visit.own.files import OwnRecommender
 
-SECONDS = 10  # For a call, unless the study says otherwise.
+SECONDS = 10  # The default time limit of a call.
 _LOADING_SECONDS = 120
 _PATIENCE_SECONDS = 2
 
@@ -25,25 +25,26 @@ _PATIENCE_SECONDS = 2
 class Turns:
     """Lets one thread at a time call a function, so that the others are free to serve pages.
 
-    They queue behind a quick call, but not behind a slow one or a function that last hung.
+    A thread waits for a quick call to end. It raises an error if the running call is slow, or if
+    that function hung last time.
     """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._worth_waiting_until = float("inf")
-        self._blocker = ""
+        self._running = ""
 
     @contextmanager
-    def taken(self, name: str, is_suspect: bool) -> Iterator[None]:
+    def taken(self, name: str, hung_before: bool) -> Iterator[None]:
         while not self._lock.acquire(timeout=0.02):
             if time.monotonic() > self._worth_waiting_until:
                 raise RecommenderError(
-                    f"The recommender {self._blocker!r} is slow or hangs, and is still busy with "
+                    f"The recommender {self._running!r} is slow or hangs, and is still busy with "
                     "another person's list."
                 )
         try:
-            self._worth_waiting_until = time.monotonic() + (0 if is_suspect else _PATIENCE_SECONDS)
-            self._blocker = name
+            self._worth_waiting_until = time.monotonic() + (0 if hung_before else _PATIENCE_SECONDS)
+            self._running = name
             yield
         finally:
             self._worth_waiting_until = float("inf")
@@ -51,7 +52,7 @@ class Turns:
 
 
 class Function:
-    """The process starts at the first call, and again after one that hung or crashed."""
+    """A study's own function. Its process starts at the first call, and after a hang or crash."""
 
     def __init__(
         self, own: OwnRecommender, folder: Path, catalog: Catalog, seconds: float, turns: Turns
@@ -65,8 +66,8 @@ class Function:
         self._has_hung = False
 
     def __call__(self, liked: Array) -> tuple[Array, Array]:
-        """The positions and scores of the items that it returns."""
-        with self._turns.taken(self._own.name, is_suspect=self._has_hung):
+        """Call the function, and return its items' catalog positions and scores."""
+        with self._turns.taken(self._own.name, hung_before=self._has_hung):
             if self._worker is None or not self._worker.is_alive():
                 self._start()
             limit = f"gave no answer within {self._seconds:g} s (recommender_seconds)"
@@ -85,14 +86,14 @@ class Function:
             self._worker.end()
             raise
 
-    def _ask(self, request: object, seconds: float, if_late: str) -> Any:
+    def _ask(self, request: object, seconds: float, timeout_message: str) -> Any:
         worker = cast(_Worker, self._worker)
         try:
             reply = worker.ask(request, seconds)
         except Empty:
             worker.end()
             self._has_hung = True
-            reply = f"{if_late}, and was stopped."
+            reply = f"{timeout_message}, and was stopped."
         except EOFError:
             worker.end()
             reply = "crashed its process. It may have run out of memory."
@@ -116,9 +117,9 @@ class _Worker:
         return self._process.poll() is None
 
     def ask(self, request: object, seconds: float) -> Any:
-        """Raises Empty if it is late, and EOFError if the process has ended."""
+        """Return the reply. Raise Empty on a timeout, and EOFError if the process has ended."""
         pipe = cast(IO[bytes], self._process.stdin)
-        with suppress(OSError):  # The reader then reports its end.
+        with suppress(OSError):  # If the process has died, the reader thread reports it.
             pickle.dump(request, pipe)
             pipe.flush()
         if (reply := self._replies.get(timeout=seconds)) is EOFError:

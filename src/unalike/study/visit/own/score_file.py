@@ -42,7 +42,7 @@ class ScoreFile:
             table.refuse("item_id", keys.is_duplicated(), problem)
 
     def __call__(self, liked: Array) -> tuple[Array, Array]:
-        """Positions and scores. Over liked items, scores add up, and a missing pair counts 0."""
+        """Return positions and scores. Scores add up over the liked items, a missing pair as 0."""
         if self._by_liked is None:
             return self._items, self._scores
         scores = self._by_liked[liked].sum(axis=0)

@@ -1,7 +1,7 @@
 """The process in which a study's own function runs. It is a script, and imports little.
 
-It reads pickles from stdin: what to load, and then each list of liked items. It answers each on
-stdout, with a result or with the text of what went wrong.
+It reads pickles from stdin: first what to load, and then each list of liked items. It answers each
+on stdout, with a result or an error message.
 """
 
 import importlib
@@ -30,11 +30,14 @@ _SHAPES = "Return (ids, scores), a dict from id to score, or a frame of item_id 
 
 
 class WrongResultError(Exception):
-    """Its text follows the function's name."""
+    """The message continues a sentence that begins with the function's name."""
 
 
 class KeptModules(MetaPathFinder, SourceLoader):  # type: ignore[misc]
-    """Imports the kept copies as if they stood in their `home`, so that `__file__` leads there."""
+    """Imports the stored copies, but sets `__file__` to the originals in `home`.
+
+    The function can then find data files that lie beside its source.
+    """
 
     def __init__(self, kept: Path, home: Path) -> None:
         self._kept = kept
@@ -65,12 +68,12 @@ def load_function(kept_file: Path, home: Path, name: str) -> Callable[..., Any]:
         raise WrongResultError("is in a file whose name Python cannot import. Rename the file.")
     function = getattr(importlib.import_module(kept_file.stem), name, None)
     if not callable(function):
-        raise WrongResultError(f"is not there: {kept_file.name} defines no function {name!r}.")
+        raise WrongResultError(f"was not found: {kept_file.name} defines no function {name!r}.")
     return function  # type: ignore[no-any-return]
 
 
 def checked(result: Any, catalog: Catalog) -> tuple[Array, Array]:
-    """The items' positions, and their scores."""
+    """Validate the function's result, and return its items' catalog positions and scores."""
     ids, scores = _ids_and_scores(result)
     items = catalog.item_ids.find([_plain(each) for each in ids])
     if len(unknown := np.flatnonzero(items < 0)):
@@ -92,7 +95,7 @@ def checked(result: Any, catalog: Catalog) -> tuple[Array, Array]:
 
 
 def _plain(item_id: Any) -> Any:
-    """True would be found as the id 1."""
+    """Turn a boolean into text, or True would match the id 1."""
     return str(item_id) if isinstance(item_id, bool | np.bool_) else item_id
 
 
@@ -120,7 +123,7 @@ def _ids_and_scores(result: Any) -> tuple[list[Any], Array]:
 
 
 def _listed(values: Any) -> Any:
-    """Arrays, tensors and series, as Python's own values."""
+    """Convert an array, tensor or series to a plain list."""
     if isinstance(values, pl.Series):
         return values.to_list()
     if hasattr(values, "tolist"):
@@ -138,7 +141,7 @@ def _problem(error: BaseException, home: Path) -> str:
 
 
 def _requests() -> SimpleQueue[Any]:
-    """A thread reads them, so that the process ends with its parent even while a call hangs."""
+    """Read requests in a thread, so that the process exits with its parent even in a hung call."""
     requests = SimpleQueue[Any]()
     pipe = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
