@@ -118,3 +118,36 @@ def test_authors_under_rules_and_on_cards(authors, first, chosen, stored_unsplit
     lists = unalike.diversify(rows, catalog, k=2, alpha=0, max_per={"author": 1})
     assert lists["item_id"].to_list() == chosen
     assert f">{first}<" in Cards(catalog, {}).html("0")
+
+
+def test_an_html_entity_is_not_split_at_its_semicolon():
+    cells = ["Children&#39;s, Drama", "Film&nbsp;Noir"]
+    expected = [["Children's", "Drama"], ["Film Noir"]]
+    assert prepared("genres", cells).items["genres"].to_list() == expected
+    assert as_candidates("genres", cells) == expected
+
+
+def test_uses_of_a_tag_add_up_in_any_case():
+    tags = ["witty", "Witty", "WITTY", "dark", "dark"]
+    uses = pl.DataFrame({"user_id": range(5), "item_id": 0, "tag": tags})
+    [ranked] = prepared("title", ["A"], join=uses).items["tags"].to_list()
+    assert [tag.lower() for tag in ranked] == ["witty", "dark"]
+
+
+def test_empty_tags_and_tag_names_are_refused():
+    uses = pl.DataFrame({"user_id": [1, 2], "item_id": 0})
+    with refused("has no tags"):
+        prepared("title", ["A"], join=uses.with_columns(tag=pl.lit("")))
+    names = pl.DataFrame({"tag_id": [7], "name": [""]})
+    with refused("does not name most of the tags"):
+        prepared("title", ["A"], join=[uses.with_columns(tag_id=7), names])
+
+
+def test_a_joined_column_of_another_type_keeps_the_other_items_values(write):
+    def prices(join):
+        return prepared("price", [2.5, 4.5], join=join).items["price"].to_list()
+
+    assert prices(pl.DataFrame({"item_id": [0], "price": [3]})) == [3, 4.5]
+    assert prices(write("t.csv", "item_id,price\n0,3\n")) == ["3", "4.5"]
+    with refused("'price' holds List"):
+        prices(pl.DataFrame({"item_id": [0], "price": [["low"]]}))

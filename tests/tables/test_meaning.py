@@ -7,6 +7,8 @@ from polars.testing import assert_frame_equal
 
 import unalike
 from tests.builders import refused
+from unalike.catalog.cells import numbers_of
+from unalike.catalog.grouping import own_columns
 from unalike.report.sweep import command_line
 from unalike.tables import Columns, read_table
 from unalike.tables.surveys import Survey
@@ -259,3 +261,18 @@ def test_queries_are_swept_as_users_would_be(sample):
         unalike.diversify(of_users, sample).drop("user_id"),
         unalike.diversify(pool, sample).select(pl.exclude("user_id"), query_id="user_id"),
     )
+
+
+def test_a_column_of_numbers_that_could_all_be_thousands_gets_a_warning(write, caplog):
+    assert scores(write, ["1.200", "35.000"], ",") == [1200, 35_000]
+    assert scores(write, ["1.200", "35.000"], ".") == [1.2, 35]
+    assert scores(write, ["1.200", "0.350"]) == [1.2, 0.35]
+    assert not caplog.messages
+    assert scores(write, ["1.200", "35.000"]) == [1.2, 35]
+    assert "'1.200' as a decimal point" in caplog.text
+
+
+def test_a_price_that_may_have_a_thousands_point_is_refused(write):
+    table = write("t.csv", "user_id;item_id;score;price\n1;1;3;1.200\n1;2;2;950\n1;3;1;870\n")
+    with refused("price: '1.200' may have a decimal or a thousands point"):
+        numbers_of(own_columns(read_table(table, "t", ROLES, of_lists=True)).find("price"))

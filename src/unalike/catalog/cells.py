@@ -12,7 +12,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from unalike.catalog.labels import holds_several, is_printed_list, printed_list, split_labels
+from unalike.catalog.labels import (
+    NO_VALUE,
+    holds_several,
+    is_printed_list,
+    printed_list,
+    split_labels,
+)
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array, frozen, is_positions, is_sparse
 
@@ -20,7 +26,6 @@ Kind = Literal["labels", "numbers", "vectors"]
 
 _SEVERAL = (list, tuple, set, frozenset, np.ndarray)
 _PRINTED_NOTHING = ("None", "nan", "<NA>", "NaT", "")
-_NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-")
 # No leading zeros, which mark a code, and no comma that may separate thousands.
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)([eE][-+]?\d+)?")
 _NAMES_IDS = re.compile(r"(^|[\W_])(?i:ids?)$|[a-z]I[dD]s?$")
@@ -32,6 +37,7 @@ class Cells(NamedTuple):
     rows: Array | None = None  # Each row's place in `values`, where those are the distinct ones.
     untyped: bool = False  # Then text may stand for numbers, as in a CSV file.
     categorical: bool = False
+    may_have_thousands: bool = False  # Whether it has text such as 1.200 beside 950.
 
     def kind(self) -> Kind | None:
         """None if no row has a value."""
@@ -46,7 +52,7 @@ class Cells(NamedTuple):
         if isinstance(first, _SEVERAL):
             return "vectors" if _is_number(next(iter(first))) else "labels"
         if self.untyped and isinstance(first, str):
-            filled = [text for text in values if text and text.lower() not in _NO_NUMBER]
+            filled = [text for text in values if text and text.lower() not in NO_VALUE]
             return "numbers" if filled and all(map(_NUMBER.fullmatch, filled)) else "labels"
         return "numbers" if _is_number(first) and str not in map(type, values) else "labels"
 
@@ -135,7 +141,13 @@ def labels_of(cells: Cells) -> Labels:
 
 
 def numbers_of(cells: Cells) -> Array:
-    """NaN where there is none."""
+    """Read the values as floats, with NaN for a missing value."""
+    if cells.may_have_thousands:
+        example = next(text for text in cells.values if text and "." in text)
+        raise UnalikeError(
+            f"{cells.name}: {example!r} may have a decimal or a thousands point. Write the column "
+            "without thousands marks, or with the same number of decimals in every row."
+        )
     try:
         numbers = np.asarray(cells.values, np.float64)
     except (TypeError, ValueError):
@@ -243,7 +255,7 @@ def _is_number(value: Any) -> bool:
 
 def _number(name: str, value: Any) -> float:
     text = str(value).strip()
-    if _is_missing(value) or text.lower() in _NO_NUMBER:
+    if _is_missing(value) or text.lower() in NO_VALUE:
         return np.nan
     if not _is_number(value) and not _NUMBER.fullmatch(text):
         raise UnalikeError(f"{name} must hold numbers, and {text[:60]!r} is none.")

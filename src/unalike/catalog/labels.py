@@ -11,13 +11,24 @@ from typing import NamedTuple
 
 from unalike.catalog.names import names_in, surname_share
 
-NO_LABEL = frozenset(
-    ["", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "\\n", "-", "(no genres listed)"]
-)
+NO_VALUE = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"])
+NO_LABEL = NO_VALUE | {"<na>", "(no genres listed)"}
 WHOLE = ""  # The separator that keeps each cell as one label.
 
 _MARKS = "|;,"  # From the surest to the vaguest.
-PLAIN_FORMS = {"&amp;": "&", "\uff5c": "|", "\uff1b": ";", "\uff0c": ",", "\u3001": ","}
+# Full-width separators, and HTML entities, whose semicolons must not be taken for separators.
+PLAIN_FORMS = {
+    "\uff5c": "|",
+    "\uff1b": ";",
+    "\uff0c": ",",
+    "\u3001": ",",
+    "&#39;": "'",
+    "&#039;": "'",
+    "&apos;": "'",
+    "&quot;": '"',
+    "&nbsp;": " ",
+    "&amp;": "&",
+}
 BRACKETED = r"^(\[|\{|c?\()"  # How every printed list starts.
 _PRINTED = re.compile(r"""\[.*\]|\{.*\}|c?\(\s*['"].*\)|\(\)""", re.DOTALL)
 _QUOTED = r"""u?'(?:[^'\\]|\\.)*'|u?"(?:[^"\\]|\\.)*\""""

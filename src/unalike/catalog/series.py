@@ -8,6 +8,7 @@ import polars as pl
 from unalike.catalog.cells import Cells
 from unalike.catalog.labels import printed_list
 from unalike.runtime.arrays import Array
+from unalike.tables.numerals import points_may_part_thousands
 
 
 def cells_of_series(column: pl.Series, untyped: bool = False) -> Cells:
@@ -23,10 +24,14 @@ def cells_of_series(column: pl.Series, untyped: bool = False) -> Cells:
         firsts, rows = _distinct(column.cast(pl.List(pl.String)).list.join("\x1f"))
     else:
         firsts, rows = _distinct(column)
-    values = column.gather(firsts).to_list()
+    distinct = column.gather(firsts)
     if untyped and kind == pl.String:
-        values = _parsed([text and text.strip() for text in values])
-    return Cells(name, values, rows, untyped, isinstance(kind, pl.Categorical | pl.Enum))
+        texts = distinct.str.strip_chars()
+        is_ambiguous = points_may_part_thousands(texts)
+        return Cells(name, _parsed(texts.to_list()), rows, untyped, may_have_thousands=is_ambiguous)
+    return Cells(
+        name, distinct.to_list(), rows, untyped, isinstance(kind, pl.Categorical | pl.Enum)
+    )
 
 
 def _distinct(column: pl.Series) -> tuple[Array, Array]:

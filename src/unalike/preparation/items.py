@@ -14,6 +14,7 @@ from unalike.preparation.dataset import ITEM_COLUMNS, Dataset, is_filled, plain_
 from unalike.preparation.html_text import plain_text
 from unalike.preparation.labels import Separators, read_labels
 from unalike.tables import Columns, Table, TableSource, read_table
+from unalike.tables.grid import clashing
 
 ITEM_ROLES = (*ITEM_COLUMNS, "author")  # Every catalog has a column for each but the last.
 _URL = r"(?i)^https?://"
@@ -90,9 +91,8 @@ def join_items(dataset: Dataset, further: pl.DataFrame, name: str) -> None:
     rows = pl.Series(positions).replace(-1, None)
     for column in further.drop("item_id"):
         values = column.gather(rows)
-        old = dataset.items.get_column(column.name, default=values)
-        if old.dtype == values.dtype:
-            values = values.zip_with(is_filled(values), old)
+        if column.name in dataset.items:
+            values = _overlaid(values, dataset.items[column.name], name)
         dataset.items = dataset.items.with_columns(values)
     unused = len(further) - matched
     leftover = f"; {unused:,} of its ids matched none" if unused else ""
@@ -100,6 +100,22 @@ def join_items(dataset: Dataset, further: pl.DataFrame, name: str) -> None:
         f"Joined {', '.join(map(verbatim, further.columns[1:]))} from "
         f"{verbatim(Path(name).name)} onto {counted(matched, dataset.noun)}{leftover}."
     )
+
+
+def _overlaid(new: pl.Series, old: pl.Series, table_name: str) -> pl.Series:
+    """Return the new values, with the old ones where the new column has none."""
+    if new.dtype != old.dtype:
+        if not (is_filled(old) & ~is_filled(new)).any():
+            return new
+        frames = [new.to_frame(), old.to_frame()]
+        if clashing(frames):
+            raise UnalikeError(
+                f"{table_name}: {new.name!r} holds {new.dtype} values, and the items' own column "
+                f"of that name holds {old.dtype}. Rename one, or give both the same type."
+            )
+        both = pl.concat(frames, how="vertical_relaxed").to_series()
+        new, old = both.head(len(new)), both.tail(len(old))
+    return new.zip_with(is_filled(new), old)
 
 
 def refuse_unmatched(name: str, theirs: pl.Series, ours: pl.Series) -> None:

@@ -99,7 +99,10 @@ def _pooled_tags(table: Table, names: Table | None, separators: Separators) -> p
     if tags.dtype == pl.List:
         uses = uses.explode("tags")
     counts = uses.drop_nulls().group_by("item_id", "tags").len()
-    ranked = counts.sort("len", "tags", descending=[True, False])
+    if counts.is_empty():
+        raise UnalikeError(f"{table.name} has no tags: its column of tags is empty.")
+    in_any_case = pl.col("len").sum().over("item_id", pl.col("tags").str.to_lowercase())
+    ranked = counts.sort(in_any_case, "tags", descending=[True, False])
     return ranked.group_by("item_id", maintain_order=True).agg("tags")
 
 
@@ -107,10 +110,11 @@ def _named(tag_ids: pl.Series, table: Table, names: Table) -> pl.Series:
     known = names.ids("item_id")
     if (repeated := ~known.is_first_distinct()).any():
         names.refuse("item_id", repeated, "came before")
-    rows = pl.Series(Ids(known).find_column(tag_ids))
-    unknown = tag_ids.filter(rows < 0).unique(maintain_order=True)
+    rows = pl.Series(Ids(known).find_column(tag_ids)).replace(-1, None)
+    tags = names.texts("tags").gather(rows)
+    unknown = tag_ids.filter(tags.is_null()).unique(maintain_order=True)
     if 2 * len(unknown) > tag_ids.n_unique():
         raise UnalikeError(
             f"{names.name} does not name most of the tags in {table.name}: {a_few(unknown, 3)}."
         )
-    return names.texts("tags").gather(rows.replace(-1, None)).fill_null(tag_ids.cast(pl.String))
+    return tags.fill_null(tag_ids.cast(pl.String))

@@ -53,6 +53,11 @@ def points_may_part_thousands(text: pl.Series) -> bool:
     return has_padding or bool((whole / 2 > largest).any())
 
 
+def all_may_be_thousands(text: pl.Series) -> bool:
+    """Whether every number is written like 1.200, so that nothing shows what the point means."""
+    return all(is_grouped(cells, ".").all() for cells in (text.head(_SAMPLE), text))
+
+
 def in_scientific_notation(ids: pl.Series) -> pl.Series | None:
     """Which text ids are such as 9.78044E+12, if any are."""
     texts = ids.dtype.categories if isinstance(ids.dtype, pl.Enum) else ids

@@ -55,6 +55,7 @@ def read_table(
 
     table = open_table(source, what, header, choose, of_lists)
     table.decimal = columns.decimal
+    table.warned_about = columns.warned_about
     check_guesses(table, columns)
     return table
 

@@ -91,6 +91,7 @@ class Columns:
         if decimal is not None and decimal not in DECIMAL_MARKS:
             raise UnalikeError(f"`decimal` must be '.' or ',', not {decimal!r}.")
         self.decimal = decimal
+        self.warned_about: set[str] = set()  # Headers, so that a file read in batches warns once.
         self._named: dict[str, list[str]] = {}
         for role, headers in (headers_by_role or {}).items():
             check_choice("column role", role, ROLES)

@@ -6,6 +6,7 @@ from typing import Any, NoReturn, Self
 import polars as pl
 
 from unalike.errors import UnalikeError, verbatim
+from unalike.runtime.progress import notices
 from unalike.tables import numerals
 from unalike.tables.frames import like
 from unalike.tables.others import Others
@@ -24,7 +25,8 @@ class Table:
     original: Any = None
     native_types: dict[str, Any] = field(default_factory=dict)
     others: Others = field(default_factory=Others)
-    decimal: str | None = None  # As in `Columns`.
+    decimal: str | None = None  # As in `Columns`, like the next field.
+    warned_about: set[str] = field(default_factory=set)
 
     @classmethod
     def of_text(
@@ -133,6 +135,7 @@ class Table:
         numbers = text.cast(pl.Float64, strict=False)
         is_plain = numbers.null_count() == text.null_count() and self.decimal != ","
         if is_plain and (self.decimal == "." or not numerals.points_may_part_thousands(text)):
+            self._warn_if_all_may_be_thousands(role, text)
             return numbers
         text = numerals.tidied(text)
         decimal = self.decimal if self.decimal in (".", ",") else self._decimal_mark(role, text)
@@ -141,6 +144,18 @@ class Table:
             given = f" with `decimal={decimal!r}`" if decimal == self.decimal else ""
             self.refuse(role, wrong, f"is not a number{given}")
         return numbers
+
+    def _warn_if_all_may_be_thousands(self, role: str, text: pl.Series) -> None:
+        """This is no error, since predicted ratings such as 4.125 are written the same way."""
+        header = self.header(role)
+        if self.decimal != "auto" or header in self.warned_about or not text.count():
+            return
+        if numerals.all_may_be_thousands(text):
+            self.warned_about.add(header)
+            notices.warning(
+                f"{self.name}: read the point in {header} {text[0]!r} as a decimal point. If it "
+                "separates thousands, pass `decimal=','`."
+            )
 
     def _decimal_mark(self, role: str, text: pl.Series) -> str:
         """Thousands marks are never guessed: another part of a large file might not show them."""
