@@ -1,8 +1,8 @@
-"""The one error type for input that the user can put right, and the wording of messages.
+"""The error type for bad input, and helpers for wording its messages.
 
-A message names a keyword of the called function in backticks, as `max_per` or `model=False`, and
-one of another function as `prepare(ratings=...)`. The command line turns those into its flags. It
-leaves alone what is in quotes, so a user's text goes in by `!r`, `a_few` or `verbatim`.
+A message names a keyword of the called function in backticks, as `max_per` or `model=False`. It
+names another function's keyword as `prepare(ratings=...)`. The command line turns both into its
+flags, but leaves quoted text alone. So insert a user's text with `!r`, `a_few` or `verbatim`.
 """
 
 import re
@@ -32,7 +32,7 @@ def a_few(values: Iterable[object], shown: int = 5) -> str:
 
 
 def verbatim(text: str) -> str:
-    """A user's text with no quotes, unless a part of it could be taken for a keyword."""
+    """Return a user's text as it is, or quoted if it has a backtick and so looks like a keyword."""
     return repr(text) if "`" in text else text
 
 

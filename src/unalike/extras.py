@@ -1,4 +1,4 @@
-"""Refuses what the installed packages cannot do, and names the command that adds the rest."""
+"""Checks that an optional extra is installed, and names the command that installs it."""
 
 from importlib.util import find_spec
 

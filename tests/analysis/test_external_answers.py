@@ -53,7 +53,7 @@ def test_every_layout_gives_the_same_ratings(write, content, options):
     ("rows", "options", "message"),
     [
         ("1,A,1\n1,B,2\n2,A,1\n2,A,2", {}, r"row 4: 1 participant answered.*more than once.*: '2'"),
-        ("1,A,Low\n1,B,High", {}, "row 2: said 'Low' is no number.*`order`"),
+        ("1,A,Low\n1,B,High", {}, "row 2: said 'Low' is not a number.*`order`"),
         ("1,A,Low\n1,B,Hi", {"order": ORDER}, "row 3: said 'Hi' is not in `order`"),
         ("1,A,1\n1,B,-99", {}, "code for no answer"),
         ("1,A,1\n2,A,1", {}, "2 to 50 conditions"),

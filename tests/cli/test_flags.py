@@ -102,7 +102,7 @@ def test_titles_and_headers_that_look_like_keywords_stay(command, write, tmp_pat
     printed = command(
         "analyze", "ratings", "answers.csv", "--answer", "a", "--answer", "seed"
     ).stderr
-    assert "'`seed`' 'Low' is no number" in printed
+    assert "'`seed`' 'Low' is not a number" in printed
     assert "with --order" in printed
 
 

@@ -90,7 +90,7 @@ def test_lists_among_texts():
 def test_the_split_is_told_and_can_be_named(command, write, tmp_path):
     items = write("items.csv", 'item_id,category,cast\n1,"Home, Garden",A/B\n2,Books,\n')
     said = command("prepare", "--items", items, "--out", "a").stdout
-    assert "Split 'category' at ',', as into 'Home', 'Garden'." in said
+    assert "Split 'category' at ',', for example into 'Home', 'Garden'." in said
     assert "--separator category=none" in said
     marks = ["--separator", "category=none", "--separator", "cast=/"]
     command("prepare", "--items", items, "--out", "b", *marks)

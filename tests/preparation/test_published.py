@@ -89,7 +89,7 @@ def test_tag_genome_says_what_a_filter_lacks(write):
 
 
 def test_what_is_no_data_set(write, tmp_path):
-    with refused("ml-2m is no folder, zip or data set to download.*ml-1m"):
+    with refused("ml-2m is not a folder, a zip or a known data set.*ml-1m"):
         unalike.prepare("ml-2m")
     with refused("use `ratings` or `items`"):
         unalike.prepare(write("ratings.csv", RATINGS_CSV))

@@ -75,5 +75,5 @@ def test_bad_input():
         unalike.EASE().scores(np.eye(2))
     with refused("Row 1 .* NaN"):
         unalike.EASE().fit([[1, 1], [np.nan, 1]])
-    with refused("3 columns, the model 2 items"):
+    with refused("3 columns, but the model has 2 items"):
         unalike.EASE().fit(np.ones((2, 2))).scores(np.ones((1, 3)))

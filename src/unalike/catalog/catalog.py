@@ -1,4 +1,4 @@
-"""The catalog. Opening one reads next to nothing: its parts load when first used."""
+"""The catalog. Its tables are parsed and its arrays are paged in when they are first used."""
 
 from __future__ import annotations
 
@@ -28,11 +28,11 @@ if TYPE_CHECKING:
     from unalike.catalog.ids import Ids
     from unalike.catalog.titles import Titles
 
-_opened: WeakSet[Catalog] = WeakSet()  # So that unpickling finds one that is here already.
+_opened: WeakSet[Catalog] = WeakSet()  # Unpickling reuses a catalog that is already open.
 
 
 class Catalog:
-    """Items, who interacted with them, and the features behind each metric. It never changes.
+    """An immutable set of items, their ratings, and the features that each metric uses.
 
     Make one with `unalike.prepare`, and open a stored one with `Catalog.load`. Those two call the
     constructor for you. `items` is a polars frame, and `len(catalog)` counts its rows.
@@ -42,7 +42,7 @@ class Catalog:
         arrays: The ratings, model and features, by the names of their files.
         tables: The "items" and "users", as frames or as the bytes of Parquet files.
         path: The folder that it was opened from. By default it lives in memory.
-        image_files: For a catalog in memory, the file behind each image that is no URL.
+        image_files: For a catalog in memory, the file of each image that is not a URL.
     """
 
     def __init__(
@@ -65,7 +65,7 @@ class Catalog:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Open a stored catalog. Its files are memory-mapped, so this reads next to nothing.
+        """Open a stored catalog. Its arrays are memory-mapped, so this is fast.
 
         Args:
             path: The folder that `prepare` wrote.
@@ -78,7 +78,7 @@ class Catalog:
         return catalog
 
     def save(self, path: PathLike, streamed: Iterable[tuple[str, Array]] = ()) -> None:
-        """Write the catalog as a folder, whole or not at all.
+        """Write the catalog as a folder. If writing fails, the destination is left unchanged.
 
         Args:
             path: The folder. A catalog that is there is replaced, and anything else is an error.
@@ -116,7 +116,7 @@ class Catalog:
 
     @cached_property
     def column_names(self) -> list[str]:
-        """Those of `items`. Like the ids and `column`, they can be read after a fork."""
+        """The columns of `items`. Like the ids and `column`, this is safe to read after a fork."""
         return self._read(_column_names, "items") if self._tables else []
 
     def column(self, name: str) -> Cells:
@@ -132,7 +132,7 @@ class Catalog:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the items, ratings, vectors and settings, but not of what is derived from them.
+        """A hash of the items, ratings, vectors and settings. Derived arrays are left out.
 
         Study databases store it, so its definition must not change.
         """
@@ -162,13 +162,13 @@ class Catalog:
 
     @property
     def image_files(self) -> Mapping[str, Path]:
-        """The file behind each value of the `image` column that is no URL."""
+        """The file for each value of the `image` column that is not a URL."""
         if self.folder is None:
             return self._image_files
         return {f"{IMAGES}/{file.name}": file for file in (self.folder / IMAGES).glob("*")}
 
     def histories(self, users: Array) -> csr_array:
-        """Ones for what each user interacted with; nothing for −1, a user the catalog lacks."""
+        """A 0/1 matrix of what these users interacted with. User −1 gets an empty row."""
         from scipy.sparse import csr_array
 
         rows = self.ratings[users[users >= 0]]
@@ -176,7 +176,7 @@ class Catalog:
         return csr_array((np.ones(rows.nnz), rows.indices, starts), (len(users), len(self)))
 
     def likes(self, users: Array | slice = slice(None)) -> csr_array:
-        """Ones for what each user liked."""
+        """A 0/1 matrix of what these users liked."""
         return liked_only(self.ratings[users], self.info.min_rating)
 
     def warm(self) -> None:
@@ -189,7 +189,7 @@ class Catalog:
         self.titles.warm()
 
     def arrays_of(self, group: str) -> dict[str, Array]:
-        """The arrays that are named "group.part", by part. Damaged ones are an error."""
+        """Return the arrays named "group.part", keyed by part. Raise an error if one is damaged."""
         parts = {}
         for name, array in self.arrays.items():
             owner, _, part = name.partition(".")
@@ -203,7 +203,7 @@ class Catalog:
 
     @cached_property
     def _checksum(self) -> str:
-        """Of all that is stored, but for the large arrays that follow from the rest."""
+        """A hash of everything stored, except the large arrays that derive from the rest."""
         digest = hashlib.sha256(repr(replace(self.info, report=[])).encode())
         for name in sorted(self._tables):
             digest.update(self._tables[name])
@@ -294,7 +294,7 @@ def liked_only(ratings: csr_array, min_rating: float | None) -> csr_array:
 
 
 def as_catalog(catalog: Catalog | PathLike | None) -> Catalog:
-    """None stands for a catalog of no items."""
+    """Accept a catalog or its path. None gives an empty catalog."""
     if catalog is None:
         history = {"starts": np.zeros(1, int), "items": np.zeros(0, int), "ratings": np.zeros(0)}
         arrays = {f"history.{part}": array for part, array in history.items()}

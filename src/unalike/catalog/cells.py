@@ -1,4 +1,4 @@
-"""Reads a column as labels, numbers or vectors: quickly enough for a request, with no polars."""
+"""Reads a column as labels, numbers or vectors. It avoids polars, to be fast within a request."""
 
 import re
 from collections import ChainMap
@@ -24,32 +24,32 @@ from unalike.runtime.arrays import Array, frozen, is_positions, is_sparse
 
 Kind = Literal["labels", "numbers", "vectors"]
 
-_SEVERAL = (list, tuple, set, frozenset, np.ndarray)
+_COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 _PRINTED_NOTHING = ("None", "nan", "<NA>", "NaT", "")
-# No leading zeros, which mark a code, and no comma that may separate thousands.
+# Excludes leading zeros, which mark a code, and a comma that may separate thousands.
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)([eE][-+]?\d+)?")
-_NAMES_IDS = re.compile(r"(^|[\W_])(?i:ids?)$|[a-z]I[dD]s?$")
+_ID_COLUMN = re.compile(r"(^|[\W_])(?i:ids?)$|[a-z]I[dD]s?$")
 
 
 class Cells(NamedTuple):
     name: str
     values: Any  # A list, or an array of numbers with one or two dimensions.
-    rows: Array | None = None  # Each row's place in `values`, where those are the distinct ones.
-    untyped: bool = False  # Then text may stand for numbers, as in a CSV file.
+    rows: Array | None = None  # If `values` are the distinct values, each row's index into them.
+    untyped: bool = False  # Whether text may stand for numbers, as in a CSV file.
     categorical: bool = False
     may_have_thousands: bool = False  # Whether it has text such as 1.200 beside 950.
 
     def kind(self) -> Kind | None:
-        """None if no row has a value."""
+        """Infer what the column holds. Return None if no row has a value."""
         values = self.values
-        if self.categorical or _names_ids(self.name):
+        if self.categorical or _is_id_column(self.name):
             return "labels"
         if not isinstance(values, list):
             return "vectors" if values.ndim > 1 else "numbers"
         first = next((value for value in values if not _is_missing(value)), None)
         if first is None:
             return None
-        if isinstance(first, _SEVERAL):
+        if isinstance(first, _COLLECTIONS):
             return "vectors" if _is_number(next(iter(first))) else "labels"
         if self.untyped and isinstance(first, str):
             filled = [text for text in values if text and text.lower() not in NO_VALUE]
@@ -58,15 +58,15 @@ class Cells(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """Each row's distinct labels, as codes, lie between two `starts`."""
+    """Each row's distinct labels as integers. Row i has `codes[starts[i] : starts[i + 1]]`."""
 
     starts: Array
     codes: Array
-    code_of: Mapping[str, int]  # From a label's `text_of`.
+    code_of: Mapping[str, int]  # Keyed by each label's `text_of`.
     n_codes: int  # Every code is below it.
 
     def take(self, rows: Array) -> "Labels":
-        """The row −1 has no labels."""
+        """Select these rows. Row −1 has no labels."""
         if is_positions(rows) and len(rows) == len(self.starts) - 1:
             return self
         sizes = np.where(rows >= 0, self.starts[rows + 1] - self.starts[rows], 0)
@@ -75,7 +75,7 @@ class Labels(NamedTuple):
         return self._replace(starts=starts, codes=self.codes[places])
 
     def coded_like(self, other: "Labels") -> "Labels":
-        """With the other's code for each label that it knows, and new codes for the rest."""
+        """Renumber the labels to match `other`. Labels that it lacks get new codes."""
         recoded = np.empty(self.n_codes, np.int64)
         new: dict[str, int] = {}
         for text, code in self.code_of.items():
@@ -88,7 +88,7 @@ class Labels(NamedTuple):
 
 
 def cells_of(name: str, column: Any, size: int) -> Cells:
-    """From a list, an array, or a pandas or polars column, with a value for each of `size` rows."""
+    """Wrap a list, an array, or a pandas or polars column, which must have `size` values."""
     if type(column) is list and len(column) == size:
         return Cells(name, column)
     if is_sparse(column):
@@ -115,7 +115,7 @@ def cells_of(name: str, column: Any, size: int) -> Cells:
 
 
 def labels_of(cells: Cells) -> Labels:
-    """From a label, a list of labels or nothing in each of the values."""
+    """Encode values that are each a label, a list of labels, or missing."""
     values = cells.values
     if not isinstance(values, list):
         values = (values.toarray() if is_sparse(values) else values).tolist()
@@ -123,11 +123,11 @@ def labels_of(cells: Cells) -> Labels:
     try:
         places = dict(zip(dict.fromkeys(values), count(), strict=False))
     except TypeError:
-        return _several_each(values)
+        return _labels_of_lists(values)
     kinds = set(map(type, places))
-    if any(issubclass(kind, _SEVERAL) for kind in kinds):
-        return _several_each(values)
-    if len(places) <= 256 and len(values) > 1:  # NumPy takes bytes far sooner than integers.
+    if any(issubclass(kind, _COLLECTIONS) for kind in kinds):
+        return _labels_of_lists(values)
+    if len(places) <= 256 and len(values) > 1:  # NumPy converts bytes much faster than integers.
         codes = np.frombuffer(bytes(itemgetter(*values)(places)), np.uint8).astype(np.int64)
     else:
         codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
@@ -160,7 +160,7 @@ def numbers_of(cells: Cells) -> Array:
 
 
 def vectors_of(cells: Cells) -> Any:
-    """A dense or sparse matrix, with zeros where there is no vector."""
+    """Read the values as a dense or sparse matrix. A missing vector becomes zeros."""
     values = cells.values
     if not isinstance(values, list):
         if values.ndim != 2:
@@ -168,7 +168,7 @@ def vectors_of(cells: Cells) -> Any:
         return values
     filled = [row for row, value in enumerate(values) if not _is_missing(value)]
     vectors = [values[row] for row in filled]
-    if not all(isinstance(vector, _SEVERAL) for vector in vectors):
+    if not all(isinstance(vector, _COLLECTIONS) for vector in vectors):
         raise UnalikeError(f"{cells.name} must hold a vector for each item.")
     widths = sorted(set(map(len, vectors))) or [0]
     if len(widths) > 1:
@@ -185,7 +185,7 @@ def vectors_of(cells: Cells) -> Any:
 
 
 def text_of(value: Any) -> str:
-    """Values are compared as text, since a command line and a settings file have no other keys."""
+    """Return the text by which a label is compared. Flags and settings files give only text."""
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, float | np.floating) and float(value).is_integer():
@@ -201,15 +201,16 @@ def starts_of(sizes: Array) -> Array:
 
 @lru_cache(64)
 def one_each(size: int) -> Array:
+    """Return the `starts` of rows that have exactly one label each."""
     return frozen(np.arange(size + 1), np.int64)
 
 
-def _several_each(values: Iterable[Any]) -> Labels:
+def _labels_of_lists(values: Iterable[Any]) -> Labels:
     code_of: dict[str, int] = {}
     starts = [0]
     codes: list[int] = []
     for own in values:
-        for label in own if isinstance(own, _SEVERAL) else [own]:
+        for label in own if isinstance(own, _COLLECTIONS) else [own]:
             if text := label if type(label) is str else _label_text(label):
                 code = code_of.setdefault(text, len(code_of))
                 if code not in codes[starts[-1] :]:
@@ -219,12 +220,12 @@ def _several_each(values: Iterable[Any]) -> Labels:
 
 
 @lru_cache(256)
-def _names_ids(name: str) -> bool:
-    return bool(_NAMES_IDS.search(name))
+def _is_id_column(name: str) -> bool:
+    return bool(_ID_COLUMN.search(name))
 
 
 def _as_lists(name: str, values: list[Any]) -> list[Any]:
-    """With its labels in place of each text that may hold several."""
+    """Replace each text that holds several labels with those labels."""
     if holds_several(name):
         labels = split_labels([value for value in values if type(value) is str], name).labels
         return [labels[value] if type(value) is str else value for value in values]
@@ -238,7 +239,7 @@ def _as_lists(name: str, values: list[Any]) -> list[Any]:
 
 
 def _label_text(label: Any) -> str:
-    """Empty for no label."""
+    """Return a label's text, or "" if it is missing."""
     if isinstance(label, str | int) and not isinstance(label, bool):
         return str(label)
     text = text_of(label)
@@ -246,7 +247,7 @@ def _label_text(label: Any) -> str:
 
 
 def _is_missing(value: Any) -> bool:
-    return len(value) == 0 if isinstance(value, _SEVERAL) else not _label_text(value)
+    return len(value) == 0 if isinstance(value, _COLLECTIONS) else not _label_text(value)
 
 
 def _is_number(value: Any) -> bool:
@@ -258,5 +259,5 @@ def _number(name: str, value: Any) -> float:
     if _is_missing(value) or text.lower() in NO_VALUE:
         return np.nan
     if not _is_number(value) and not _NUMBER.fullmatch(text):
-        raise UnalikeError(f"{name} must hold numbers, and {text[:60]!r} is none.")
+        raise UnalikeError(f"{name} must hold numbers, and {text[:60]!r} is not a number.")
     return float(text.replace(",", "."))

@@ -1,8 +1,8 @@
-"""The items of one call, numbered afresh where a catalog's positions will not do.
+"""Numbers the items of one call, when the catalog's positions are not enough.
 
-An item's *key* is its position in the catalog, or a number after those if the catalog lacks it.
-Where rows bring values of their own, one item may differ from list to list, so each row is an
-*entry*. Kernels then take entries for items.
+An item's *key* is its position in the catalog. Items that the catalog lacks get the numbers after
+the last position. If the caller's rows bring their own values, one item can differ from list to
+list. Each row is then an *entry*, and the kernels treat entries as items.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -40,16 +40,17 @@ class OwnColumns:
 class Entries(NamedTuple):
     keys: Array
     n_known: int  # The size of the catalog.
-    ids_of: Callable[[Array], Array]  # From keys.
-    brought: Sequence[tuple[OwnColumns, Array]] = ()  # With each entry's row there, or −1.
+    ids_of: Callable[[Array], Array]  # Turns keys into item ids.
+    # The caller's tables, each with every entry's row in that table, or −1.
+    brought: Sequence[tuple[OwnColumns, Array]] = ()
 
     @property
     def positions(self) -> Array:
-        """In the catalog, or −1."""
+        """Each entry's position in the catalog, or −1 if the catalog lacks it."""
         return np.where(self.keys < self.n_known, self.keys, -1)
 
     def identities(self, entries: Array) -> Array:
-        """For each of these, a number that its item has in every call."""
+        """Return a number for each entry's item that is the same in every call."""
         numbers = self.keys[entries].astype(np.int64)
         is_new = numbers >= self.n_known
         texts = map(str, self.ids_of(numbers[is_new]))
@@ -62,14 +63,14 @@ class Entries(NamedTuple):
 
 
 def matching(wanted: str, names: Sequence[str]) -> str | None:
-    """Case, spaces and punctuation do not matter, unless they tell two names apart."""
+    """Find the name that equals `wanted`, or else one that differs only in case or punctuation."""
     if wanted in names:
         return wanted
     return next((name for name in names if _spelling(name) == _spelling(wanted)), None)
 
 
 def gathered(values: Array, places: Array) -> Array:
-    """`values[places]`, but −1 for the place −1."""
+    """Return `values[places]`, with −1 wherever the place is −1."""
     if is_positions(values):
         return places
     if is_positions(places) and len(places) == len(values):
@@ -80,12 +81,13 @@ def gathered(values: Array, places: Array) -> Array:
 
 
 def pairs_of(lists: Array, keys: Array) -> Array:
-    """One number for an item in a list."""
+    """Pack each list number and item key into one integer."""
     pairs: Array = (lists.astype(np.int64) << _KEY_BITS) + keys
     return pairs
 
 
 def pairs_between(offsets: Array, keys: Array) -> Array:
+    """Like `pairs_of`, for lists that are given by their offsets into `keys`."""
     if len(offsets) == 2:
         return keys.astype(np.int64)
     return pairs_of(np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)), keys)
@@ -97,7 +99,7 @@ def keys_in(pairs: Array) -> Array:
 
 
 def best_rows(pairs: Array, scores: Array) -> Array:
-    """For each row, the best of those with its pair: the one whose values count."""
+    """For each row, find the highest-scoring row with the same pair. That row's values are used."""
     ordered = np.sort(pairs)
     is_new = ordered[1:] != ordered[:-1]
     if is_new.all():
@@ -108,7 +110,7 @@ def best_rows(pairs: Array, scores: Array) -> Array:
 
 
 def places_in(pairs: Array, wanted: Array) -> Array:
-    """The first place of each wanted pair, or −1."""
+    """Find the first index of each wanted pair in `pairs`, or −1."""
     if len(pairs) == 0:
         return np.full(len(wanted), -1)
     order = np.argsort(pairs, kind="stable")

@@ -25,14 +25,14 @@ _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 @dataclass(frozen=True)
 class Info:
-    """What a catalog says of itself."""
+    """A catalog's counts and settings, as stored in `catalog.json`."""
 
     n_items: int
     n_users: int = 0
     noun: str = "item"
     credit: str = ""
     genres: list[str] = field(default_factory=list)
-    spaces: dict[str, str] = field(default_factory=dict)  # How each set of vectors is held.
+    spaces: dict[str, str] = field(default_factory=dict)  # Each metric's kind of vector storage.
     min_rating: float | None = None  # None where every interaction is a like.
     l2: float | None = None  # None where there is no model.
     text_model: str | None = None
@@ -40,7 +40,7 @@ class Info:
 
 
 def read_folder(folder: Path) -> tuple[Info, dict[str, Array], dict[str, bytes]]:
-    """Map or read every file now, so that preparing it again cannot change it under a reader."""
+    """Map or read every file now, so that replacing the folder cannot affect an open catalog."""
     manifest = _read_manifest(folder)
     try:
         if manifest["format"] > FORMAT:
@@ -104,17 +104,17 @@ def write_folder(
 
 
 def _move_in(draft: Path, folder: Path) -> None:
-    """Windows lets nobody rename or delete a mapped file, so the new arrays get new names."""
+    """Replace an open catalog. Windows cannot replace mapped files, so arrays get new names."""
     manifest = _read_manifest(draft)
     earlier = _files_in(folder)
-    mark = os.urandom(4).hex()
-    renamed = {name: f"{mark}.{name}" for name in manifest["arrays"].values()}
+    prefix = os.urandom(4).hex()
+    renamed = {name: f"{prefix}.{name}" for name in manifest["arrays"].values()}
     manifest["arrays"] = {name: renamed[file] for name, file in manifest["arrays"].items()}
     sizes = manifest["sizes"]
     manifest["sizes"] = {renamed.get(name, name): size for name, size in sizes.items()}
     manifest["stale"] = sorted(set(earlier) - {MANIFEST, *manifest["sizes"]})
     _write_manifest(draft, manifest)
-    # What replaces a file that readers use goes last.
+    # The tables and the manifest keep their names, so they are replaced last.
     for name in [*sorted(sizes, key=lambda name: name.endswith(".parquet")), MANIFEST]:
         destination = folder / renamed.get(name, name)
         destination.parent.mkdir(exist_ok=True)

@@ -16,10 +16,10 @@ from unalike.tables import Table
 
 @dataclass(frozen=True)
 class UserRows:
-    """Lists in order of first appearance, each with its rows in the table's order."""
+    """A table's rows grouped into lists. Lists and rows keep their order of first appearance."""
 
     ids: pl.DataFrame  # user_id, item_id and any query_id, as the table has them.
-    users: pl.Series  # Of each list. They repeat only where there are `queries`.
+    users: pl.Series  # Each list's user. A user repeats only if there are `queries`.
     offsets: Array
     keys: Array
     table_rows: Array | None  # None where the table was grouped already.
@@ -42,7 +42,7 @@ def group_by_user(table: Table, roster: Roster) -> UserRows:
     changes = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
     starts = owners.select(changes).to_series().arg_true()
     rows = None
-    # Rows in no order have a run each, which a sample shows sooner than the whole.
+    # The rows are already grouped if no list starts twice. A sample rejects shuffled rows quickly.
     if all(owners[part].n_unique() == len(part) for part in (starts.head(10_000), starts)):
         lists = owners[starts]
         offsets = np.append(starts.to_numpy(), len(users))
@@ -56,7 +56,7 @@ def group_by_user(table: Table, roster: Roster) -> UserRows:
 
 
 def owners_of(table: Table) -> pl.DataFrame:
-    """Each row's user, and its query as text or else a null, for `match_lists`."""
+    """Return each row's user and query for `match_lists`. The query is text, or null."""
     users, queries = table.ids("user_id"), table.queries()
     users = users.cast(pl.String) if users.dtype == pl.Enum else users
     return users.to_frame("user").with_columns(query=pl.lit(queries).cast(pl.String))
@@ -65,7 +65,10 @@ def owners_of(table: Table) -> pl.DataFrame:
 def match_lists(
     users: pl.Series, queries: pl.Series | None, rows: pl.DataFrame
 ) -> tuple[Array, Array]:
-    """Pairs of a list and a row that is about it. A row with no query is about all its user's."""
+    """Pair lists with the rows that apply to them, as two arrays of indices.
+
+    A row with no query applies to all of its user's lists.
+    """
     if queries is None:
         found = Ids(users).find_column(rows["user"])
         return found[found >= 0], np.flatnonzero(found >= 0)
@@ -79,7 +82,7 @@ def match_lists(
 
 
 def own_columns(table: Table, n_rows: int | None = None) -> OwnColumns:
-    """The columns that have no role, or only their first rows."""
+    """Return the columns that have no role, or only their first `n_rows` rows."""
     others = table.others
 
     def read(name: str) -> Cells:
@@ -91,5 +94,6 @@ def own_columns(table: Table, n_rows: int | None = None) -> OwnColumns:
 def vector_column(table: Table) -> str | None:
     """The one column of vectors, if the table has just one."""
     sample = own_columns(table, 1000)
-    found = [name for name in sample.names if (c := sample.find(name)) and c.kind() == "vectors"]
+    columns = {name: sample.find(name) for name in sample.names}
+    found = [name for name, cells in columns.items() if cells and cells.kind() == "vectors"]
     return found[0] if len(found) == 1 else None

@@ -10,7 +10,7 @@ import polars as pl
 
 from unalike.runtime.arrays import Array
 
-PADDING = -1  # The id of no item, with which implicit fills up short rows.
+PADDING = -1  # The implicit library pads short rows of recommendations with this id.
 
 
 class Ids:
@@ -19,14 +19,14 @@ class Ids:
 
     @classmethod
     def none(cls) -> "Ids":
-        """No ids, made without polars."""
+        """Make an empty set of ids without calling polars, which is unsafe after a fork."""
         ids = cls.__new__(cls)
         vars(ids).update(values=np.zeros(0, np.int64), _direct=np.full(1, -1, np.int32))
         vars(ids).update(_by_value={})
         return ids
 
     def detached(self) -> "Ids":
-        """A copy that holds nothing of polars, and so has only `values` and `find`."""
+        """Make a copy that needs no polars. It supports only `values` and `find`."""
         ids = Ids.none()
         vars(ids).update({name: getattr(self, name) for name in vars(ids)})
         return ids
@@ -76,14 +76,14 @@ class Ids:
 
     @cached_property
     def _as_integers(self) -> tuple[Array, Array]:
-        """The ids that are integers written the plain way, and their positions."""
+        """The ids that are plain integers, such as 7 but not 007, and their positions."""
         number = pl.col("id").cast(pl.Int64, strict=False)
         plain = self._as_text.filter(number.cast(pl.String) == pl.col("id")).with_columns(number)
         return plain["id"].to_numpy(), plain["position"].to_numpy()
 
     @cached_property
     def _direct(self) -> Array | None:
-        """Positions at the index id + 1, where the ids are small enough for such a table."""
+        """A lookup table with each id's position at index id + 1. None if the ids are too large."""
         ids, positions = self._as_integers
         if ids.min(initial=0) < 0 or ids.max(initial=0) > 4 * len(self) + 2**22:
             return None
@@ -102,7 +102,7 @@ class Ids:
 
 
 def lost_zeros(unknown: pl.Series, known: pl.Series) -> str:
-    """A message, if most of the unknown ids are known but for leading zeros. Else nothing."""
+    """Return a hint if most unknown ids match known ones except for leading zeros, or else ""."""
     if unknown.is_empty():
         return ""
 

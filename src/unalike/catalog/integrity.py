@@ -10,7 +10,7 @@ _INDICES = {"rows", "starts", "axes", "width", "items", "users"}
 
 
 def faulty_parts(group: str, parts: Mapping[str, Array], info: Info) -> list[str]:
-    """The names of those that are missing, of the wrong form, or point outside the others."""
+    """Name the arrays that are missing, have the wrong type or shape, or hold a bad index."""
     if not parts:
         return []
     try:

@@ -1,4 +1,4 @@
-"""Splits cells of text into labels, for catalogs, candidates and cards alike, with no polars."""
+"""Splits cells of text into labels, for catalogs, candidates and item cards. It avoids polars."""
 
 import ast
 import re
@@ -15,7 +15,7 @@ NO_VALUE = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"
 NO_LABEL = NO_VALUE | {"<na>", "(no genres listed)"}
 WHOLE = ""  # The separator that keeps each cell as one label.
 
-_MARKS = "|;,"  # From the surest to the vaguest.
+_MARKS = "|;,"  # Separators, from the least to the most likely to occur within a label.
 # Full-width separators, and HTML entities, whose semicolons must not be taken for separators.
 PLAIN_FORMS = {
     "\uff5c": "|",
@@ -37,18 +37,18 @@ _NAME_ENTRY = re.compile(rf"""['"]name['"]: *({_QUOTED})""")
 
 
 class Split(NamedTuple):
-    labels: dict[str, tuple[str, ...]]  # Those of each distinct cell.
-    marks: list[str]  # What they were split at.
+    labels: dict[str, tuple[str, ...]]  # The labels of each distinct cell.
+    marks: list[str]  # The separators that were used.
     has_lists: bool = False  # Whether any cell is a printed list.
 
 
 def holds_several(column: str) -> bool:
-    """Whether a column of this name is split unasked."""
+    """Whether a column of this name is split into labels by default."""
     return column.lower() in ("genres", "genre", "tags", "authors")
 
 
 def split_labels(cells: Iterable[str], column: str, separator: str | None = None) -> Split:
-    """At the `separator`, or else at the marks that the column as a whole is seen to use."""
+    """Split each cell at `separator`. By default, detect the separators from the whole column."""
     distinct = dict.fromkeys(cells)
     if separator == WHOLE:
         return Split({cell: _cleaned([cell]) for cell in distinct}, [])
@@ -79,7 +79,7 @@ def _unquoted(entry: str) -> str:
     if "\\" in entry:
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             text: str = ast.literal_eval(entry.replace("\\/", "/"))
-            return text.encode("utf-16", "surrogatepass").decode("utf-16")  # JSON's pairs.
+            return text.encode("utf-16", "surrogatepass").decode("utf-16")  # Joins surrogates.
     return entry.removeprefix("u")[1:-1]
 
 
@@ -105,7 +105,7 @@ def _label_splitter(cells: Collection[str]) -> Splitter:
 
 
 def marks_in(cells: Collection[str]) -> str:
-    """Those that separate labels in a column's distinct cells, which are in their plain forms."""
+    """Detect the separators in a column's distinct cells, after `PLAIN_FORMS` has been applied."""
     everything = "".join(cells)
     marks = ""
     for mark in _MARKS:
@@ -122,7 +122,11 @@ def _split_at(marks: str, cell: str) -> tuple[str, ...]:
 
 
 def _also_separates(mark: str, surer: str, cells: Collection[str]) -> bool:
-    """Whether a mark separates labels too, as against being part of those between surer marks."""
+    """Whether `mark` also separates labels in a column that is already split at `surer` marks.
+
+    It does if at least as many cells rely on it, or if it mostly joins labels that occur elsewhere.
+    It never does if some cell has it beside a bar.
+    """
     by_surer = {cell for cell in cells if any(each in cell for each in surer)}
     if any("|" in cell and mark in cell for cell in by_surer):
         return False
@@ -137,7 +141,7 @@ def _also_separates(mark: str, surer: str, cells: Collection[str]) -> bool:
 
 
 def _name_splitter(cells: Collection[str]) -> Splitter:
-    """Bars and semicolons always separate people, and then that cell's commas do not."""
+    """Split authors at bars and semicolons. In a cell with neither, commas may separate them."""
     marked = {cell: _split_at("|;", cell) for cell in cells if "|" in cell or ";" in cell}
     share = surname_share(part for cell in cells for part in marked.get(cell, (cell,)))
     alone = set(cells)

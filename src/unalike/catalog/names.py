@@ -25,7 +25,11 @@ def _has_surname_first(cell: str) -> bool | None:
 
 
 def names_in(cell: str, share: float, last_occurs_alone: bool = False) -> list[str]:
-    """`share` is the column's `surname_share`. What occurs alone there is no forename."""
+    """Split a cell at the commas that separate people.
+
+    `share` is the column's `surname_share`. `last_occurs_alone` says that the text after the last
+    comma is a whole cell elsewhere in the column, so it is a person and not a forename.
+    """
     if "," not in cell:
         return [cell]
     joined = _CONJUNCTION.split(cell)
@@ -42,7 +46,7 @@ def names_in(cell: str, share: float, last_occurs_alone: bool = False) -> list[s
 
 @lru_cache(4096)
 def _parts(cell: str) -> tuple[str, ...]:
-    """What lies between commas. Initials, "Jr." and years of life stay with their name."""
+    """Split at commas. Initials, "Jr." and years of life stay with their name."""
     parts: list[str] = []
     for part in filter(None, map(str.strip, cell.split(","))):
         if parts and (_INITIALS.fullmatch(part) or _AFTER_A_NAME.fullmatch(part)):
@@ -65,6 +69,6 @@ def _is_one_name(surname: str, forename: str, share: float) -> bool:
         return False
     if _INITIALS.fullmatch(forename.rpartition(" ")[2]):
         return True
-    # The more the parts look like two people, the more of the column must say otherwise.
+    # The more the parts look like two full names, the more of the column must be surname-first.
     full_names = _is_full_name(surname) + _is_full_name(forename)
     return share >= (0, 0.5, 0.7)[full_names]

@@ -14,10 +14,12 @@ from unalike.runtime.progress import notices
 
 
 class Roster:
+    """The catalog's items, followed by the unknown items in the order that they were met."""
+
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._new = pl.Series("item_id", [], pl.String)  # The ids that the catalog lacks,
-        self._as_given: list[Any] = []  # and the same in the caller's own type.
+        self._new = pl.Series("item_id", [], pl.String)  # The ids that the catalog lacks, as text.
+        self._as_given: list[Any] = []  # The same ids in the caller's own type.
 
     def __len__(self) -> int:
         return len(self.catalog) + len(self._new)
@@ -37,7 +39,7 @@ class Roster:
         return keys
 
     def masked(self, keys: Array, scores: Array) -> Array:
-        """The scores, with −inf for padding."""
+        """Return the scores, with −inf for the rows that are only padding."""
         padding = self._padding_key()
         return scores if padding is None else np.where(keys == padding, -np.inf, scores)
 
@@ -52,13 +54,13 @@ class Roster:
         return pl.concat([self.catalog.item_ids.series.cast(pl.String), self._new]).gather(keys)
 
     def entries(self) -> Entries | None:
-        """One for each key, or None where the catalog's positions will do."""
+        """Return an entry for each key, or None if the catalog has every item."""
         if self._new.is_empty() and len(self.catalog):
             return None
         return Entries(np.arange(len(self)), len(self.catalog), self.ids_of)
 
     def refuse_mismatch(self, keys: Array, table: str) -> None:
-        """A few new items are to be expected. Mostly new ones mean other ids or another catalog."""
+        """Raise an error if most items are unknown, which suggests the wrong ids or catalog."""
         n_known = len(self.catalog)
         if not n_known or self._new.is_empty():
             return

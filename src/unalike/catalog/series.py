@@ -1,4 +1,4 @@
-"""Hands a polars column of any length to `cells`, which then sees each distinct value once."""
+"""Turns a polars column into `Cells` that hold each distinct value once."""
 
 from typing import Any
 
@@ -35,7 +35,7 @@ def cells_of_series(column: pl.Series, untyped: bool = False) -> Cells:
 
 
 def _distinct(column: pl.Series) -> tuple[Array, Array]:
-    """The first row of each distinct value, and each row's place among those."""
+    """Return the first row of each distinct value, and each row's index among those values."""
     frame = column.to_frame("value").with_row_index("row")
     first = frame.select(pl.col("row").first().over("value")).to_series().to_numpy()
     is_first = first == np.arange(len(first))
@@ -43,6 +43,7 @@ def _distinct(column: pl.Series) -> tuple[Array, Array]:
 
 
 def _equally_long(column: pl.Series) -> Cells | None:
+    """Read lists of numbers as a matrix. Return None if their lengths differ."""
     lists = column.arr if column.dtype == pl.Array else column.list
     lengths = lists.len().fill_null(0).to_numpy()
     width = int(lengths.max(initial=0))
@@ -56,7 +57,7 @@ def _equally_long(column: pl.Series) -> Cells | None:
 
 
 def _parsed(texts: list[Any]) -> list[Any]:
-    """A text file holds a list in brackets, as Python, NumPy or JSON prints it."""
+    """Parse a column in which every text is a list in brackets. Leave other columns unchanged."""
     if not all(text[0] + text[-1] == "[]" for text in texts if text):
         return texts
     insides = [(text or "")[1:-1] for text in texts]

@@ -15,8 +15,11 @@ from unalike.runtime.arrays import Array
 _ARTICLE = "the|an?|l[ea]s?|l|il|el|los|der|die|das|une?|una|den|det|o|os"
 _YEAR = r"\s*\(\d{4}(?:[-–]\d{0,4})?\)\s*$"
 _SHOWN = 8
-# How far a match is from what was typed.
-_VERBATIM, _SAME_WORDS, _SAME_LETTERS, _ALIAS, _PHRASE, _WORD_STARTS, _FRAGMENTS = range(7)
+# A match's distance is the first test that it passes in `_matches_ignoring_year`. These are the
+# distances that other methods refer to.
+_SAME_WORDS = 1
+_ALIAS = 3
+_WORD_STARTS = 5
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ROMAN = {str(n): "x" * (n // 10) + _ROMAN_UNITS[n % 10] for n in range(1, 21)}
 _OTHER_NUMERAL = _ROMAN | {roman: digits for digits, roman in _ROMAN.items()}
@@ -28,7 +31,7 @@ def title_year(title: pl.Expr) -> pl.Expr:
 
 
 def natural_title(title: pl.Expr) -> pl.Expr:
-    """ "The Matrix" for "Matrix, The (1999)"."""
+    """Turn "Matrix, The (1999)" into "The Matrix"."""
     moved = rf"^([^(]*?), ((?i:{_ARTICLE})'?)\s*( \(.*|:.*)?$"
     natural = title.str.replace(_YEAR, "").str.replace(moved, "${2} ${1}${3}")
     return natural.str.replace(r"^([Ll]') ", "${1}")
@@ -51,7 +54,7 @@ def _has_all(column: str, parts: list[str]) -> pl.Expr:
 
 
 def _has_all_run_together(words: list[str]) -> pl.Expr:
-    """Each begins a word of the title, and may run on over its spaces, as "spiderman" does."""
+    """Match words that start a word of the title and may span its spaces, as "spiderman" does."""
     patterns = (" " + " ?".join(map(pl.escape_regex, word)) for word in words)
     return pl.all_horizontal(True, *(pl.col("full").str.contains(each) for each in patterns))
 
@@ -126,7 +129,7 @@ class Titles:
         )
 
     def _matches(self, query: str) -> pl.DataFrame:
-        """Matches by `distance`, the closest first."""
+        """Find the matches, closest first. A year at the end of the query narrows them."""
         query = query.strip()
         as_typed = self._matches_ignoring_year(query)
         dated = re.fullmatch(r"(.*\S)[\s,]+[(\[]?(\d{4})[)\]]?", query, re.DOTALL)
@@ -138,7 +141,7 @@ class Titles:
         return near.filter(years_off == years_off.min().over("distance"))
 
     def _matches_in_other_numerals(self, query: str) -> pl.DataFrame | None:
-        """ "Rocky II" for "rocky 2", and the reverse. None if the query has no such number."""
+        """Find "Rocky II" for "rocky 2", and the reverse. None if the query has no such number."""
         words = query.lower().split()
         # A title's first word is seldom a sequel's number, and often "I" or "X".
         numerals = [f" {_OTHER_NUMERAL[word]} " for word in words[1:] if word in _OTHER_NUMERAL]
@@ -156,11 +159,11 @@ class Titles:
         possible = self._index.filter(_has_all("letters", needles) & bool(words))
         tests = [
             pl.col("title").str.to_lowercase() == query.lower(),
-            (pl.col("name") == whole) | (pl.col("full") == f" {whole} "),
+            (pl.col("name") == whole) | (pl.col("full") == f" {whole} "),  # _SAME_WORDS
             pl.col("bare") == bare.replace(" ", ""),
-            pl.col("aliases").list.contains(whole),
+            pl.col("aliases").list.contains(whole),  # _ALIAS
             _has_all("full", [f" {bare} "]),
-            _has_all("full", [f" {word}" for word in words]),
+            _has_all("full", [f" {word}" for word in words]),  # _WORD_STARTS
             _has_all("full", words),
             _has_all_run_together(words),
         ]

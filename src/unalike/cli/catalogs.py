@@ -23,15 +23,23 @@ def prepare(
     ] = None,
     ratings: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="user_id, item_id, and perhaps rating, timestamp."),
+        Option(
+            metavar="FILE", help="A table of user_id, item_id, and optionally rating and timestamp."
+        ),
     ] = None,
     items: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="item_id, and any of title, year, genres, tags, text, image."),
+        Option(
+            metavar="FILE",
+            help="A table of item_id, and any of title, year, genres, tags, text and image.",
+        ),
     ] = None,
     join: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="Further item columns, matched by item_id. It may repeat."),
+        Option(
+            metavar="FILE",
+            help="A table of further item columns or tags, matched by item_id. It may repeat.",
+        ),
     ] = None,
     vectors: Annotated[
         list[str] | None,
@@ -47,13 +55,16 @@ def prepare(
         list[str] | None,
         Option(
             metavar="COLUMN=MARK",
-            help="What separates a column's labels: a mark, space, tab, or none to keep each cell "
-            "whole. It may repeat. [default: what genres, tags and authors are seen to use]",
+            help="The separator of a column's labels, such as genres=/. MARK may also be space, "
+            "tab, or none to keep each cell whole. It may repeat. "
+            "[default: detected for genres, tags and authors]",
         ),
     ] = None,
     images: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="Where image files lie. [default: beside their table]"),
+        Option(
+            metavar="FOLDER", help="The folder of the image files. [default: their table's folder]"
+        ),
     ] = None,
     preset: Annotated[
         str | None,
@@ -65,49 +76,59 @@ def prepare(
     ] = None,
     require: Annotated[
         list[str] | None,
-        Option(metavar="FIELD", help="Drop items that lack this, such as text. It may repeat."),
+        Option(metavar="FIELD", help="Drop items without this field, such as text. It may repeat."),
     ] = None,
-    min_year: Annotated[int | None, Option(metavar="YEAR", help="Drop older items.")] = None,
+    min_year: Annotated[
+        int | None, Option(metavar="YEAR", help="Drop items from before YEAR, or with no year.")
+    ] = None,
     active_since: Annotated[
-        int | None, Option(metavar="YEAR", help="Drop users whose last rating is older.")
+        int | None, Option(metavar="YEAR", help="Drop users whose last rating is before YEAR.")
     ] = None,
     min_item_ratings: Annotated[
-        int | None, Option(metavar="N", help="Drop items with fewer ratings.")
+        int | None, Option(metavar="N", help="Drop items with fewer than N ratings.")
     ] = None,
     top_genres: Annotated[
         int | None, Option(metavar="N", help="Keep only each item's first N genres.")
     ] = None,
     min_rating: Annotated[
         float | None,
-        Option(metavar="R", help="The least rating that means liked. [default: mid-scale]"),
+        Option(
+            metavar="R",
+            help="The lowest rating that counts as liked. [default: the middle of the scale]",
+        ),
     ] = None,
     missing: Annotated[
         list[str] | None,
-        Option(metavar="CODE", help="A rating that means no rating, such as 99. It may repeat."),
+        Option(
+            metavar="CODE",
+            help="Drop rows with this code for no rating, such as 99. It may repeat.",
+        ),
     ] = None,
     model: Annotated[
         bool, Option(help="Fit EASE, which `recommend` and the latent metric need.")
     ] = True,
-    l2: Annotated[float, Option("--l2", metavar="L", help="EASE's regularisation.")] = 500,
+    l2: Annotated[
+        float, Option("--l2", metavar="L", help="The strength of EASE's regularisation.")
+    ] = 500,
     text_model: Annotated[
         str | None,
         Option(
             metavar="NAME",
-            help="A sentence-transformers or CLIP model; needs the `text` extra. "
-            "[default: TF-IDF with SVD]",
+            help="A sentence-transformers or CLIP model for the text vectors. It needs the `text` "
+            "extra. [default: TF-IDF with SVD]",
         ),
     ] = None,
     distances_gb: Annotated[
         float | None,
         Option(
             metavar="GB",
-            help="The most disk to spend on distances, which add speed. "
-            "[default: up to 5, for the metrics that would be slow]",
+            help="The most disk to spend on stored distances, which make lists faster. "
+            "[default: up to 5, for the metrics that are slow without them]",
         ),
     ] = None,
     noun: Annotated[
         str | None,
-        Option(metavar="WORD", help="What one item is in English, such as film or book."),
+        Option(metavar="WORD", help="The English word for an item, such as film or book."),
     ] = None,
     credit: Annotated[
         str | None, Option(metavar="TEXT", help="Where the data is from, kept with the catalog.")
@@ -115,7 +136,7 @@ def prepare(
 ) -> None:
     """Build a catalog from a published data set or your own tables.
 
-    It drops nothing unless you ask.
+    Nothing is dropped unless you set a filter.
 
     \b
       unalike prepare ml-latest-small --out movies.catalog

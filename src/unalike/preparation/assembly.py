@@ -34,14 +34,15 @@ def assemble(
     features["genres"], genres = label_features(items["genres"], order)
     if "tags" not in dataset.vectors:
         features["tags"] = label_features(items["tags"], order)[0]
-    written = order[items["text"].is_not_null().to_numpy()[order]]
-    encoded = len(written) > 0 and "text" not in dataset.vectors
+    with_text = order[items["text"].is_not_null().to_numpy()[order]]
+    encoded = len(with_text) > 0 and "text" not in dataset.vectors
     if encoded:
-        vectors = encoder(items["text"][written].to_list())
-        features["text"] = Features.of_vectors(vectors, written, n_items)
+        vectors = encoder(items["text"][with_text].to_list())
+        features["text"] = Features.of_vectors(vectors, with_text, n_items)
     for name, (ids, matrix) in dataset.vectors.items():
         rows = Ids(ids).find_column(items["item_id"])[order]
-        features[name] = Features.of_vectors(matrix[rows[rows >= 0]], order[rows >= 0], n_items)
+        found = rows >= 0
+        features[name] = Features.of_vectors(matrix[rows[found]], order[found], n_items)
 
     arrays, spaces = with_features(arrays, features)
     info = Info(
@@ -68,7 +69,7 @@ def assemble(
 def learnt_from(
     ratings: csr_array, min_rating: float | None, model: EASE | None
 ) -> tuple[dict[str, Array], dict[str, Features]]:
-    """Everything in a catalog that depends on its ratings."""
+    """Compute the arrays and features that depend on the ratings."""
     n_items = ratings.shape[1]
     arrays: dict[str, Array] = {
         "popularity": np.bincount(ratings.indices, minlength=n_items),
@@ -90,7 +91,7 @@ def learnt_from(
 def with_features(
     arrays: dict[str, Array], features: dict[str, Features]
 ) -> tuple[dict[str, Array], dict[str, str]]:
-    """The arrays with those of the features that have any data, and how each of these is held."""
+    """Add the arrays of each feature that has data. Also return each one's kind of storage."""
     spaces = {}
     for name, (rows, space) in features.items():
         if (rows >= 0).any():
@@ -101,7 +102,7 @@ def with_features(
 
 
 def _by_popularity(popularity: Array) -> Array:
-    """Popular items are candidates most often. Side by side, their distances share cache lines."""
+    """Order items by popularity, so that the most frequent candidates share cache lines."""
     return np.argsort(-popularity, kind="stable")
 
 

@@ -1,4 +1,4 @@
-"""Finds the ratings that stand for no rating: codes such as 99, and zeros below the scale."""
+"""Finds codes for a missing rating, such as 99, or zeros below the scale."""
 
 import re
 
@@ -11,7 +11,7 @@ _CODE = re.compile(r"-[12789]|9|-?(9+[6-9]|9{2,}\.9+|88+|77+|66+)|127|-128|255|-
 
 
 def suspected_codes(values: Array) -> list[float]:
-    """The values that look like codes for no rating, and lie well off the others' scale."""
+    """List the values that look like such codes and lie well outside the other values' range."""
     low, high = float(values.min()), float(values.max())
     if low == 0 and not _is_code(high):
         return [0.0] if _zeros_are_apart(values) else []
@@ -35,7 +35,7 @@ def _codes_above(scale: list[float], n_ratings: int) -> list[float]:
         if not _is_code(code):
             break
         # A few ratings out of ten may skip from 5 to 9 by chance.
-        is_apart = top <= 5 and n_ratings >= 20 if code == 9 else top <= min(code / 3, 100)
+        is_apart = (top <= 5 and n_ratings >= 20) if code == 9 else top <= min(code / 3, 100)
         if code > 0 and is_apart:
             codes = scale[cut:]
     return codes
@@ -49,13 +49,14 @@ def _codes_below(scale: list[float]) -> list[float]:
             break
         # A scale may run from −1 to 1, or from −2 to 2.
         is_lopsided = bottom >= 0 and (scale[-1] >= 3 or code < -2) and scale[0] != -scale[-1]
-        if is_lopsided or (code < -9 and bottom >= code / 3 and scale[-1] <= -code / 3):
+        is_far_below = code < -9 and bottom >= code / 3 and scale[-1] <= -code / 3
+        if is_lopsided or is_far_below:
             codes = scale[:cut]
     return codes
 
 
 def _zeros_are_apart(values: Array) -> bool:
-    """Most are 0 and the rest lean high. Counts and grades of relevance fall away from 0."""
+    """Whether most values are 0 and the rest are high. Counts would instead cluster near 0."""
     if 2 * np.count_nonzero(values) >= len(values):
         return False
     rated = values[values != 0]

@@ -1,4 +1,4 @@
-"""Works out all distances beforehand, which makes a list many times quicker."""
+"""Precomputes the distances between items, which makes lists many times faster."""
 
 import shutil
 from collections.abc import Collection, Iterator
@@ -19,15 +19,18 @@ from unalike.runtime.threads import in_chunks
 _BLOCK = 1024
 DEFAULT_GB = 5
 _ALWAYS_WORTH_BYTES = 16e6
-_WORTH_NUMBERS = 24  # With fewer in a vector, a list takes well under a millisecond anyway.
-# Those that are slowest without stored distances come first; other vectors go before `genres`.
+_WORTH_NUMBERS = 24  # With fewer numbers in a vector, a list takes well under a millisecond anyway.
+# The metrics that are slowest without stored distances come first. A user's own vectors rank 4.
 _PRIORITY = {"latent": 0, "ratings": 1, "tags": 2, "text": 3, "genres": 5}
 
 
 def with_distances(
     catalog: Catalog, budget: float, out: Path | None = None, among: Collection[str] | None = None
 ) -> Catalog:
-    """They only add speed, so they never take more than half of what memory or disk has left."""
+    """Add the distance matrices that fit `budget` bytes, and save the catalog if `out` is given.
+
+    Distances are optional, so they never take more than half of the free memory or disk.
+    """
     memory = available_bytes() / 2
     if out is None:
         names = _choose_stored(catalog, among, min(budget, memory), memory)
@@ -41,7 +44,7 @@ def with_distances(
 
 
 def worth_storing(catalog: Catalog) -> list[str]:
-    """The spaces whose distances are slow to work out, or take next to no room."""
+    """Name the metrics whose distances are slow to compute or small to store."""
     names = []
     for name in catalog.info.spaces:
         parts = catalog.arrays_of(name)
@@ -55,7 +58,7 @@ def worth_storing(catalog: Catalog) -> list[str]:
 def _choose_stored(
     catalog: Catalog, among: Collection[str] | None, budget: float, largest: float
 ) -> list[str]:
-    """The spaces whose matrices together fit the budget, and each alone `largest`, in bytes."""
+    """Choose matrices by priority, so that each fits `largest` bytes and all fit `budget` bytes."""
     chosen: dict[str, int] = {}
     for name in sorted(catalog.info.spaces, key=lambda name: _PRIORITY.get(name, 4)):
         size = 4 * len(catalog.arrays[f"{name}.scale"]) ** 2

@@ -14,7 +14,7 @@ _BLOCK = 1024
 
 
 def tidy_labels(lists: pl.Series) -> pl.Series:
-    """Spell each label one way, its commonest, and give it once for each item."""
+    """Give labels that differ only in case their commonest spelling, and remove repeats."""
     spellings = lists.explode().drop_nulls().rename("label").value_counts()
     spellings = spellings.sort("count", "label", descending=[True, False]).with_columns(
         usual=pl.col("label").first().over(pl.col("label").str.to_lowercase())
@@ -24,7 +24,7 @@ def tidy_labels(lists: pl.Series) -> pl.Series:
 
 
 def label_features(lists: pl.Series, by_popularity: Array) -> tuple[Features, list[str]]:
-    """0/1 indicators, and the label of each axis. Items with the same labels share a row."""
+    """Build 0/1 vectors, and list each axis' label. Items with the same labels share a row."""
     labels = lists.explode().drop_nulls().unique().sort()
     pairs = lists[by_popularity].to_frame("axes").with_row_index("place").explode("axes")
     axis = pl.col("axes").replace_strict(labels, np.arange(len(labels)), return_dtype=pl.Int32)
@@ -42,7 +42,7 @@ def label_features(lists: pl.Series, by_popularity: Array) -> tuple[Features, li
 
 
 def latent_features(model: EASE) -> Features:
-    """The rows of B, which are zero for an item that nobody liked along with another."""
+    """Use the rows of EASE's B as vectors. An item that the model does not cover has none."""
     arrays = model.arrays
     rows = rows_for(arrays["items"], model.n_items)
     if "weights" in arrays:

@@ -16,7 +16,7 @@ from unalike.runtime.arrays import Array
 
 @dataclass(frozen=True)
 class Filters:
-    """0, or no field, turns a filter off."""
+    """The filters to apply. A value of 0, or an empty `require`, turns one off."""
 
     require: Sequence[str] = ()
     min_year: int = 0
@@ -59,9 +59,8 @@ def apply_filters(dataset: Dataset, interactions: Interactions, filters: Filters
         dataset.report.append(f"Dropped {counted(dropped, dataset.noun)} {reason}.")
 
     for field in filters.require:
-        keep(
-            _items_with(dataset, field, f"`require={[field]}`", "require less"), f"with no {field}"
-        )
+        having = _items_with(dataset, field, f"`require={[field]}`", "require fewer fields")
+        keep(having, f"with no {field}")
     if filters.min_year:
         _items_with(dataset, "year", "`min_year`", "pass `min_year=0`")
         recent = (items["year"] >= filters.min_year).fill_null(False)
@@ -96,7 +95,7 @@ def apply_filters(dataset: Dataset, interactions: Interactions, filters: Filters
 
 
 def _items_with(dataset: Dataset, field: str, option: str, way_out: str) -> Array:
-    """Which items have the field. That none does is an error."""
+    """Return a mask of the items that have the field. Raise an error if no item has it."""
     fields = dict.fromkeys([*ITEM_COLUMNS, *dataset.items.columns, *dataset.vectors])
     check_choice("field", field, fields)
     having = np.zeros(len(dataset.items), bool)

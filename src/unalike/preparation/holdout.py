@@ -1,4 +1,4 @@
-"""A catalog that has never seen some of its ratings."""
+"""Holds out ratings for a test, and rebuilds the catalog without them."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -18,7 +18,7 @@ _FROM_RATINGS = ("popularity", "history", "ease", "latent", "ratings")
 
 
 def draw_test(catalog: Catalog, share: float, seed: int) -> pl.DataFrame:
-    """That share of each user's likes, for those who have enough, as rows of user and item."""
+    """Draw `share` of each user's likes. Users with fewer than `LEAST_LIKES` are left out."""
     likes = catalog.likes().tocoo()
     rows = pl.DataFrame(
         {
@@ -39,7 +39,10 @@ def draw_test(catalog: Catalog, share: float, seed: int) -> pl.DataFrame:
 
 
 def without_ratings(catalog: Catalog, test: pl.DataFrame, needed: Collection[str]) -> Catalog:
-    """What comes from ratings is made again; the model only if `latent` or `ease` is `needed`."""
+    """Rebuild the catalog without the test ratings.
+
+    EASE is fitted again only if `needed` names "ease" or "latent".
+    """
     entries = catalog.ratings.tocoo()
     n_items = len(catalog)
     users = catalog.user_ids.find_column(test["user"]).astype(np.int64)

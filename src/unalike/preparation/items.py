@@ -16,7 +16,7 @@ from unalike.preparation.labels import Separators, read_labels
 from unalike.tables import Columns, Table, TableSource, read_table
 from unalike.tables.grid import clashing
 
-ITEM_ROLES = (*ITEM_COLUMNS, "author")  # Every catalog has a column for each but the last.
+ITEM_ROLES = (*ITEM_COLUMNS, "author")  # A catalog always has the first six as columns.
 _URL = r"(?i)^https?://"
 _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif", ".bmp", ".tif", ".tiff")
 
@@ -27,7 +27,7 @@ def read_items(source: TableSource, columns: Columns | None = None) -> Table:
 
 
 def item_columns(table: Table, separators: Separators | None = None) -> pl.DataFrame:
-    """One row for each item. An item's rows may differ in their labels, which are pooled."""
+    """Return one row for each item. If an item has several rows, their labels are pooled."""
     parsed = {"item_id": plain_ids(table.ids("item_id"))}
     separators = separators or Separators()
     labelled = [name for name in table.frame.columns if _holds_labels(table, name, separators)]
@@ -55,7 +55,7 @@ def _holds_labels(table: Table, name: str, separators: Separators) -> bool:
 
 
 def _years(cells: pl.Series) -> pl.Series:
-    """A number, or else the first four digits in a text such as a date."""
+    """Read each year as a number, or else as the first four digits of a text such as a date."""
     numbers = cells.cast(pl.Float64, strict=False).cast(pl.Int16, strict=False).cast(pl.Int32)
     return numbers.fill_null(cells.str.extract(r"(\d{4})").cast(pl.Int32, strict=False))
 
@@ -66,7 +66,7 @@ def _merge_repeats(items: pl.DataFrame, table: Table, labelled: list[str]) -> pl
         column = pl.col(name)
         if name in labelled:
             pooled = column.explode().drop_nulls()
-            # Genres and tags lose their repeats later, once each one's usual spelling is counted.
+            # Genres and tags keep their repeats until `tidy_labels` has counted their spellings.
             merged.append(pooled if name in ITEM_COLUMNS else pooled.unique(maintain_order=True))
             continue
         first = column.drop_nulls().first()
@@ -81,8 +81,8 @@ def join_items(dataset: Dataset, further: pl.DataFrame, name: str) -> None:
     """Add columns by item_id. Where both have a value, the new one wins."""
     positions = Ids(further["item_id"]).find_column(dataset.items["item_id"])
     matched = np.count_nonzero(positions >= 0)
-    strangers = further["item_id"].filter(~np.isin(np.arange(len(further)), positions))
-    if hint := lost_zeros(strangers, dataset.items["item_id"].filter(positions < 0)):
+    unmatched = further["item_id"].filter(~np.isin(np.arange(len(further)), positions))
+    if hint := lost_zeros(unmatched, dataset.items["item_id"].filter(positions < 0)):
         raise UnalikeError(f"{name} has ids that the items lack. {hint}")
     if not matched:
         refuse_unmatched(name, further["item_id"], dataset.items["item_id"])
@@ -120,13 +120,13 @@ def _overlaid(new: pl.Series, old: pl.Series, table_name: str) -> pl.Series:
 
 def refuse_unmatched(name: str, theirs: pl.Series, ours: pl.Series) -> None:
     raise UnalikeError(
-        f"{name} shares no id with the items. Its ids start {a_few(theirs.head(3))}, and theirs "
-        f"{a_few(ours.head(3))}."
+        f"{name} shares no id with the items. Its ids start {a_few(theirs.head(3))}, and the "
+        f"items' ids start {a_few(ours.head(3))}."
     )
 
 
 def refuse_mostly_unlisted(name: str, unlisted: pl.Series, n_rated: int) -> None:
-    """Two kinds of id, such as a row number and a shop's id, share some values by chance."""
+    """Refuse ratings if most of their items are unlisted: the few matches are probably chance."""
     if 2 * len(unlisted) > n_rated:
         raise UnalikeError(
             f"{name} does not match the items: they lack {len(unlisted):,} of its {n_rated:,} "

@@ -1,4 +1,4 @@
-"""Reads the tables to join: further item columns, or tags as people gave them, a row each."""
+"""Reads the tables to join: further item columns, or a row for each use of a tag."""
 
 from collections.abc import Iterator, Sequence
 
@@ -19,7 +19,10 @@ _TAG_NAMES = ("tag", "tags", "tagname", "tagvalue", "name", "value", "label")
 def read_joins(
     sources: Sequence[TableSource], roles: Columns, separators: Separators
 ) -> Iterator[tuple[TableSource, str, pl.DataFrame]]:
-    """Each source with its name and item columns. A table of tag names serves the others."""
+    """Yield each source with its name and item columns.
+
+    A table of tag names is not yielded. It supplies the names for the other tables' tag ids.
+    """
     tables: dict[int, Table] = {}
     errors: dict[int, UnalikeError] = {}  # A table of tag names has no item_id.
     for place, source in enumerate(sources):
@@ -58,7 +61,7 @@ def _may_name_tags(table: Table) -> bool:
 
 
 def _read_tag_names(source: TableSource) -> Table | None:
-    """With the tags' ids as item_id, and their names as tags."""
+    """Read tag ids as item_id and their names as tags. Return None if it is no such table."""
     columns = Columns({"item_id": ["tag_id", "id"], "tags": _TAG_NAMES})
     try:
         return read_table(source, "tag names", ["item_id", "tags"], columns=columns)
@@ -67,7 +70,7 @@ def _read_tag_names(source: TableSource) -> Table | None:
 
 
 def _is_tagging(table: Table, roles: Columns, has_names: bool) -> bool:
-    """Whether a row is one use of a tag. Its other columns, such as a year, are then no item's."""
+    """Whether each row is one use of a tag. Other columns then describe the use, not the item."""
     if any(role in table for role in ("title", "genres", "text", "image")):
         return False
     has_users = _column_spelt(table, roles.spellings("user_id")) is not None
@@ -92,7 +95,7 @@ def _pooled_tags(table: Table, names: Table | None, separators: Separators) -> p
             f"Took {table.headers[tag_ids]!r} for the tags. To name them, add their table with "
             "`prepare(join=...)`."
         )
-    else:  # What a person typed as one tag may hold commas.
+    else:  # A single tag that a person typed may contain commas.
         one_each = spelling(table.headers["tags"]) == "tag"
         tags = read_labels(table, "tags", separators, WHOLE if one_each else None)
     uses = pl.DataFrame({"item_id": plain_ids(table.ids("item_id")), "tags": tags})
@@ -107,9 +110,10 @@ def _pooled_tags(table: Table, names: Table | None, separators: Separators) -> p
 
 
 def _named(tag_ids: pl.Series, table: Table, names: Table) -> pl.Series:
+    """Look up each tag's name. A tag with no name keeps its id."""
     known = names.ids("item_id")
     if (repeated := ~known.is_first_distinct()).any():
-        names.refuse("item_id", repeated, "came before")
+        names.refuse("item_id", repeated, "appears more than once")
     rows = pl.Series(Ids(known).find_column(tag_ids)).replace(-1, None)
     tags = names.texts("tags").gather(rows)
     unknown = tag_ids.filter(tags.is_null()).unique(maintain_order=True)

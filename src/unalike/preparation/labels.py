@@ -1,4 +1,4 @@
-"""Turns a table's columns into lists of labels, and says how."""
+"""Turns a table's columns into lists of labels, and reports how it split them."""
 
 from collections.abc import Mapping
 
@@ -23,7 +23,7 @@ _EXAMPLES = 1000
 
 
 class Separators:
-    """The user's own word on how columns are split, and a note on each column that was."""
+    """The separators that the user named, and a note for the report on each split column."""
 
     def __init__(self, by_column: Mapping[str, str | None] | None = None) -> None:
         self._named: dict[str, str] = {}
@@ -73,7 +73,7 @@ def read_labels(
 
 
 def _split_by_polars(cells: pl.Series) -> tuple[pl.Series, Split]:
-    """The usual case, three times as fast. The `Split` has only the first cells."""
+    """Split plainly joined labels, which is the fast path. The `Split` has only the first cells."""
     plain = cells.str.replace_many(PLAIN_FORMS)
     marks = list(marks_in(plain.unique().to_list()))
     glued = plain.str.replace_many(marks, [_GLUE] * len(marks)) if marks else plain
@@ -85,7 +85,7 @@ def _split_by_polars(cells: pl.Series) -> tuple[pl.Series, Split]:
 def _split_each(cells: pl.Series, role: str, separator: str | None) -> tuple[pl.Series, Split]:
     distinct = cells.unique(maintain_order=True).to_list()
     split = split_labels(distinct, role, separator)
-    # Polars splits text far sooner than it takes Python's lists.
+    # Polars splits joined text much faster than it converts Python's lists.
     glued = [_GLUE.join(split.labels[cell]) or None for cell in distinct]
     lists = cells.replace_strict(distinct, glued, return_dtype=pl.String).str.split(_GLUE)
     return lists.fill_null([]), split
@@ -108,7 +108,7 @@ def _tidied(lists: pl.Series) -> pl.Series:
 
 
 def _described(split: Split, header: str, was_asked: bool) -> str:
-    """Nothing, for a column of plain single labels."""
+    """Write the report's note on a column. A column of plain single labels gets none."""
     ways = [f"at {' and '.join(map(repr, split.marks))}"] if split.marks else []
     ways += ["as printed lists"] * split.has_lists
     rows = split.labels.items()
@@ -116,7 +116,7 @@ def _described(split: Split, header: str, was_asked: bool) -> str:
     with_comma = next((label for _, labels in rows for label in labels if "," in label), None)
     if ways:
         note = f"Split {header!r} {' and '.join(ways)}"
-        note += f", as into {a_few(several, 3)}." if several else "."
+        note += f", for example into {a_few(several, 3)}." if several else "."
     elif was_asked or with_comma:
         note = f"Kept each cell of {header!r} whole."
     else:

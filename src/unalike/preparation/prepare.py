@@ -72,48 +72,51 @@ def prepare(
     noun: str | None = None,
     credit: str | None = None,
 ) -> Catalog:
-    """Build a catalog from a published data set or your own tables. It drops nothing unasked.
+    """Build a catalog from a published data set or your own tables.
 
-    A table is a file, or a pandas or polars frame. Give a `source`, `ratings` or `items`.
+    A table is a file, or a pandas or polars frame. Give a `source`, `ratings` or `items`. Nothing
+    is dropped unless you set a filter.
 
     Args:
         source: A folder or zip of MovieLens, Tag Genome 2021 or Goodbooks-10k, or a name to
             download: "ml-latest-small", "ml-100k", "ml-1m", "ml-25m", "tag-genome-2021" or
             "goodbooks-10k".
         out: The folder to write. By default the catalog stays in memory.
-        ratings: A table of user_id, item_id, and perhaps rating and timestamp. It replaces the
+        ratings: A table of user_id, item_id, and optionally rating and timestamp. It replaces the
             ratings of a `source`.
         items: A table of item_id, and any of title, year, genres, tags, text and image. Other
             columns are kept.
-        join: A table, or a list of them, with further item columns to match by item_id. Rows
-            of user, item and tag join as tags, and a table of tag names may come with them.
+        join: A table, or a list of them, with further item columns to match by item_id. A table
+            with a row for each user, item and tag gives the items their tags. If it has tag ids,
+            add a second table with the tags' names.
         vectors: Item vectors for the "text" metric, or a dict of them by metric name. Each is a
             table with item_id, a .npz file of ids and vectors, a `Vectors`, or an array or .npy
             file in the order of the items.
-        columns: Which header has which role, such as `{"item_id": "isbn"}`. Usual spellings need
-            none.
-        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
-            part thousands. By default it is found, and a doubt is an error.
+        columns: Which header has which role, such as `{"item_id": "isbn"}`. Common headers are
+            recognised without it.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other mark may then
+            separate thousands. By default it is detected, and an ambiguous column is an error.
         separators: What separates the labels in a column of `items` or `join`, such as
-            `{"genres": "/"}`. None or "none" keeps each cell whole. By default genres, tags and
-            authors are split at the marks that they are seen to use.
-        images: The folder of the image files. By default they lie beside their table.
+            `{"genres": "/"}`. None or "none" keeps each cell whole. By default the separator
+            is detected for genres, tags and authors.
+        images: The folder of the image files. By default it is the folder of their table.
         preset: The filters of Dokoupil et al., "paper-movies" or "paper-books". The next five
-            arguments override it, and without it each is off by default.
+            arguments override the preset. Without a preset, they are off by default.
         require: Drop the items that lack any of these fields, such as "text".
-        min_year: Drop the items that are older, or of no known year.
+        min_year: Drop the items from before this year, and those with no year.
         active_since: Drop the users whose last rating is from before this year.
-        min_item_ratings: Drop the items with fewer ratings.
-        top_genres: Keep only so many of each item's first genres.
-        min_rating: The least rating that means liked. By default it is the middle of the scale.
-        missing: A rating that means no rating, such as 99 or 0, or several. Their rows are dropped.
+        min_item_ratings: Drop the items with fewer ratings than this.
+        top_genres: Keep only each item's first N genres.
+        min_rating: The lowest rating that counts as liked. By default, the middle of the scale.
+        missing: A code for a missing rating, such as 99 or 0, or a list of codes. Rows with such
+            a rating are dropped.
         model: Whether to fit EASE, which `recommend` and the "latent" metric need.
         l2: The strength of EASE's regularisation.
         text_model: The name or folder of a sentence-transformers or CLIP model, which needs the
             text extra. By default texts become vectors by TF-IDF and SVD.
-        distances_gb: The most gigabytes to spend on stored distances, which only add speed. By
-            default up to 5 go to the metrics that would be slow without them.
-        noun: What one item is in English, such as "film". By default it is the data set's word,
+        distances_gb: The most gigabytes to spend on stored distances, which make lists faster.
+            By default up to 5 GB go to the metrics that would be slow without them.
+        noun: The English word for an item, such as "film". By default it is the data set's word,
             or else "item".
         credit: Where the data is from, to be kept with the catalog.
 

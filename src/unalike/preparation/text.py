@@ -43,7 +43,7 @@ def text_encoder(model: str | None) -> Encoder:
 
 
 def _tfidf(texts: list[str]) -> Array:
-    """Texts without spaces get axes of their own, so that they change no other text's vector."""
+    """Encode texts. Those in scripts without spaces get separate axes, apart from the rest."""
     unspaced = np.array([_lacks_spaces(text) for text in texts], bool)
     if unspaced.all():
         return _reduced(texts, analyzer=_character_grams)
@@ -58,14 +58,14 @@ def _tfidf(texts: list[str]) -> Array:
 
 
 def _lacks_spaces(text: str) -> bool:
-    """Whether most of it is in such a script, at two characters to a word."""
+    """Whether most of the text is in a script without spaces. Two characters count as one word."""
     if text.isascii() or not (runs := _UNSPACED.findall(text)):
         return False
     return sum(map(len, runs)) > 2 * len(_WORD.findall(_UNSPACED.sub(" ", text)))
 
 
 def _character_grams(text: str) -> list[str]:
-    """Pairs of characters stand in for words, as do single ideographs and triples of letters."""
+    """Tokenize into character pairs, single ideographs, and triples of Southeast Asian letters."""
     text = unicodedata.normalize("NFKC", text).casefold()
     grams = _WORD.findall(_UNSPACED.sub(" ", text)) + _HAN_CHARACTER.findall(text)
     for size, script in ((2, _UNSPACED), (3, _ALPHABETIC_RUN)):
@@ -84,12 +84,12 @@ def _reduced(texts: list[str], **tokenizing: Any) -> Array:
         )
         try:
             weights = vectorizer.fit_transform(texts)
-        except ValueError:  # Not one word to go by.
+        except ValueError:  # The texts contain no usable word.
             return np.zeros((len(texts), 1), np.float32)
         dimensions = min(_DIMENSIONS, *weights.shape)
         _, _, axes = randomized_svd(weights, dimensions, n_iter=3, random_state=0)
         vectors: Array = weights @ axes.T
-    # What is left of a text that shares no word with the kept axes is rounding noise.
+    # A text that shares no word with the kept axes has only rounding noise for a vector.
     vectors[np.linalg.norm(vectors, axis=1) < 1e-4] = 0
     return vectors
 

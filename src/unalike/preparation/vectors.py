@@ -60,7 +60,7 @@ def _read(source: Any, label: str, columns: Columns) -> tuple[pl.Series | None, 
 
 
 def _indexed(values: Any) -> tuple[pl.Series | None, Any]:
-    """The ids in a pandas index, unless it only counts the rows, and the rows of numbers."""
+    """Split a pandas object into ids and values. An index that only counts rows gives no ids."""
     if not hasattr(type(values), "iloc"):
         return None, values
     index = ids_in_index(values)
@@ -69,7 +69,7 @@ def _indexed(values: Any) -> tuple[pl.Series | None, Any]:
 
 
 def _id_column(ids: Any) -> pl.Series:
-    """By way of Python's values, since polars takes no big-endian ones."""
+    """Convert ids through Python values, since polars rejects big-endian arrays."""
     listed = ids.tolist() if hasattr(ids, "tolist") else list(ids)
     if any(isinstance(each, tuple) or each is None or each != each for each in listed):
         raise UnalikeError("Each of the `vectors` needs one id: an integer or a text.")
@@ -95,7 +95,7 @@ def _read_numpy(path: Path) -> tuple[pl.Series | None, Any]:
 
 
 def _matrix_of(table: Table) -> Any:
-    """From one column of lists, or from a column for each axis."""
+    """Read the vectors from one column of lists, or from a column for each axis."""
     cells = table.frame.drop("item_id", *ITEM_COLUMNS, strict=False)
     lists = [column for column in cells if isinstance(column.dtype, pl.List | pl.Array)]
     if not lists:  # CSV holds a list as text in brackets.

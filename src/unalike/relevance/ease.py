@@ -18,7 +18,7 @@ _DOUBLE_SOLVE_SIZE = 4096  # Up to here a float64 solve costs about a second.
 _DOUBLE_STORE_CELLS = 2**22
 _BLOCK = 512
 _MEMORY_SHARE = 0.8
-_STEP = 1000  # Items go in thousands, so that a little more free memory gives the same model.
+_STEP = 1000  # Items are dropped in thousands, so that slightly more memory gives the same model.
 
 
 class EASE:
@@ -29,9 +29,9 @@ class EASE:
     With few users, B stays factored: for A = Xᵀ(XXᵀ + l2·I)⁻¹ and M = AX,
     B_ij = M_ij / (1 − M_jj) off the diagonal.
 
-    `arrays` holds the fitted model. `items` names the columns that share a user with another,
-    commonest first; B is zero elsewhere. Over those it has `weights` (B), or else `factor` (A),
-    `diagonal` (of M) and Xᵀ as `starts`, `users` and `values`.
+    `arrays` holds the fitted model. Its `items` are the columns that share a user with another
+    column, the most frequent first. B is zero for all other items. For those items it holds either
+    `weights` (B), or `factor` (A), `diagonal` (of M) and Xᵀ as `starts`, `users` and `values`.
 
     Where memory is short, only the most liked items are fitted, and `shortfall` says so.
 
@@ -56,7 +56,7 @@ class EASE:
         return model
 
     def fit(self, interactions: Matrix) -> Self:
-        """Fit the model. One that would not fit in memory is refused before any work.
+        """Fit the model. If memory is short, only the most liked items are fitted.
 
         Args:
             interactions: A dense or sparse users × items matrix, usually of ones for "liked".
@@ -86,20 +86,21 @@ class EASE:
         return self
 
     def scores(self, rows: Matrix) -> Array:
-        """Score every item for each user, who need not be one that the model was fitted on.
+        """Score every item for each user. The users need not be those of the training data.
 
         Args:
             rows: A dense or sparse users × items matrix of interactions, or one user's row.
 
         Returns:
-            A dense users × items array of float32, known items included. No row affects another's.
+            A dense users × items array of float32. Items that a user already has are scored too.
         """
         if not self.arrays:
             raise UnalikeError("This EASE model is not fitted yet: call fit() first.")
         matrix = _as_sparse(rows)
         if matrix.shape[1] != self.n_items:
             raise UnalikeError(
-                f"The rows have {matrix.shape[1]:,} columns, the model {self.n_items:,} items."
+                f"The rows have {matrix.shape[1]:,} columns, but the model has "
+                f"{self.n_items:,} items."
             )
         items = self.arrays["items"]
         liked = _columns_of(matrix, items)
@@ -116,7 +117,7 @@ class EASE:
         return scores
 
     def liked_by(self) -> csr_array:
-        """Xᵀ, for a factored model."""
+        """Return Xᵀ, which only a factored model stores."""
         parts = (self.arrays["values"], self.arrays["users"], self.arrays["starts"])
         return csr_array(parts, shape=self.arrays["factor"].shape)
 
@@ -146,7 +147,7 @@ class EASE:
         }
 
     def _inverse_gram(self, rows: csr_array) -> Array:
-        """(rows·rowsᵀ + l2·I)⁻¹, all within one matrix."""
+        """Compute (rows·rowsᵀ + l2·I)⁻¹ in place, so that only one such matrix is in memory."""
         from unalike.relevance.inverse import invert_upper
         from unalike.runtime.gram import mirror_upper, upper_gram
 
@@ -190,6 +191,7 @@ def _columns_of(matrix: csr_array, columns: Array) -> csr_array:
 
 
 def _linked_items(matrix: csr_array) -> Array:
+    """List the items that share a user with another item, the most frequent first."""
     shared = matrix[np.diff(matrix.indptr) > 1]
     counts = np.bincount(shared.indices, minlength=matrix.shape[1])
     return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
@@ -204,7 +206,7 @@ def _stored_type(cells: int) -> np.dtype[Any]:
 
 
 def _among(matrix: csr_array, items: Array) -> csr_array:
-    """Those columns, less the users who have none of them."""
+    """Select these items' columns, and drop the users who have none of them."""
     columns = _columns_of(matrix, items)
     return columns[np.diff(columns.indptr) > 0]
 

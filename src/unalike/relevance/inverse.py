@@ -19,11 +19,14 @@ _BLOCK = 384
 
 
 def invert_upper(matrix: Array, description: str, block: int = _BLOCK) -> None:
-    """Only the upper triangle counts, and holds the result. Raises `LinAlgError` if singular."""
+    """Invert in place, reading and writing only the upper triangle.
+
+    Raises `LinAlgError` if the matrix is not positive definite.
+    """
     size = len(matrix)
-    stretches = [slice(start, min(start + block, size)) for start in range(0, size, block)]
-    with task(description, len(stretches)) as advance:
-        for pivot in stretches:
+    pivots = [slice(start, min(start + block, size)) for start in range(0, size, block)]
+    with task(description, len(pivots)) as advance:
+        for pivot in pivots:
             _sweep(matrix, pivot)
             advance(1)
     matrix *= -1
@@ -51,7 +54,7 @@ def _sweep(matrix: Array, pivot: slice) -> None:
 
 
 def _subtract_square(target: Array, rows: Array) -> None:
-    """From the upper triangle, by halves: BLAS's `syrk` is where the crash lies."""
+    """Subtract rows·rowsᵀ from the upper triangle. It recurses to avoid `syrk`, which crashes."""
     if len(rows) <= _BLOCK // 2:
         _subtract_product(target, rows, rows)
         return
@@ -66,16 +69,16 @@ def _subtract_product(target: Array, left: Array, right: Array) -> None:
     if target.size == 0:
         return
 
-    def whole(number: int) -> Any:
+    def int_pointer(number: int) -> Any:
         return ctypes.byref(ctypes.c_int(number))
 
     def rows_of(part: Array) -> tuple[int, Any]:
-        return part.ctypes.data, whole(part.strides[0] // part.itemsize)
+        return part.ctypes.data, int_pointer(part.strides[0] // part.itemsize)
 
     weights = np.array([-1, 1], target.dtype)
     # BLAS reads rows as columns, so it works on the transposes.
     _gemm(target.dtype.char)(
-        *(b"T", b"N", whole(len(right)), whole(len(left)), whole(left.shape[1])),
+        *(b"T", b"N", int_pointer(len(right)), int_pointer(len(left)), int_pointer(left.shape[1])),
         *(weights.ctypes.data, *rows_of(right), *rows_of(left)),
         *(weights[1:].ctypes.data, *rows_of(target)),
     )

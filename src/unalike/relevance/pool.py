@@ -16,9 +16,9 @@ class Pool:
     Args:
         top: How many of the most relevant items to take.
         random: How many of the other items to add at random.
-        min_interactions: Only items with so many interactions take part, or with fewer where too
-            few would remain. Without that floor, diversity is won with items that next to nobody
-            has heard of.
+        min_interactions: Only items with at least this many interactions are drawn. The limit is
+            lowered if too few items would remain. Without it, lists would gain diversity from
+            items that almost nobody knows.
     """
 
     top: int = 250
@@ -43,7 +43,7 @@ class PoolDrawer:
         self._negated_counts = -popularity[self._items]
 
     def draw(self, scores: Array, seen: Array, seed: int, user: object) -> Array:
-        """One user's candidates. The draw depends on the seed and the user's id alone."""
+        """Draw one user's candidates. The random numbers depend only on the seed and the id."""
         eligible = self.eligible(seen)
         top, random = self._pool.top, self._pool.random
         if len(eligible) <= top + random:
@@ -56,6 +56,7 @@ class PoolDrawer:
         return eligible[chosen]
 
     def eligible(self, seen: Array) -> Array:
+        """List the unseen items that have enough interactions, the most popular first."""
         unseen = np.ones(len(self._items), bool)
         unseen[self._places[seen]] = False
         size = self._pool.top + self._pool.random

@@ -14,7 +14,7 @@ from unalike.runtime.arrays import Array
 
 
 class Candidates(NamedTuple):
-    """Users' candidates end to end, with the offset at which each user's start."""
+    """All users' candidates in flat arrays. `offsets` marks where each user's begin."""
 
     offsets: Array
     items: Array
@@ -45,7 +45,7 @@ class Recommender:
         return Candidates(offsets, np.concatenate(items), np.concatenate(scores))
 
     def count_unknown_tastes(self, likes: csr_array) -> int:
-        """How many users liked nothing that anybody liked along with something else."""
+        """Count the users who liked none of the items that the model covers."""
         linked = np.zeros(self.model.n_items, np.float32)
         linked[self.model.arrays["items"]] = 1
         return int(np.count_nonzero(likes @ linked == 0))

@@ -24,14 +24,19 @@ def decode(raw: bytes, name: str) -> str:
 
 
 def text_pieces(stream: IO[bytes], reopen: Opener, name: str, size: int = -1) -> Iterator[str]:
-    """Whole lines, about `size` characters at a time. The size has no effect on the encoding."""
+    """Yield the text in pieces of whole lines, about `size` characters each.
+
+    The encoding is detected from a second stream that `reopen` opens, so it does not depend on
+    `size`.
+    """
     _, marked = webencodings.decode(stream.read(3), "ascii")
     stream.seek(0)
     has_mark = marked.name.startswith("utf")
-    encoding = cache(lambda: _detect(reopen, name))  # Most large files are ASCII, and never ask.
-    # Latin-1 keeps each byte as it is. Line ends are the same bytes in all that is detected.
+    encoding = cache(lambda: _detect(reopen, name))  # An ASCII file never needs detection.
+    # Latin-1 keeps each byte as it is. All detectable encodings share ASCII's line ends.
     codec = marked.codec_info.name if has_mark else "latin-1"
-    text = io.TextIOWrapper(stream, codec, newline="" if size > 0 else "\n")  # The quicker.
+    newline = "" if size > 0 else "\n"  # Only pieces need to find every kind of line end.
+    text = io.TextIOWrapper(stream, codec, newline=newline)
     try:
         while piece := text.read(size):
             piece += _rest_of_line(text, name)
@@ -53,11 +58,11 @@ def text_pieces(stream: IO[bytes], reopen: Opener, name: str, size: int = -1) ->
         ) from error
     finally:
         if not stream.closed:
-            text.detach()  # Or it would close the stream.
+            text.detach()  # Otherwise the wrapper would close the stream.
 
 
 def _detect(reopen: Opener, name: str) -> str:
-    """Lines of plain ASCII say nothing of the encoding, so the detector gets the others."""
+    """Guess the encoding from the lines that are not plain ASCII."""
     sample = bytearray()
     with reopen() as stream:
         while len(sample) < _SAMPLE_BYTES and (block := stream.read(_BLOCK_BYTES)):

@@ -15,7 +15,7 @@ from unalike.tables.grid import HEADER_SEARCH_ROWS, Grid, Header, positions
 from unalike.tables.quotes import UnclosedQuoteError, requoted
 
 _COLONS = "\x1f"  # Stands for "::", since the parsers take a delimiter of one character.
-_IN_HEADERS = f"\t,;|{_COLONS}"  # Where the sniffer finds several, it takes the first.
+_IN_HEADERS = f"\t,;|{_COLONS}"  # Delimiters, in the order that the sniffer prefers them.
 _IN_VALUES = f"{_COLONS}\t;,|"
 _SAMPLE_LINES = 2 * HEADER_SEARCH_ROWS
 
@@ -24,12 +24,12 @@ class _Layout(NamedTuple):
     delimiter: str
     is_padded: bool  # With a space after each delimiter.
     headers: list[str]
-    lines_above: int  # The values.
-    rows_above: int
+    lines_above: int  # How many lines come before the first row of values.
+    rows_above: int  # The same in rows, since a quoted header may span lines.
 
 
 def read_delimited(pieces: Iterator[str], name: str, header: Header) -> Iterator[Grid]:
-    """A grid for each piece of whole lines, and at least one."""
+    """Yield a grid for each piece of text, and always at least one."""
     text = ""
     for piece in pieces:
         text += piece
@@ -56,7 +56,7 @@ def _layout(lines: list[str], name: str, header: Header) -> _Layout:
     filled = [number for number, line in enumerate(lines[:HEADER_SEARCH_ROWS]) if line.strip()]
     if not filled:
         raise UnalikeError(f"{name} is empty.")
-    start, delimiter, is_padded, is_found = _start(lines, filled, header)
+    start, delimiter, is_padded, has_header = _find_start(lines, filled, header)
     sample = [_with_one_delimiter(line, delimiter) for line in lines[start:]]
     if delimiter == " ":
         sample[0] = sample[0].lstrip("#% ")
@@ -67,19 +67,23 @@ def _layout(lines: list[str], name: str, header: Header) -> _Layout:
         rows = [row for row in islice(reader, HEADER_SEARCH_ROWS) if row]
     except csv.Error:  # A value too long for the parser's default.
         first, header_lines, rows = sample[0].split(delimiter), 1, []
-    if not is_found and header.is_absent([first, *rows]):
+    if not has_header and header.is_absent([first, *rows]):
         width = max(len(first), sample[0].count(delimiter) + 1 if header_lines > 1 else 0)
         return _Layout(delimiter, is_padded, positions(width), start, start)
     headers = [cell.strip() for cell in first]
-    # Unquoted and between commas, one value too many is more likely a decimal comma.
+    # In an unquoted CSV file, an extra value is more likely a decimal comma than R's row name.
     as_r_writes = delimiter != "," or all(line.startswith('"') for line in sample[:2])
     if as_r_writes and _have_row_names(rows, len(headers)):
         headers.insert(0, "")
     return _Layout(delimiter, is_padded, headers, start + header_lines, start + 1)
 
 
-def _start(lines: list[str], filled: list[int], header: Header) -> tuple[int, str, bool, bool]:
-    """The table's first line, its delimiter, whether that is padded, and whether it is a header."""
+def _find_start(lines: list[str], filled: list[int], header: Header) -> tuple[int, str, bool, bool]:
+    """Find where the table starts, below any title rows or comments.
+
+    Returns the number of that line, the delimiter, whether a space follows each delimiter, and
+    whether the line is a recognised header.
+    """
     for number in filled:
         if header.test(re.split("[,;\t|]|::", lines[number])):
             delimiter, is_padded = _sniff(lines[number], _IN_HEADERS) or (",", False)
@@ -123,7 +127,7 @@ def _with_one_delimiter(text: str, delimiter: str) -> str:
 def _cells(
     text: str, layout: _Layout, name: str, first_row: int, is_last: bool
 ) -> tuple[pl.DataFrame, str]:
-    """The cells of the whole rows, and the text that is left."""
+    """Parse the complete rows. Return them with any text of a row that is still incomplete."""
     delimiter, width = layout.delimiter, len(layout.headers)
     try:
         text, rest = requoted(_with_one_delimiter(text, delimiter), delimiter, width, is_last)
@@ -148,7 +152,7 @@ def _cells(
 def _read_row_by_row(
     text: str, name: str, delimiter: str, width: int, first_row: int
 ) -> pl.DataFrame:
-    """Slower than polars, but it takes delimiters that end a row, or names the row at fault."""
+    """Parse text that polars rejects: accept trailing delimiters, or name the faulty row."""
     rows: list[list[str | None]] = []
     try:
         for row in csv.reader(io.StringIO(text), delimiter=delimiter):

@@ -1,4 +1,4 @@
-"""Asks where a column got its role from a vague header, and the cells speak against it."""
+"""Refuses a column whose role was guessed from a vague header, if the cells suggest otherwise."""
 
 import polars as pl
 
@@ -19,13 +19,12 @@ def check_guesses(table: Table, columns: Columns) -> None:
     further = [name for name in further if name not in ("user_id", "item_id", "score")]
     if "score" in table:
         columns.check_score(table.headers["score"], further, is_numeric, table.name)
-    is_guess = spelling(table.headers.get("item_id")) == "id" and not columns.is_named(
-        "item_id", "id"
-    )
-    if is_guess and "user_id" in table and set(further) - {"rating"} and _numbers_rows(table):
+    item_header = table.headers.get("item_id")
+    is_guess = spelling(item_header) == "id" and not columns.is_named("item_id", "id")
+    if is_guess and "user_id" in table and set(further) - {"rating"} and _is_row_number(table):
         raise UnalikeError(
-            f"{table.name}: {table.headers['item_id']!r} counts the rows, so it may not be the "
-            "item. Name the column that is with `columns={'item_id': HEADER}`."
+            f"{table.name}: {item_header!r} counts the rows, so it may not be the "
+            "item. Name the column of item ids with `columns={'item_id': HEADER}`."
         )
 
 
@@ -36,8 +35,8 @@ def _holds_numbers(cells: pl.Series) -> bool:
     return 2 * numbers.count() > cells.replace("", None).count()
 
 
-def _numbers_rows(table: Table) -> bool:
-    """One user's items may well be 1, 2 and 3, but the count would not run on through others'."""
+def _is_row_number(table: Table) -> bool:
+    """Whether item_id counts up from 0 or 1 across several users, as a row number does."""
     ids = table.frame["item_id"].head(100 * _SAMPLE)
     users = table.frame["user_id"].head(len(ids))
     if ids.dtype.is_nested() or ids.dtype == pl.Object or users.n_unique() < 2:

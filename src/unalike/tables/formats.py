@@ -18,7 +18,7 @@ from unalike.tables.json_tables import is_json, is_json_lines, read_json, read_j
 from unalike.tables.unpacking import File, may_be_a_table, opened
 from unalike.tables.workbooks import WORKBOOK_STARTS, read_workbook
 
-Batches = Iterator[tuple[Grid, float]]  # Each with the share of the whole that has been read.
+Batches = Iterator[tuple[Grid, float]]  # Each grid, with the share of the file read so far.
 
 _PARQUET = b"PAR1\x15"
 _COLUMNAR: dict[bytes, tuple[str, Callable[[bytes], pl.DataFrame]]] = {
@@ -27,7 +27,7 @@ _COLUMNAR: dict[bytes, tuple[str, Callable[[bytes], pl.DataFrame]]] = {
     b"\xff\xff\xff\xff": ("Arrow", pl.read_ipc_stream),
 }
 COLUMNAR_DAMAGE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
-_PIECE = 4_000_000  # Characters. Copies of a longer text are slow to make.
+_PIECE = 4_000_000  # Characters parsed at once. Longer strings are slow to copy.
 _START_BYTES = 2**16
 _NOT_ASCII = bytes([0, *range(128, 256)])
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -38,7 +38,7 @@ _SUFFIXES = (
 
 
 def is_named_as_a_table(name: str) -> bool:
-    """For where a string may be a file or an id."""
+    """Whether a string, which may be a file name or an id, has a table's suffix."""
     return PurePath(name.lower()).suffix[1:] in _SUFFIXES.split()
 
 
@@ -47,7 +47,7 @@ def read_whole(file: File, header: Header) -> Grid:
         try:
             return Grid(str(file), scan.collect())
         except COLUMNAR_DAMAGE:
-            pass  # Part by part, their types may differ, and an error names the one at fault.
+            pass  # Read part by part below, which allows differing types and names a damaged part.
     first, *rest = (grid for grid, _ in read_batches(file, header))
     if not rest:
         return first._replace(name=str(file))
@@ -56,7 +56,7 @@ def read_whole(file: File, header: Header) -> Grid:
 
 
 def scan_parquet(path: Path) -> pl.LazyFrame | None:
-    """None unless it is a Parquet file, or a folder of them."""
+    """Scan a Parquet file or a folder of them. Return None for any other format."""
     files = parts_of(path)
     if not files[0].is_file():
         return None
@@ -67,7 +67,10 @@ def scan_parquet(path: Path) -> pl.LazyFrame | None:
 
 
 def parts_of(path: Path) -> list[Path]:
-    """A file is its own one part. Spark leaves empty parts, markers and checksums in a folder."""
+    """List a folder's data files, without Spark's empty parts, markers and checksums.
+
+    For a file, the list holds just that file.
+    """
     if not path.is_dir():
         return [path]
     files = [
@@ -123,7 +126,7 @@ def _with_folder_columns(grid: Grid, part: Path) -> Grid:
 
 
 def _read_file(file: File, header: Header, size: int) -> Iterator[tuple[Grid, int]]:
-    """Each grid with the number of stored bytes that have been read."""
+    """Yield each grid with the number of stored bytes read so far."""
     name = str(file)
     with opened(file) as content:
         stream = content.stream
@@ -158,12 +161,12 @@ def _read_text(
                 yield again.stream
 
     name = str(file)
-    opening = decode(start.translate(None, _NOT_ASCII), name)  # In any encoding.
+    opening = decode(start.translate(None, _NOT_ASCII), name)  # Enough to recognise JSON.
     if is_json(opening) and not is_json_lines(opening):
         size = -1  # One document may be one line.
     if size > 0 or is_json(opening):
         pieces = text_pieces(stream, reopen, name, size)
-    else:  # All is read before any is parsed, so that a file that swells is refused first.
+    else:  # Read everything before parsing, so that the limit on unpacking is checked first.
         pieces = iter(list(text_pieces(stream, reopen, name, _PIECE)))
     first = next(pieces, "")
     pieces = chain([first], pieces)

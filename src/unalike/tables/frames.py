@@ -30,7 +30,7 @@ def as_frame(native: Any, name: str) -> nw.DataFrame[Any]:
 
 
 def from_matrices(*parts: Any) -> pl.DataFrame:
-    """Candidates from ([user ids,] ids, scores). Without user ids, users are numbered from 0."""
+    """Build candidates from ([user ids,] ids, scores). By default users are numbered from 0."""
     wrong_shape = UnalikeError(
         "A tuple of candidates is ([user ids,] ids, scores), with a row for each user."
     )
@@ -68,7 +68,7 @@ def to_polars(column: nw.Series[Any]) -> pl.Series:
         codes = pl.Series(native.cat.codes.to_numpy()).replace(-1, None)
         return pl.Series(native.cat.categories.tolist(), strict=False).gather(codes)
     cells = native.to_numpy(dtype=object, na_value=None).tolist()
-    if column.dtype.is_integer():  # One that may hold nulls. Its width says which ids fit it.
+    if column.dtype.is_integer():  # A nullable integer. Its width decides which ids fit.
         return pl.Series(cells, dtype=getattr(pl, type(column.dtype).__name__))
     if any(issubclass(kind, _COLLECTIONS) for kind in set(map(type, cells))):
         cells = [_as_list(cell) for cell in cells]
@@ -77,7 +77,7 @@ def to_polars(column: nw.Series[Any]) -> pl.Series:
 
 
 def to_coded(column: nw.Series[Any]) -> pl.Series:
-    """As `to_polars`, but pandas' text ids become an Enum, so that each is converted only once."""
+    """Like `to_polars`, but pandas' text ids become an Enum, so each is converted only once."""
     native = column.to_native()
     if not column.implementation.is_pandas() or len(native) == 0:
         return to_polars(column)
@@ -95,7 +95,10 @@ def to_coded(column: nw.Series[Any]) -> pl.Series:
 
 
 def _factorized(pandas: Any, column: Any) -> Any:
-    """Equal texts are mostly one object, and addresses are several times quicker to hash."""
+    """Call `pandas.factorize`, by way of the strings' addresses where many are the same object.
+
+    Addresses are several times faster to hash than strings.
+    """
     if column.dtype != object:
         return pandas.factorize(column)
     objects = np.ascontiguousarray(column.to_numpy())
@@ -117,7 +120,7 @@ def _as_list(cell: Any) -> list[Any] | None:
 
 
 def _for_pandas(column: pl.Series, pandas: Any) -> Any:
-    """NumPy has no time zones, and gives such times in UTC."""
+    """Convert a column for pandas, and restore the time zone that NumPy drops."""
     values = column.to_numpy()
     zone = getattr(column.dtype, "time_zone", None)
     return values if zone is None else pandas.to_datetime(values, utc=True).tz_convert(zone)
@@ -129,7 +132,10 @@ def like(
     types: dict[str, Any],
     further: dict[str, Any],
 ) -> Any:
-    """`result` as the original's kind of frame. `types` has the native type of columns from it."""
+    """Convert `result` to the same kind of frame as `original`, and append the `further` columns.
+
+    `types` gives the pandas dtype to restore for each column that came from `original`.
+    """
     if not original.implementation.is_pandas():
         result = result.with_columns(column.alias(name) for name, column in further.items())
         if not original.implementation.is_pyarrow():

@@ -1,4 +1,4 @@
-"""What every format is read into, and what a reader is told of the header."""
+"""The grid of cells that every format is read into, and the test that finds its header."""
 
 import json
 import re
@@ -22,21 +22,24 @@ IsHeader = Callable[[Sequence[object]], bool]
 
 
 class Grid(NamedTuple):
-    """A file's cells, or some of them."""
+    """The cells of a file, or of one batch of it."""
 
     name: str
     cells: pl.DataFrame
-    headers: list[str] | None = None  # Given where the cells are all text, of no type.
+    headers: list[str] | None = None  # Set for text files and sheets, whose cells are strings.
     first_row: int = 1
-    is_batch: bool = False  # Then more of the file may follow.
+    is_batch: bool = False  # Whether more of the file may follow.
 
 
 class Header(NamedTuple):
-    test: IsHeader
+    test: IsHeader  # Whether a row of cells is the header.
     by_position: bool = False  # The user has numbered the columns, so there may be no header.
 
     def is_absent(self, rows: Sequence[Sequence[object]]) -> bool:
-        """For the first rows, if none passes the test. Words above numbers are still a header."""
+        """Whether a table has no header, given first rows of which none passes `test`.
+
+        A row of words above a row with numbers is still taken for a header.
+        """
         return self.by_position and (has_number(rows[0]) or not any(map(has_number, rows[1:2])))
 
 
@@ -45,12 +48,12 @@ def has_number(cells: Iterable[object]) -> bool:
 
 
 def positions(width: int) -> list[str]:
-    """The headers of a table that has none."""
+    """Return "1", "2", ... as the headers of a table that has none."""
     return [str(place + 1) for place in range(width)]
 
 
 def as_text(name: str, cells: Iterable[Any]) -> pl.Series:
-    """For a column whose cells have no type in common."""
+    """Convert cells of mixed types to a column of text."""
     texts = [
         cell if cell is None or isinstance(cell, str) else json.dumps(cell, default=str)
         for cell in cells
@@ -59,7 +62,7 @@ def as_text(name: str, cells: Iterable[Any]) -> pl.Series:
 
 
 def clashing(frames: Sequence[pl.DataFrame]) -> set[str]:
-    """The columns for which these frames have no type in common."""
+    """Name the columns for which these frames have no common type."""
     names = set()
     for name in {name for frame in frames for name in frame.columns}:
         columns = [frame.select(name).clear() for frame in frames if name in frame.columns]
@@ -74,7 +77,7 @@ def clashing(frames: Sequence[pl.DataFrame]) -> set[str]:
 
 
 def stacked(frames: Sequence[pl.DataFrame], texts: set[str]) -> pl.DataFrame:
-    """One below another, with the columns `texts` as text."""
+    """Concatenate the frames, after converting the columns named in `texts` to text."""
     frames = [
         frame.with_columns(as_text(name, frame[name].to_list()) for name in texts if name in frame)
         for frame in frames

@@ -40,11 +40,12 @@ def read_json(text: str, name: str, header: Header) -> Grid:
 
 
 def _lines(text: str, name: str, first_row: int) -> pl.DataFrame:
-    """Taking the columns from the first rows is six times quicker, where that is safe."""
+    """Parse JSON Lines. Inferring the columns from the first rows is tried first, for speed."""
     raw = text.encode()
     with suppress(*CONVERSION_ERRORS):
         frame = pl.read_ndjson(raw)
-        # A later key would be left out silently, and a later type within a list misread.
+        # Polars drops keys that first appear later, and may misread a later list. If every
+        # colon is accounted for by a scalar cell, neither has happened.
         flat_cells = sum(column.count() for column in frame if not column.dtype.is_nested())
         if flat_cells == raw.count(b":"):
             return frame
@@ -66,20 +67,20 @@ def _parsed(text: str, name: str, first_line: int) -> Any:
 
 
 def _of_document(document: Any, name: str, header: Header) -> pl.DataFrame:
-    """The names in the comments are those of pandas' `orient`."""
+    """Turn parsed JSON into a frame. The comments name the `orient` of pandas' `to_json`."""
     match document:
-        case [list(), *_] if _all(list, document):  # values
+        case [list(), *_] if _all_are(list, document):  # values
             return _of_rows(positions(len(document[0])), document, name)
         case list():  # records
             return _of_records(document, name)
-        case {"columns": list(headers), "data": list(rows)} if _all(list, rows):  # split
+        case {"columns": list(headers), "data": list(rows)} if _all_are(list, rows):  # split
             return _of_rows(list(map(str, headers)), rows, name)
         case {"schema": dict(), "data": list(records)}:  # table
             return _of_records(records, name)
     values = list(document.values())
-    if values and _all(list, values) and len(set(map(len, values))) == 1:
+    if values and _all_are(list, values) and len(set(map(len, values))) == 1:
         return pl.DataFrame([_column(key, cells) for key, cells in document.items()])
-    if not values or not _all(dict, values):
+    if not values or not _all_are(dict, values):
         return _of_records([document], name)
     if header.test(list(values[0])) and not header.test(list(document)):  # index
         return _of_records(values, name)
@@ -90,7 +91,7 @@ def _of_document(document: Any, name: str, header: Header) -> pl.DataFrame:
     return pl.DataFrame([_column(key, cells) for key, cells in columns.items()])
 
 
-def _all(kind: type, values: list[Any]) -> bool:
+def _all_are(kind: type, values: list[Any]) -> bool:
     return all(isinstance(value, kind) for value in values)
 
 
@@ -101,7 +102,7 @@ def _of_rows(headers: list[str], rows: list[list[Any]], name: str) -> pl.DataFra
 
 
 def _of_records(records: list[Any], name: str) -> pl.DataFrame:
-    if not _all(dict, records):
+    if not _all_are(dict, records):
         raise UnalikeError(f"{name} is not a table in JSON: not every row is an object.")
     keys = dict.fromkeys(key for record in records for key in record)
     return pl.DataFrame([_column(key, [record.get(key) for record in records]) for key in keys])

@@ -1,24 +1,27 @@
-"""Numbers written as text: their decimal and thousands marks, and what a spreadsheet rounded."""
+"""Numbers written as text: decimal and thousands marks, and ids that a spreadsheet rounded."""
 
 import polars as pl
 
 DECIMAL_MARKS = ("auto", ".", ",")
 _SAMPLE = 1000
 _SPACED = r"^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d+)?$"
-_SCIENTIFIC = r"^\d([.,]\d+)?[Ee]\+(1[1-9]|[2-9]\d)$"  # Excel's way from 12 digits on.
-# The digits that Excel shows and that it keeps, each with the least number that loses some,
-# and how many distinct ids must end in zeros before it is no chance.
+_SCIENTIFIC = r"^\d([.,]\d+)?[Ee]\+(1[1-9]|[2-9]\d)$"  # Excel does this from 12 digits on.
+# Excel shows 6 digits of a long number and keeps 15. For each of the two: the digits left, the
+# smallest number affected, and how many distinct ids must end in zeros to rule out chance.
 _ROUNDINGS = ((6, 10**11, 2), (15, 10**15, 5))
 
 
 def tidied(text: pl.Series) -> pl.Series:
-    """With a plain minus, and without the spaces or apostrophes between thousands."""
+    """Normalise the minus sign, and remove spaces and apostrophes between thousands."""
     text = text.str.normalize("NFKC").str.strip_chars().str.replace("−", "-", literal=True)
     return text.str.replace_all("[ '’]", "").zip_with(_matches(text, _SPACED), text)
 
 
 def with_decimal_point(text: pl.Series, decimal: str) -> pl.Series:
-    """The other mark goes where it parts thousands. Anywhere else, the number becomes a null."""
+    """Rewrite numbers with a decimal point and no thousands marks.
+
+    A number becomes null if it has the other mark anywhere but between thousands.
+    """
     other = "." if decimal == "," else ","
     misplaced = _matches(text, f"[{other}]") & ~is_grouped(text, other)
     plain = text.str.replace_all(other, "", literal=True).str.replace(",", ".", literal=True)
@@ -26,14 +29,17 @@ def with_decimal_point(text: pl.Series, decimal: str) -> pl.Series:
 
 
 def is_grouped(text: pl.Series, mark: str) -> pl.Series:
-    """Whether `mark` could part each number's thousands, also as in India's 1,20,000."""
+    """For each number, whether `mark` could separate thousands, as in 1,200 or India's 1,20,000."""
     decimal = "." if mark == "," else ","
     groups = rf"[1-9]\d{{0,2}}([{mark}]\d{{2,3}})*[{mark}]\d{{3}}"
     return _matches(text, rf"^[-+]?{groups}([{decimal}]\d+)?$")
 
 
 def points_may_part_thousands(text: pl.Series) -> bool:
-    """As in 1.200 beside 950. Alone, or as in 4.125 beside 4, a point is a decimal one."""
+    """Whether the column mixes numbers such as 1.200 and 950.
+
+    Numbers such as 4.125 and 4 do not count, since they are plausible as decimals.
+    """
     if text.str.len_bytes().lt(len("1.200")).all():
         return False
     for cells in (text.head(_SAMPLE), text):
@@ -47,7 +53,7 @@ def points_may_part_thousands(text: pl.Series) -> bool:
     whole = whole.filter(whole > 0)
     if whole.is_empty() or (whole >= 1000).any():
         return False
-    # Whatever writes 950 with no decimals would not write 1.2 with three.
+    # A program that writes 950 with no decimals would not pad 1.2 to 1.200.
     has_padding = pointed.str.ends_with("0").any()
     largest = pointed.cast(pl.Float64, strict=False).abs().max()
     return has_padding or bool((whole / 2 > largest).any())
@@ -59,7 +65,7 @@ def all_may_be_thousands(text: pl.Series) -> bool:
 
 
 def in_scientific_notation(ids: pl.Series) -> pl.Series | None:
-    """Which text ids are such as 9.78044E+12, if any are."""
+    """Return a mask of the ids written like 9.78044E+12, or None if there are none."""
     texts = ids.dtype.categories if isinstance(ids.dtype, pl.Enum) else ids
     if texts.dtype != pl.String or not texts.str.contains("+", literal=True).any():
         return None
@@ -68,7 +74,7 @@ def in_scientific_notation(ids: pl.Series) -> pl.Series | None:
 
 
 def rounded_to_zeros(ids: pl.Series) -> pl.Series | None:
-    """Which integer ids are long, if all of those end in zeros where a spreadsheet cuts them."""
+    """Return a mask of the long ids if a spreadsheet has rounded them all, or else None."""
     for digits, least, enough in _ROUNDINGS:
         is_long = ids >= least
         if not is_long.any():

@@ -26,7 +26,7 @@ class Others:
     def of(
         cls, frame: Any, headers: Sequence[str], taken: Collection[int], are_text: bool = False
     ) -> "Others":
-        """From a narwhals frame's columns, but for those at the places `taken`."""
+        """Collect a narwhals frame's columns, except those at the indices in `taken`."""
         columns: dict[str, nw.Series[Any]] = {}
         for place, header in enumerate(headers):
             if place not in taken and header not in _SAVED_INDEXES:
@@ -44,14 +44,17 @@ class Others:
         if column.implementation.is_pandas() and column.dtype == nw.Object:
             cells = column.to_native().tolist()
             if any(isinstance(cell, list | tuple | np.ndarray) for cell in cells[:1000]):
-                return pl.Series(name, cells, pl.Object)  # Vectors are best left as they are.
+                return pl.Series(name, cells, pl.Object)  # Converting vectors is slow.
         series = to_polars_or_text(column).alias(name)
         if column.dtype == nw.Categorical or isinstance(column.dtype, nw.Enum):
             return series.cast(pl.String).cast(pl.Categorical)
         return series
 
     def at(self, rows: Array, reserved: Collection[str]) -> dict[str, Any]:
-        """These rows, or nulls for −1, as polars or pandas columns. None gets a `reserved` name."""
+        """Gather these rows from each column, with a null for row −1.
+
+        The columns stay pandas or polars ones. A name that is in `reserved` gets a prefix.
+        """
         picked = {}
         for name, column in self.columns.items():
             if spelling(name) in map(spelling, reserved):
@@ -65,7 +68,7 @@ class Others:
 
 
 def to_polars_or_text(column: nw.Series[Any]) -> pl.Series:
-    """A column with no role may hold anything."""
+    """Convert a column to polars, or to text if its values have no common type."""
     try:
         return to_polars(column)
     except CONVERSION_ERRORS:
@@ -77,5 +80,5 @@ def _pandas_rows(column: Any, rows: Array) -> Any:
     if rows.min(initial=0) >= 0:
         return picked
     if isinstance(picked.dtype, np.dtype) and picked.dtype.kind in "iub":
-        picked = picked.convert_dtypes()  # NumPy's own would turn to floats to hold a gap.
+        picked = picked.convert_dtypes()  # NumPy's types would become floats to hold a null.
     return picked.where(rows >= 0)

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import narwhals as nw
 import polars as pl
@@ -23,7 +24,7 @@ from unalike.tables.unpacking import opened
 ROW_NUMBER = "row number"
 BATCH_ROWS = 5_000_000
 BATCH_CHARACTERS = 48_000_000
-_OTHER = "other "  # Before the name of a column that has no role.
+_OTHER = "other "  # The prefix of a column that has no role.
 _PART_BYTES = 2**28
 _USUAL_RATIO = 5  # About how many times smaller compression makes a table.
 
@@ -35,65 +36,90 @@ def read_by_user(
     columns: Columns,
     checked: Callable[[Table], dict[str, pl.Series]],
 ) -> Iterator[Table]:
-    """The table itself if it is small. Else parts, which also have each row's `ROW_NUMBER`.
+    """Yield a small table whole, or a large one in parts that each hold whole users.
 
-    `checked` gives a batch's columns besides user_id, while errors can still name their rows.
+    `checked` validates a batch and returns its columns other than user_id. It runs before the rows
+    are shuffled into parts, so that its errors can name a row of the file. Each part also has a
+    `ROW_NUMBER` column.
     """
     batches = None
     if isinstance(source, str | os.PathLike):
         batches = _batches(Path(source), columns.header(required))
     if batches is not None:
-        batches = (batch for batch in batches if len(batch[0].cells))
+        batches = ((grid, share) for grid, share in batches if len(grid.cells))
         first = next(batches, None)
         if first and first[0].is_batch:
             batches = chain([first], batches)
-        else:
+        else:  # The file is empty, or in a format that was read whole.
             source, batches = first[0] if first else source, None
         del first
+
+    def read(table: TableSource) -> Table:
+        return read_table(table, what, required, columns=columns, of_lists=True)
+
     if batches is None:
-        yield read_table(source, what, required, columns=columns, of_lists=True)
+        yield read(source)
         return
     with tempfile.TemporaryDirectory(prefix="unalike-") as scratch:
-        n_parts = 0
-        rows = 0
-        progress = 0
-        schemas = []
-        is_typed = scan_parquet(Path(source)) is not None
-        with task(f"Sorting {Path(source).name} by user", 1000) as advance:
-            for number, (grid, share) in enumerate(batches):
-                table = read_table(grid, what, required, columns=columns, of_lists=True)
-                batch = pl.DataFrame({"user_id": table.ids("user_id"), **checked(table)})
-                others = table.others
-                batch = batch.with_columns(
-                    others.column(name).alias(_OTHER + name) for name in others.names
-                )
-                if number == 0:
-                    expected_rows = len(batch) / share
-                    by_size = batch.estimated_size() / share / _PART_BYTES
-                    n_parts = max(1, math.ceil(max(expected_rows / (BATCH_ROWS / 2), by_size)))
-                # Text is hashed, since one batch may have as an integer what another has as text.
-                users = pl.col("user_id") if is_typed else pl.col("user_id").cast(pl.String)
-                batch = batch.with_columns(
-                    pl.int_range(rows, rows + len(batch)).alias(ROW_NUMBER),
-                    part=users.hash() % n_parts,
-                )
-                _write_parts(batch, Path(scratch), number)
-                schemas.append(batch.drop("part").clear())
-                rows += len(batch)
-                advance(round(1000 * share) - progress)
-                progress = round(1000 * share)
-        texts = clashing(schemas)
-        empty = stacked(schemas, texts)
-        name, headers = str(source), table.headers
-        are_text = others.are_text
-        del grid, table, batch, others
-        with task("Working through the users", n_parts) as advance:
-            for part in range(n_parts):
+        spill = _spill(Path(source), batches, read, checked, Path(scratch))
+        texts = clashing(spill.schemas)
+        empty = stacked(spill.schemas, texts)
+        with task("Working through the users", spill.n_parts) as advance:
+            for part in range(spill.n_parts):
                 files = sorted(Path(scratch).glob(f"{part}-*"))
                 frames = (pl.read_ipc(file.read_bytes()) for file in files)
                 frame = stacked([empty, *frames], texts).rechunk()
-                yield _part(name, frame, headers, are_text)
+                yield _part(str(source), frame, spill.headers, spill.are_text)
                 advance(1)
+
+
+class _Spill(NamedTuple):
+    """What is needed to read the temporary files back."""
+
+    n_parts: int
+    schemas: list[pl.DataFrame]  # An empty frame for each batch.
+    headers: dict[str, str]
+    are_text: bool
+
+
+def _spill(
+    source: Path,
+    batches: Batches,
+    read: Callable[[Grid], Table],
+    checked: Callable[[Table], dict[str, pl.Series]],
+    folder: Path,
+) -> _Spill:
+    """Write each batch's rows to temporary files, partitioned by a hash of the user id."""
+    n_parts = rows = progress = 0
+    schemas = []
+    # One batch of a text file may have as an integer an id that another batch has as text.
+    is_typed = scan_parquet(source) is not None
+    users = pl.col("user_id") if is_typed else pl.col("user_id").cast(pl.String)
+    with task(f"Sorting {source.name} by user", 1000) as advance:
+        for number, (grid, share) in enumerate(batches):
+            table = read(grid)
+            batch = pl.DataFrame({"user_id": table.ids("user_id"), **checked(table)})
+            batch = batch.with_columns(
+                table.others.column(name).alias(_OTHER + name) for name in table.others.names
+            )
+            n_parts = n_parts or _count_parts(batch, share)
+            batch = batch.with_columns(
+                pl.int_range(rows, rows + len(batch)).alias(ROW_NUMBER),
+                part=users.hash() % n_parts,
+            )
+            _write_parts(batch, folder, number)
+            schemas.append(batch.drop("part").clear())
+            rows += len(batch)
+            advance(round(1000 * share) - progress)
+            progress = round(1000 * share)
+    return _Spill(n_parts, schemas, table.headers, table.others.are_text)
+
+
+def _count_parts(first_batch: pl.DataFrame, share_of_file: float) -> int:
+    """Estimate how many parts keep each within the limits on rows and on bytes."""
+    by_rows = len(first_batch) / share_of_file / (BATCH_ROWS / 2)
+    by_size = first_batch.estimated_size() / share_of_file / _PART_BYTES
+    return max(1, math.ceil(max(by_rows, by_size)))
 
 
 def _part(name: str, frame: pl.DataFrame, headers: dict[str, str], are_text: bool) -> Table:
@@ -112,7 +138,7 @@ def _write_parts(batch: pl.DataFrame, folder: Path, batch_number: int) -> None:
 
 
 def _batches(path: Path, header: Header) -> Batches | None:
-    """None for a file that is best read at once, or that has a fault which reading will name."""
+    """Return None if the file is small, or has a fault that `read_table` will report."""
     parts = parts_of(path)
     if not parts[0].is_file():
         return None

@@ -1,6 +1,6 @@
-"""Rewrites the rows of delimited text whose quotes are not as RFC 4180 has them.
+"""Rewrites the rows of delimited text whose quotes do not follow RFC 4180.
 
-Each row is judged by itself, so a file gives the same cells whole and in pieces.
+Each row is judged by itself, so a file gives the same cells whether it is read whole or in pieces.
 """
 
 import csv
@@ -22,15 +22,16 @@ class _CutOffError(Exception):
 
 
 class UnclosedQuoteError(Exception):
-    """Its argument is the number of rows that came before."""
+    """A quoted value never ends. The argument is the number of rows before it."""
 
 
 def requoted(text: str, delimiter: str, width: int, is_last: bool) -> tuple[str, str]:
-    """The text as polars reads it right, and any rest that must wait for the next piece."""
+    """Return the text with standard quoting, and any incomplete row for the next piece."""
     if '"' not in text:
         return text, ""
     mark = rf"\x{ord(delimiter):02x}"
-    unusual = r"\n" if delimiter in ",;| " else rf"\n{mark}"  # Within quotes.
+    # A quoted value that holds one of these may be stray quotes instead, and needs a closer look.
+    unusual = r"\n" if delimiter in ",;| " else rf"\n{mark}"
     cell = rf'(?:"(?:[^"{unusual}]|"")*"|[^"\n{mark}]*)'
     plain = rf"\A{cell}(?:[\n{mark}]{cell})*\z"
     whole = pl.Series([text])
@@ -81,7 +82,7 @@ class _Piece:
         return readings[0] if readings else (None, 1)
 
     def _quoted_readings(self, start: int) -> Iterator[tuple[list[str], int]]:
-        """With quotes doubled within a value, and with backslashes before them."""
+        """Parse the row in both dialects: with doubled quotes, and with backslash escapes."""
         for escape in ("\\", None) if '\\"' in self.lines[start] else (None, "\\"):
             lines = self._lines_from(start)
             reader = csv.reader(
@@ -102,14 +103,14 @@ class _Piece:
             raise _CutOffError
 
     def _bare(self, line: str) -> list[str]:
-        """The line's cells, where a quote is text unless it and another enclose a whole cell."""
+        """Split one line into cells. Quotes are plain text unless they enclose a whole cell."""
         mark = re.escape(self.delimiter)
         within = f'[^"{mark}]' if self.delimiter == "\t" else '[^"]'
         cells = re.findall(f'(?:"((?:{within}|"")*)"|([^{mark}]*)){mark}', line + self.delimiter)
         return [enclosed.replace('""', '"') or bare for enclosed, bare in cells]
 
     def _are_rows(self, lines: list[str]) -> bool:
-        """Whether each line is a full row like the first, and so no part of a long value."""
+        """Whether these lines are separate full rows, rather than one value with line breaks."""
         rows = [self._bare(line) for line in lines if line.strip()]
         if self.width == 1 or len(rows) == 1 or any(len(row) != self.width for row in rows):
             return False
@@ -120,7 +121,8 @@ class _Piece:
 
     def _is_left_open(self, cells: list[str], start: int) -> bool:
         """Whether a value opens with a quote, and no full row follows, as in a file cut short."""
-        if self.delimiter == "\t" or not any(c.startswith('"') and c.count('"') % 2 for c in cells):
+        is_open = any(cell.startswith('"') and cell.count('"') % 2 for cell in cells)
+        if self.delimiter == "\t" or not is_open:
             return False
         following = (line[:-1] for line in self._lines_from(start + 1) if line.strip())
         return len(self._bare(next(following, ""))) != self.width

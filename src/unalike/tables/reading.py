@@ -22,6 +22,8 @@ from unalike.tables.table import Table
 
 TableSource = Any  # A path, a member of a zip, or a frame.
 
+_INDEX_SPELLINGS = ("", "unnamed0", "index", "level0", "indexlevel0")  # As pandas saves an index.
+
 
 def read_table(
     source: TableSource,
@@ -33,10 +35,11 @@ def read_table(
     keep_others: bool = False,
     of_lists: bool = False,
 ) -> Table:
-    """A table whose columns are named by role. `what` names it in messages if it is no file.
+    """Read a table, and name its columns by role.
 
-    `keep_others` puts the columns with no role in its frame. A table `of_lists` has them apart
-    and untouched, as `others`, and may have its text ids as an Enum.
+    `what` names the table in messages if it is a frame. With `keep_others`, the columns that have
+    no role stay in `Table.frame`. With `of_lists`, they go unconverted into `Table.others`, a
+    query_id column is looked for, and text ids may come as an Enum.
     """
     columns = columns or Columns()
     header = columns.header(required)
@@ -48,8 +51,7 @@ def read_table(
             _refuse_headerless(headers, required, columns, name)
         places = columns.assign_all(headers, required, optional, name)
         for place, other in enumerate(headers if keep_others else ()):
-            is_index = spelling(other) in ("", "unnamed0", "index", "level0", "indexlevel0")
-            if place not in places.values() and not is_index:
+            if place not in places.values() and spelling(other) not in _INDEX_SPELLINGS:
                 places.setdefault(other, place)
         return places
 
@@ -67,7 +69,11 @@ def open_table(
     choose: Callable[[list[str], str], dict[str, int]],
     of_lists: bool = False,
 ) -> Table:
-    """`choose` takes the headers and the table's name, and names the columns to keep."""
+    """Open a file or frame, and keep the columns that `choose` picks.
+
+    `choose` takes the headers and the table's name. It returns each kept column's new name and its
+    index.
+    """
     require_polars()
     original = None
     if isinstance(source, str | os.PathLike | zipfile.Path):

@@ -1,4 +1,4 @@
-"""Which column holds what, however its header is spelt."""
+"""Matches a table's headers to roles such as user_id and score."""
 
 import re
 import unicodedata
@@ -20,13 +20,13 @@ _PREDICTIONS = (
     *("predictedrating", "predrating", "ratingpred", "estimatedrating"),
     *("predictedscore", "predscore", "modelscore"),
 )
-_NO_COLUMN = "None"  # As the command line has it.
+_NO_COLUMN = "None"  # The text of None, which is also what the command line passes.
 _MAY_BE_OFF = ("rating", "query_id")
 _ID_HEADER = re.compile(
     r"(?i:.+[\W_](id|uuid|key)|.*(isbn|asin)[\W_]*\d*|ean|upc|gtin)|.*[a-z]I[dD]"
 )
 _RUN_TOGETHER_ID = re.compile(r"[a-z]{3,}(?<!pa|al|br|qu|ap|ro|am|ac)id")  # Not "prepaid".
-# In a table of items, these ids are plainly of something else.
+# In a table of items, these ids clearly identify something other than the item.
 _OWNERS = re.compile(
     "(category|genre|brand|seller|shop|store|vendor|supplier|author|artist|album|publisher|"
     "parent|group|series|owner|user|creator|channel|language|country|type)id"
@@ -71,7 +71,7 @@ def _is_id(header: str) -> bool:
     return bool(_ID_HEADER.fullmatch(header) or _RUN_TOGETHER_ID.fullmatch(header.lower()))
 
 
-def _choose(role: str, *headers: str) -> str:
+def _choice_hint(role: str, *headers: str) -> str:
     options = (f"`columns={{{role!r}: {header!r}}}`" for header in headers)
     return f"Choose with {' or '.join(options)}."
 
@@ -80,9 +80,10 @@ ColumnRoles = Mapping[str, str | Sequence[str] | None]
 
 
 class Columns:
-    """The user's own word on which header has which role, for any number of tables.
+    """The headers that the user has named for roles. One instance serves all of a call's tables.
 
-    `decimal` is their word on the decimal mark, or None where the caller takes no such option.
+    `decimal` is the user's decimal mark or "auto". It is None if the caller has no such option, so
+    that error messages do not suggest one.
     """
 
     def __init__(
@@ -118,7 +119,8 @@ class Columns:
 
         def test(cells: Sequence[object]) -> bool:
             spelt = list(map(spelling, cells))
-            if by_position and has_number(cells):  # Values, unless pandas numbered the columns.
+            if by_position and has_number(cells):
+                # A row with numbers holds values, unless it is pandas' header 0, 1, 2, ...
                 numbers = spelt if from_zero and spelt[0] else spelt[1:]
                 is_counting = numbers == list(map(str, range(len(numbers))))
                 words = {cell for cell in spelt if not cell.isdecimal()}
@@ -130,13 +132,16 @@ class Columns:
         return Header(test, by_position and not from_zero)
 
     def _names_for(self, role: str, roles: Sequence[str]) -> list[str]:
-        """Of positions meant for different tables, those that no other role here has come first."""
+        """List the names given for a role. Positions that another role also claims come last.
+
+        Such a position was probably meant for another table.
+        """
         others = {name for other in roles if other != role for name in self._named.get(other, ())}
         names = self._named.get(role, ())
         return sorted(names, key=lambda name: name.isdecimal() and name in others)
 
     def assign(self, headers: Sequence[str], roles: Iterable[str], table: str) -> dict[str, int]:
-        """The position of each role's column, for the roles that the table has."""
+        """Find the index of each role's column. Roles that the table lacks are left out."""
         spelt = [spelling(header) for header in headers]
         found: dict[str, int] = {}
 
@@ -179,6 +184,7 @@ class Columns:
     def assign_all(
         self, headers: Sequence[str], required: Sequence[str], optional: Sequence[str], table: str
     ) -> dict[str, int]:
+        """Like `assign`, but raise an error if a required role is missing or in doubt."""
         places = self.assign(headers, [*required, *optional], table)
         if lacking := [role for role in required if role not in places]:
             entries = ", ".join(f"{role!r}: HEADER" for role in lacking)
@@ -192,7 +198,7 @@ class Columns:
         return places
 
     def _check_item(self, headers: Sequence[str], places: dict[str, int], table: str) -> None:
-        """A bare `id` is as often the row's as the item's."""
+        """Refuse a column named `id` beside another id column, since it may number the rows."""
         header = headers[places["item_id"]]
         if spelling(header) != "id" or self.is_named("item_id", header):
             return
@@ -204,13 +210,16 @@ class Columns:
         if rivals:
             raise UnalikeError(
                 f"{table}: the columns {a_few([header, *rivals])} could each be item_id. "
-                + _choose("item_id", rivals[0], header)
+                + _choice_hint("item_id", rivals[0], header)
             )
 
     def check_score(
         self, header: str, further: Iterable[str], is_numeric: Callable[[str], bool], table: str
     ) -> None:
-        """A `rating` is Spark's name for a prediction, and others' for the truth beside one."""
+        """Refuse to take `rating` for the score if an unknown numeric column could be the score.
+
+        Spark calls its predictions `rating`, but other tools use that name for the true rating.
+        """
         if spelling(header) != "rating" or self.is_named("score", header):
             return
         known = set().union(*map(self.spellings, ROLES.keys() - {"rating"}), ["index"])
@@ -218,11 +227,11 @@ class Columns:
         if rivals := list(filter(is_numeric, unknown)):
             raise UnalikeError(
                 f"{table}: {header!r} may be the true rating, and {a_few(rivals)} the score. "
-                + _choose("score", rivals[0], header)
+                + _choice_hint("score", rivals[0], header)
             )
 
     def is_named(self, role: str, header: str) -> bool:
-        """By its header, or by its position."""
+        """Whether the user named this column for the role, by its header or by position."""
         named = self._named.get(role, ())
         return any(spelling(each) == spelling(header) or each.isdecimal() for each in named)
 

@@ -1,4 +1,4 @@
-"""Reads answers collected elsewhere, whose columns the user names: Qualtrics and Forms too."""
+"""Reads answers that were collected elsewhere, including Qualtrics and Google Forms exports."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,13 +14,14 @@ from unalike.tables.roles import spelling
 
 _GRID_ROW = re.compile(r"(.*?)\s*\[(.*)\]", re.DOTALL)  # Google Forms: "Question [Row]".
 NOT_ANSWERED = -99  # What Qualtrics writes for a question that was seen and skipped.
-# A status is a sum of flags, or their labels together. These are a preview, a test and spam.
+# Qualtrics exports a status as a sum of flags or as their labels. These mark previews, tests
+# and spam.
 _NOT_REAL_FLAGS = 1 | 2 | 8
 _NOT_REAL_LABELS = r"(?i)\b(preview|test|spam)\b"
 
 
 class Survey:
-    """`table` has every column, under its position as text."""
+    """A table of answers. In `table`, each column's key is its index as text."""
 
     def __init__(self, source: TableSource, named: Sequence[str]) -> None:
         def is_header(cells: Sequence[object]) -> bool:
@@ -47,8 +48,8 @@ class Survey:
         return next(iter(found))
 
     def columns(self, name: str, keyword: str) -> dict[str, str]:
-        """The column of this header or wording, or those of this grid, each with its label."""
-        for keys in self._readings_of(name):
+        """Find the column or grid of columns that `name` refers to. Map each key to its label."""
+        for keys in self._candidate_columns(name):
             if keys:
                 return {key: self._label(key) for key in keys}
         raise UnalikeError(
@@ -66,7 +67,7 @@ class Survey:
     def answers(
         self, key: str, order: Sequence[str] = (), missing: Sequence[str] = ()
     ) -> pl.Series:
-        """Numbers, or labels as their places in `order` from 1. An empty cell is a null."""
+        """Read a column as numbers. With `order`, labels count from 1. An empty cell is null."""
         table = self.table
         labels = _folded(table.frame[key])
         skipped = labels.is_in(_folded(pl.Series(["", *missing])).to_list()).fill_null(True)
@@ -82,7 +83,7 @@ class Survey:
             table.refuse(
                 key,
                 table.texts(key).str.contains(r"\p{L}{2}").fill_null(False),
-                f"is no number. The answers are {a_few(words, 12)}: give labels from lowest to "
+                f"is not a number. The answers are {a_few(words, 12)}: give labels from lowest to "
                 "highest with `order`, and any that mean no answer with `missing`",
             )
         numbers = table.numbers(key, optional=True).cast(pl.Float64)
@@ -90,8 +91,8 @@ class Survey:
             table.refuse(key, odd, "looks like a code for no answer. Name it with `missing`")
         return numbers
 
-    def _readings_of(self, name: str) -> Iterator[list[str]]:
-        """The columns that a name may mean, from the surest reading to the vaguest."""
+    def _candidate_columns(self, name: str) -> Iterator[list[str]]:
+        """Yield the columns that match `name`, from the strictest match to the loosest."""
         headers = self.table.headers.items()
         wording = self._wording.items()
         wanted = spelling(name)
@@ -112,14 +113,14 @@ class Survey:
         yield [key for key, header in headers if numbered.fullmatch(header)]
 
     def _label(self, key: str) -> str:
-        """The row of a grid, which Qualtrics words as "Question - Row", or else the header."""
+        """Return the name of a grid's row, or the header if the column is not in a grid."""
         if grid := _GRID_ROW.fullmatch(self.table.headers[key]):
             return grid[2]
         _, dash, row = self._wording.get(key, "").rpartition(" - ")
         return row if dash else self.table.headers[key]
 
     def _drop_qualtrics_rows(self) -> None:
-        """One or two further header rows, and the researcher's own previews."""
+        """Drop Qualtrics' extra header rows, and responses marked as a preview, a test or spam."""
         table = self.table
         keys = {spelling(header): key for key, header in table.headers.items()}
         response_id = keys.get("responseid", keys.get("v1"))

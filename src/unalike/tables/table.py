@@ -18,11 +18,11 @@ _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]
 class Table:
     name: str
     frame: pl.DataFrame  # Its columns are named by role.
-    headers: dict[str, str]  # What the user called each.
+    headers: dict[str, str]  # The user's header for each role.
     first_row: int = 1
-    is_text: bool = False  # Then no column has a type of its own.
-    kept_rows: pl.Series | None = None  # Where rows were dropped.
-    original: Any = None
+    is_text: bool = False  # Whether it came from a text file or sheet, where cells are strings.
+    kept_rows: pl.Series | None = None  # Each row's original index, if some rows were dropped.
+    original: Any = None  # The user's frame, if the table came from one.
     native_types: dict[str, Any] = field(default_factory=dict)
     others: Others = field(default_factory=Others)
     decimal: str | None = None  # As in `Columns`, like the next field.
@@ -54,7 +54,7 @@ class Table:
         return replace(self, frame=self.frame.filter(mask), kept_rows=rows)
 
     def header(self, role: str) -> str:
-        """For a message."""
+        """Return the user's header for a role, in a form that is safe in a message."""
         return verbatim(self.headers[role])
 
     def where(self, index: int) -> str:
@@ -62,7 +62,7 @@ class Table:
         return f"{self.name}, row {row + self.first_row}"
 
     def refuse(self, role: str, faulty: pl.Series, problem: str) -> NoReturn:
-        """Name the first faulty cell and count the rest."""
+        """Raise an error that names the first faulty cell and counts the others."""
         rows = faulty.arg_true()
         cell = self.frame[role][rows[0]]
         shown = "" if cell is None else f" {str(cell)[:60]!r}"
@@ -70,7 +70,7 @@ class Table:
         raise UnalikeError(f"{self.where(rows[0])}: {self.header(role)}{shown} {problem}.{others}")
 
     def ids(self, role: str) -> pl.Series:
-        """Ids in their own type. From text, integers only if all are written as integers are."""
+        """Read ids in their own type. A file's text becomes integers if that loses nothing."""
         ids = self.frame[role]
         if ids.dtype.is_float():
             ids = ids.fill_nan(None)
@@ -82,10 +82,10 @@ class Table:
             exact = 2 ** (24 if ids.dtype == pl.Float32 else 53)
             if (inexact := (ids != ids.floor()) | (ids.abs() > exact)).any():
                 self.refuse(role, inexact, "cannot be an exact id. Store ids as integers or text")
-            return self._unrounded(role, ids.cast(pl.Int64))
+            return self._check_not_rounded(role, ids.cast(pl.Int64))
         if not self.is_text:
-            return self._unrounded(role, ids) if not ids.dtype.is_integer() else ids
-        is_named = not self.headers[role].isdecimal()  # A position is also a likely id.
+            return self._check_not_rounded(role, ids) if not ids.dtype.is_integer() else ids
+        is_named = not self.headers[role].isdecimal()  # A header such as 2 may also be an id.
         if is_named and (repeated := ids == self.headers[role]).any():
             self.refuse(role, repeated, "repeats the header. Remove that row")
         if ids.str.contains(".0", literal=True).any():
@@ -93,10 +93,10 @@ class Table:
             ids = whole if whole.str.contains(r"^-?[0-9]+$").all() else ids
         numbers = ids.cast(pl.Int64, strict=False)
         if numbers.has_nulls() or (numbers.cast(pl.String) != ids).any():
-            return self._unrounded(role, ids)
-        return self._unrounded(role, numbers)
+            return self._check_not_rounded(role, ids)
+        return self._check_not_rounded(role, numbers)
 
-    def _unrounded(self, role: str, ids: pl.Series) -> pl.Series:
+    def _check_not_rounded(self, role: str, ids: pl.Series) -> pl.Series:
         are_integers = ids.dtype.is_integer()
         find = numerals.rounded_to_zeros if are_integers else numerals.in_scientific_notation
         if (rounded := find(ids)) is not None:
@@ -158,10 +158,14 @@ class Table:
             )
 
     def _decimal_mark(self, role: str, text: pl.Series) -> str:
-        """Thousands marks are never guessed: another part of a large file might not show them."""
+        """Detect the decimal mark, or raise an error if a mark may separate thousands.
+
+        Thousands marks are never guessed, because another batch of a large file might lead to a
+        different guess.
+        """
         fix = "Write it without thousands marks"
         if self.decimal is not None:
-            fix = "Pass `decimal=','` if decimals follow a comma, or `decimal='.'` if a point"
+            fix = "Name the decimal mark with `decimal=','` or with `decimal='.'`"
         commas, points = (text.str.contains(mark, literal=True) for mark in ",.")
         if commas.any() and points.any():
             if not (numerals.is_grouped(text, ",") | numerals.is_grouped(text, ".")).any():
@@ -186,9 +190,9 @@ class Table:
         return text.set(text.str.to_lowercase().is_in(blank).fill_null(False), None)
 
     def result(self, frame: pl.DataFrame, further: dict[str, Any] | None = None) -> Any:
-        """A result as the kind of frame that was given; polars, for a file.
+        """Convert a result to the kind of frame that the user gave, or to polars for a file.
 
-        It ends in the `further` columns, which `Others.at` gave.
+        The `further` columns, which come from `Others.at`, are appended.
         """
         if self.original is None:
             return frame.with_columns(

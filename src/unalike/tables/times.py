@@ -13,7 +13,7 @@ _ISO = (
 
 
 def read_times(table: Table, role: str) -> pl.Series:
-    """Moments in UTC, from dates with the year first or a count since 1970."""
+    """Read times in UTC, from dates with the year first or from Unix timestamps."""
     cells = table.frame[role]
     if cells.dtype.is_temporal():
         return cells.cast(pl.Datetime("us"))

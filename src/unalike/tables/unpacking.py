@@ -24,7 +24,7 @@ File = Path | zipfile.Path
 
 ZIP = b"PK\x03\x04"
 _HIGHEST_RATIO = 200  # Real tables shrink 3 to 30 times.
-_ALWAYS_ALLOWED = 100_000_000  # Any file may unpack to so many bytes.
+_ALWAYS_ALLOWED = 100_000_000  # Any file may unpack to this many bytes.
 _LARGEST_SETTINGS = 2_000_000
 _STEP_BYTES = 2**24
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {  # By a pattern of the first bytes.
@@ -41,7 +41,7 @@ _NOTES = re.compile(r"(?i)readme|licen[cs]e")
 class Opened(NamedTuple):
     stream: IO[bytes]
     is_packed: bool
-    bytes_read: Callable[[], int]  # Of the file as it is stored.
+    bytes_read: Callable[[], int]  # Counts the stored bytes, not the unpacked ones.
 
 
 class _Limited(io.RawIOBase):
@@ -77,7 +77,7 @@ class _Limited(io.RawIOBase):
 
 @contextmanager
 def opened(file: File, unpack: bool = True) -> Iterator[Opened]:
-    """The content decides how to unpack. A workbook stays as it is, though it is a zip."""
+    """Open a file, and decompress it if its first bytes call for that. A workbook stays zipped."""
     try:
         with ExitStack() as stack:
             if isinstance(file, zipfile.Path) and file.is_file():
@@ -125,19 +125,19 @@ def _only_member(archive: zipfile.ZipFile, file: File) -> IO[bytes] | None:
 
 
 def may_be_a_table(path: tuple[str, ...]) -> bool:
-    """Not what lies beside one in a zip or folder, such as _SUCCESS, __MACOSX or a README."""
+    """False for the files that accompany a table, such as _SUCCESS, __MACOSX or a README."""
     is_hidden = any(part[0] in "._" and "=" not in part and part != ".." for part in path)
     return not is_hidden and not _NOTES.match(path[-1])
 
 
 def read_bytes(file: File) -> bytes:
-    """For a file that may be no table, such as a model, so only a .gz is unpacked."""
+    """Read a file that need not be a table, such as a model. Only a .gz file is unpacked."""
     with opened(file, unpack=file.name.lower().endswith(".gz")) as content:
         return content.stream.read()
 
 
 def read_settings(path: Path) -> bytes:
-    """A file that people edit, such as study.toml."""
+    """Read a file that people edit, such as study.toml, within the size limit."""
     if path.is_file() and path.stat().st_size > _LARGEST_SETTINGS:
         raise UnalikeError(
             f"{path} is larger than {_LARGEST_SETTINGS // 10**6} MB, the limit for such a file."

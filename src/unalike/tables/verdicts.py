@@ -23,7 +23,7 @@ _GRADES = {
 
 
 def as_verdicts(cells: pl.Series, header: str) -> pl.Series | None:
-    """`LIKE` for a like and less for the rest, if the cells say no more than that."""
+    """Read likes as `LIKE` and other verdicts as less. Return None for anything else."""
     if cells.dtype == pl.Boolean:
         return cells.cast(pl.Float64)
     if spelling(header) in VERDICT_SPELLINGS and not cells.dtype.is_nested():
@@ -34,7 +34,7 @@ def as_verdicts(cells: pl.Series, header: str) -> pl.Series | None:
 
 
 def as_grade_points(cells: pl.Series) -> pl.Series | None:
-    """From 4 for an A to 0 for an F, if all the cells are such grades."""
+    """Read letter grades, from 4 for an A to 0 for an F. Return None for anything else."""
     return _looked_up(cells, _GRADES, r"\s")
 
 

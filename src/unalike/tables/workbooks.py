@@ -19,7 +19,7 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def read_workbook(raw: bytes, name: str, header: Header) -> Grid:
-    """The one sheet that has the headers."""
+    """Read the sheet that has the expected headers. Several such sheets are an error."""
     sheets = {title: cells for title, cells in _sheets(raw, name).items() if len(cells)}
     if not sheets:
         raise UnalikeError(f"{name} is empty.")
@@ -71,7 +71,7 @@ def _check_size(raw: bytes, name: str) -> None:
 
 
 def _check_repeats(content: bytes, name: str) -> None:
-    """OpenDocument stores a run of like cells or rows once, and the reader lays them all out."""
+    """Refuse a huge OpenDocument sheet. Its runs of equal cells are expanded on reading."""
     row = column = width = height = stored = 0
     is_filled = False
     for _, element in ElementTree.iterparse(io.BytesIO(content)):
@@ -79,7 +79,9 @@ def _check_repeats(content: bytes, name: str) -> None:
         if kind in ("table-cell", "covered-table-cell"):
             column += _repeats(element, "columns")
             if len(element) or any(key.endswith("value-type") for key in element.attrib):
-                is_filled, width, stored = True, max(width, column), stored + 1
+                is_filled = True
+                width = max(width, column)
+                stored += 1
         elif kind == "table-row":
             row += _repeats(element, "rows")
             height = row if is_filled else height
@@ -100,7 +102,7 @@ def _repeats(element: ElementTree.Element, of: str) -> int:
 
 
 def _check_span(sheet: bytes, name: str) -> None:
-    """The reader lays out every cell up to the furthest, and aborts if they do not fit memory."""
+    """Refuse a huge, sparse xlsx sheet. fastexcel allocates every cell, and may abort."""
     columns = re.findall(rb'<c r="([A-Z]{1,3})\d+"[^>/]*>', sheet)
     if last := re.match(rb'(?s).*<c r="[A-Z]{1,3}(\d{1,9})"[^>/]*>', sheet):
         column = max(set(columns), key=lambda letters: (len(letters), letters))

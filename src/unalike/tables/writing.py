@@ -23,14 +23,14 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     if path.suffix.lower() not in _WRITERS:
         raise UnalikeError(f"`out` {path}: end the name in .csv, .tsv, .parquet or .jsonl.")
     if path.exists() and not path.is_file():
-        raise UnalikeError(f"`out` {path} exists, and is no plain file.")
+        raise UnalikeError(f"`out` {path} exists and is not a regular file.")
     for source in inputs:
         if source.resolve() in (path.resolve(), path.resolve().parent):
             raise UnalikeError(f"`out` {path} would write over or into the input {source}.")
 
 
 def flattened(frame: pl.DataFrame) -> pl.DataFrame:
-    """With text for what a CSV file cannot hold: JSON for lists, and hexadecimal for bytes."""
+    """Convert what CSV cannot hold to text: lists to JSON, and bytes to hexadecimal."""
     texts = []
     for place, (name, kind) in enumerate(frame.schema.items()):
         column = pl.nth(place)

@@ -28,7 +28,7 @@ def read_published(source: PathLike) -> Dataset:
     if not path.exists():
         if str(source) not in DOWNLOADS:
             raise UnalikeError(
-                f"{source} is no folder, zip or data set to download ({', '.join(DOWNLOADS)})."
+                f"{source} is not a folder, a zip or a known data set ({', '.join(DOWNLOADS)})."
             )
         path = download(str(source))
     if path.name == goodbooks.EXTENDED:
@@ -46,7 +46,7 @@ def read_published(source: PathLike) -> Dataset:
 
 
 def _read_shallowest(root: File, source: PathLike) -> Dataset:
-    """An archive may wrap its files in a folder, and keep samples of them further down."""
+    """Read the data set nearest the root. An archive may hold samples of it in deeper folders."""
     level = [root]
     for _ in range(_DEPTH):
         found = [

@@ -15,7 +15,7 @@ from unalike.tables.unpacking import File
 EXTENDED = "books_enriched.csv"
 MIN_BOOKS_PER_SHELF = 200
 _MOST_GENRES = 3
-_LEAST_SHARE = 0.1  # Of the shelvings under the book's first genre.
+_LEAST_SHARE = 0.1  # A genre needs this share of the uses of the book's top genre.
 _GENRE_SHELVES = {
     "Adventure": "adventure",
     "Biography": "biography memoir memoirs autobiography biographies",
