@@ -1,4 +1,4 @@
-"""Fills the kernel cache ahead of time, by making a list in each way that needs its own code."""
+"""Fills the kernel cache ahead of time, by using each combination that needs its own code."""
 
 import os
 from collections.abc import Sequence
@@ -27,8 +27,8 @@ from unalike.runtime.processors import level_name, runnable_levels
 from unalike.runtime.progress import notices, task
 from unalike.runtime.threads import thread_count
 
-_STORED = "stored"  # Not a metric: any of them, once its distances are stored.
-# By what a method needs, a metric for each way of holding data: dense, sparse, factored and so on.
+_STORED = "stored"  # Stands for any metric whose distances the catalog stores.
+# For each kind of method, one metric for each data layout: dense, sparse, factored and so on.
 _METRICS = {
     "gains": ["text", "genres", "latent", "price", _STORED, "binomial"],
     "distances": ["text", "genres", "latent", "price", _STORED],
@@ -40,7 +40,10 @@ _MOST_WORKERS = 8  # Each takes about 0.5 GB.
 def precompile(
     methods: Sequence[str], level: str | None, catalog: Path | None, metrics: Sequence[str]
 ) -> Path:
-    """Compile for a level of processor, and return the folder. `metrics` are the catalog's."""
+    """Compile for a processor level, and return the folder that holds the code.
+
+    `metrics` are further metrics of `catalog` to compile for, such as perception models.
+    """
     for method in methods:
         check_choice("method", method, METHODS)
     if bool(catalog) != bool(metrics):
@@ -66,7 +69,7 @@ def precompile(
 
 
 def _root() -> Path:
-    """The installation comes first, since one user may build an image and another run it."""
+    """Choose the cache. The installation is preferred, since another user may run the image."""
     roots = [kernel_cache.INSTALLATION_FOLDER, cache_folder()]
     if os.environ.get("UNALIKE_CACHE_DIR"):
         del roots[0]
@@ -83,14 +86,14 @@ def _root() -> Path:
 def _ways(
     methods: Sequence[str], catalog: Path | None, metrics: Sequence[str]
 ) -> list[tuple[Any, ...]]:
-    """The arguments of `_make_list`. Those with rules come last, when their search is ready."""
+    """The arguments for each `_make_list`. Those with rules come last, to reuse their search."""
     ways: list[tuple[Any, ...]] = []
     for has_rules, method in product([False, True], methods):
         needs = METHODS[method].needs
         ways += [(None, metric, method, has_rules) for metric in _METRICS[needs]]
         if catalog is not None and needs == "gains":
             ways += [(catalog, metric, method, has_rules) for metric in metrics]
-    for metric in metrics:  # So that a wrong name is refused now, and not after minutes.
+    for metric in metrics:  # Check the names now, and not after minutes of compiling.
         make_plan(as_catalog(Path(str(catalog))), {"metric": metric})
     return ways
 
@@ -107,7 +110,7 @@ def _make_list(folder: Path | None, metric: str, method: str, has_rules: bool) -
 
 
 def _use_the_rest() -> None:
-    """The kernels that belong to no method: the rules' search, placement, EASE and the measures."""
+    """Compile the kernels that belong to no method: the rules, placement, EASE and the measures."""
     Features.of_rows(np.ones((1, 1)))
     for stored in (False, True):
         catalog = _tiny_catalog(stored)
@@ -117,7 +120,7 @@ def _use_the_rest() -> None:
 
 @cache
 def _tiny_catalog(with_distances: bool) -> Catalog:
-    """With fewer users than items, its EASE model is factored."""
+    """A catalog for compiling. With fewer users than items, its EASE model is factored."""
     random = np.random.default_rng(0)
     users, liked = np.nonzero(random.random((8, 40)) < 0.4)
     return prepare(

@@ -63,6 +63,12 @@ def test_reload_is_safe_beside_requests(tmp_path):
     assert diversifier(*REQUEST) == [0, 1]
 
 
+def test_pins_from_an_iterator_survive_a_reload():
+    diversifier = unalike.Diversifier(genre_catalog("aab"), pinned=iter([1]), **OPTIONS)
+    diversifier.reload(genre_catalog("aab"))
+    assert diversifier(*REQUEST) == [1, 2]
+
+
 def test_a_pickle_never_switches_catalogs(tmp_path):
     genre_catalog("aab").save(folder := tmp_path / "items")
     diversifier = unalike.Diversifier(folder, **OPTIONS)

@@ -62,7 +62,7 @@ class BinomialScorer(NamedTuple):
     starts: Array
     genres: Array
     shares: Array  # One row for all lists, or one for each.
-    log_absent: Array  # log(1 − p), but 0 where p = 1, which `gains` treats apart.
+    log_absent: Array  # log(1 − p), but 0 where p = 1, which `gains` handles separately.
 
     def value(self, number: int, items: Array) -> float:
         tracker = track(self, number, items)
@@ -106,15 +106,15 @@ class BinomialScorer(NamedTuple):
 
 
 class BinomialTracker(NamedTuple):
-    """Its gains are log d(S + i): d itself can be too small to tell candidates apart."""
+    """Its gains are log d(S + i), because d itself can be too small to tell candidates apart."""
 
     shares: Array
     log_absent: Array
-    bits: Array  # Which genres each candidate has, 64 to a row.
-    new_genres: Array  # How many of a candidate's genres the list lacks,
-    new_cover: Array  # and their total `log_absent`; NaN for a candidate with no genres.
-    counts: Array  # Of the picks with each genre.
-    n_picks: Array  # Of those that have any.
+    bits: Array  # Each candidate's genres as a bit set, with 64 genres in each row.
+    new_genres: Array  # For each candidate, how many of its genres the list lacks.
+    new_cover: Array  # The sum of `log_absent` over those genres, or NaN if it has no genres.
+    counts: Array  # For each genre, how many picks have it.
+    n_picks: Array  # A counter of the picks that have any genre.
 
     def gains(self, out: Array) -> None:
         n_genres = len(self.shares)

@@ -16,22 +16,22 @@ from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper
 
 _ABSENT, _NON_REDUNDANCY, _PRESENT = range(3)
-_LOG_OF_ZERO = -1e5  # Finite, so that it can be taken out of a sum again.
+_LOG_OF_ZERO = -1e5  # Finite, so that it can be subtracted from a sum again.
 
 
 class BinomialSwapTracker(NamedTuple):
-    starts: Array  # Each candidate's genres lie between two of these in `genres`.
+    starts: Array  # For each candidate, where its genres start in `genres`.
     genres: Array
     has: Array  # Genres × candidates: 1 or 0.
     size: int  # How many of the list's items have genres, which no swap changes.
     shares: Array
     log_absent: Array
-    counts: Array  # Of the list's items with each genre.
-    factors: Array  # Genres × counts: the log of the genre's part of non-redundancy,
-    n_factors: Array  # and how many counts of each genre are filled in.
+    counts: Array  # For each genre, how many of the list's items have it.
+    factors: Array  # Genres × counts: the log of the genre's factor in non-redundancy.
+    n_factors: Array  # For each genre, how many of its `factors` have been computed so far.
     totals: Array  # The list's three sums.
     additions: Array  # 3 × candidates: what each would add to them.
-    trial: Array  # Room for the same without one item.
+    trial: Array  # Scratch space for each candidate's three sums once a member is removed.
 
     def current(self) -> float:
         if self.size == 0:
@@ -51,7 +51,7 @@ class BinomialSwapTracker(NamedTuple):
         _logs_without(self, member, np.uint64(first), np.uint64(stop), out)
         log_floor = math.log(floor) if floor > 0 else -np.inf
         for candidate in range(np.uint64(first), np.uint64(stop)):
-            if out[candidate] <= log_floor:  # Most are, which saves most of the powers.
+            if out[candidate] <= log_floor:  # True for most, which skips most calls of exp.
                 out[candidate] = floor
             else:
                 out[candidate] = math.exp(out[candidate])

@@ -23,9 +23,10 @@ from unalike.runtime.median import median
 
 
 class Blend(Metric):
-    """Where a candidate has no data for one metric, it gets the median of that metric's gains.
+    """A weighted sum of metrics, which is how a perception model is computed.
 
-    A list with no data for one of them has no value.
+    A candidate with no data for one of the metrics gets the median of that metric's gains. A list
+    with no data for one of them has no value.
     """
 
     def __init__(self, name: str, terms: Sequence[tuple[float, Metric]]) -> None:
@@ -42,8 +43,13 @@ class Blend(Metric):
 
 
 class Sum(NamedTuple):
+    """One term of the sum, as a node of a linked list that ends in `Nothing`.
+
+    numba cannot loop over scorers of different types, but it can compile nested tuples.
+    """
+
     weight: float
-    total_weight: float  # The sizes of this weight and those in `rest`, summed.
+    total_weight: float  # The sum of the absolute values of this weight and those in `rest`.
     scorer: Any
     rest: Any
 
@@ -83,7 +89,7 @@ class SumTracker(NamedTuple):
     picked: Array
 
     def gains(self, out: Array) -> None:
-        """In the metrics' own units, or large weights would raise rounding errors above a tie."""
+        """Divide by the total weight, so that large weights cannot turn rounding into a gain."""
         true_gains(self, out)
         for candidate in range(len(out)):
             out[candidate] /= self.total_weight
@@ -126,7 +132,7 @@ class SumSwapTracker(NamedTuple):
 
 
 class Nothing(NamedTuple):
-    """The end of a sum: its own scorer and trackers."""
+    """The empty sum, which ends a chain of `Sum`. It acts as its own scorer and trackers."""
 
     zero: float
 
@@ -162,6 +168,7 @@ class Nothing(NamedTuple):
 
 @kernel
 def _add_weighted(weight: float, gains: Array, picked: Array, out: Array) -> None:
+    """Add weight · gains to `out`, replacing NaN by the median gain of the unpicked candidates."""
     lacking = 0
     for candidate in range(len(gains)):
         lacking += np.isnan(gains[candidate])

@@ -13,15 +13,16 @@ from unalike.runtime.jit import helper
 
 
 class Taste(Metric):
-    """Its value is KL(w ‖ 0.99·q + 0.01·w), and NaN for a user with no history.
+    """Miscalibration: KL(w ‖ 0.99·q + 0.01·w), or NaN for a user with no history.
 
-    w and q are the history's and the list's genre shares, each item split evenly over its genres.
+    w and q are the genre shares of the history and of the list, with each item split evenly among
+    its genres. The methods `xquad` and `calibrated` get their genre shares from this metric.
     """
 
     personal = True
 
     def __init__(self, name: str, features: Features, weights: Array | None = None) -> None:
-        """`weights` stands for w wherever there are no histories."""
+        """`weights` is used as w when `scorer` is given no histories."""
         self.name = name
         self.has_data = features.rows >= 0
         self._rows = features.rows
@@ -60,19 +61,20 @@ class TasteScorer(NamedTuple):
 
 @helper
 def shares_for(scorer: TasteScorer, number: int, candidates: Array) -> Array:
-    """A copy of the user's shares, or else the candidates'."""
+    """A copy of the user's genre shares, or the candidates' shares if the user has no history."""
     shares = scorer.shares[number if len(scorer.shares) > 1 else 0]
     return shares.copy() if shares.any() else _spread(scorer, candidates)
 
 
 @helper
 def divergence(share: float, listed: float) -> float:
+    """One genre's term of the KL divergence."""
     return share * math.log(share / (0.99 * listed + 0.01 * share)) if share > 0 else 0.0
 
 
 @helper
 def add_genres(scorer: TasteScorer, row: int, counts: Array) -> int:
-    """Split one item over its genres. Returns 1, or 0 if it has none."""
+    """Add one item to `counts`, split evenly among its genres. Returns 1, or 0 if it has none."""
     if row < 0:
         return 0
     first, stop = scorer.starts[row], scorer.starts[row + 1]
@@ -83,6 +85,7 @@ def add_genres(scorer: TasteScorer, row: int, counts: Array) -> int:
 
 @helper
 def _spread(scorer: TasteScorer, items: Array) -> Array:
+    """The genre shares of these items."""
     shares = np.zeros(scorer.shares.shape[1])
     size = 0
     for item in items:

@@ -1,4 +1,4 @@
-"""Turns a column into a metric, be it the catalog's, the caller's own, or a mix of them."""
+"""Turns a column into a metric. Its values may come from the catalog, the caller, or both."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ from unalike.diversity.spaces import DenseSpace, SparseSpace
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array, frozen, positions
 
-Brought = Sequence[tuple[Cells, Array]]  # Columns, each with every entry's row in it, or −1.
+Brought = Sequence[tuple[Cells, Array]]  # The caller's columns, each with each entry's row or −1.
 _MOST_IN_A_REQUEST = 10_000
 
 
@@ -37,7 +37,7 @@ class Values(NamedTuple):
 
 
 def values_of(cells: Cells, kind: Kind | None = None, like: Values | None = None) -> Values:
-    """Read as that `kind`, or so as to fit `like`, or else as what the cells seem to be."""
+    """Read cells in the same form as `like` if given, or else as `kind`, or else as detected."""
     kind = like.kind if like else kind or cells.kind() or "labels"
     data: Any
     if kind == "vectors":
@@ -80,7 +80,10 @@ def column_metric(name: str, values: Values) -> Ild:
 
 
 def label_features(values: Values, n_codes: int | None = None) -> Features:
-    """With an axis for each of the first `n_codes` codes, or else for each label in use."""
+    """Encode sets of labels as sparse 0/1 vectors.
+
+    There is an axis for each of the first `n_codes` codes, or by default for each label in use.
+    """
     starts, codes, _, _ = values.data
     if n_codes is None:
         in_use, codes = np.unique(codes, return_inverse=True)
@@ -130,7 +133,7 @@ def _vector_features(cells: Cells, like: Values | None) -> tuple[Array, Any]:
 
 
 def _filled_in(first: Values | None, second: Values) -> Values:
-    """`first`, with the second's values in its gaps."""
+    """`first`, with its missing values taken from `second`."""
     if first is None:
         return second
     gaps = (first.rows < 0) & (second.rows >= 0)
@@ -144,7 +147,7 @@ def _filled_in(first: Values | None, second: Values) -> Values:
 
 
 def _extended(data: Any, other: Any, rows: Array) -> tuple[Any, int]:
-    """`data` with those rows of the other after its own, and how many its own are."""
+    """Append these rows of `other` to `data`. Also returns how many rows `data` had before."""
     if isinstance(data, Labels):
         added = other.take(rows)
         starts = np.append(data.starts, data.starts[-1] + added.starts[1:])

@@ -79,7 +79,7 @@ class Distances:
 
 
 class KeyedIld(Ild):
-    """It also has the `new_rows` of some ids that the catalog lacks."""
+    """An ILD that also has data for ids outside the catalog. `new_rows` gives each one's row."""
 
     def __init__(
         self, name: str, features: Features, finds_duplicates: bool, new_rows: dict[str, int]
@@ -98,12 +98,15 @@ class KeyedIld(Ild):
 
 
 def _rows(items: Array, catalog: Catalog) -> Array:
-    # An id that the catalog lacks is at −1, the spare place that is cut off here.
+    # Ids that the catalog lacks are −1, so they land in one extra last element, which is cut off.
     return rows_for(items, len(catalog) + 1)[:-1]
 
 
 def _metric(given: Vectors | Distances, own: Features, rows: Array, new: dict[str, int]) -> Ild:
-    """`own` goes by the rows of the given matrix, as do the catalog's `rows` and the `new` ids."""
+    """Build the ILD of the user's matrix, whose features are `own`.
+
+    `rows` and `new` give the matrix row of each catalog item and of each id outside the catalog.
+    """
     features = Features(frozen(gathered(own.rows, rows), np.int32), own.space)
     if not new:
         return Ild(given.name, features, is_embedding(own.space))
@@ -112,7 +115,7 @@ def _metric(given: Vectors | Distances, own: Features, rows: Array, new: dict[st
 
 
 def ids_in_index(values: Any) -> Any:
-    """The index of a pandas frame or column, unless it only counts the rows."""
+    """The index of a pandas frame or column, or None if it is just the default row numbers."""
     if not hasattr(type(values), "iloc"):
         return None
     index = values.index
@@ -140,7 +143,7 @@ def _locate(metric: Vectors | Distances, catalog: Catalog) -> tuple[Any, Array, 
 
 
 class FunctionMetric(Metric):
-    """Any function from a list of item ids, never empty, to its diversity."""
+    """Wraps a user's function that returns the diversity of a non-empty list of item ids."""
 
     compiled = False
 

@@ -11,8 +11,11 @@ from unalike.runtime.arrays import Array
 
 
 class DiscountedIld(Metric):
-    """With D(n) = 1 / log₂(n + 1), a mean over ranks k weighted by D(k), of the mean distance
-    from k to each other rank l weighted by D(max(1, l − k)). It is for measuring only."""
+    """ILD that weights the top ranks most. It can measure lists, but not make them.
+
+    Let D(n) = 1 / log₂(n + 1). For each rank k, take the mean distance to the other ranks l,
+    weighted by D(max(1, l − k)). The metric is the mean of those values, weighted by D(k).
+    """
 
     def __init__(self, ild: Ild) -> None:
         self.name = f"{ild.name}_discounted"

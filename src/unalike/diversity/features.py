@@ -38,7 +38,7 @@ class Features(NamedTuple):
 
     @classmethod
     def of_rows(cls, vectors: Any) -> Self:
-        """From an unchecked vector for each item. Ordinary ones are read once, not copied."""
+        """Check and wrap a vector for each item. A contiguous float32 array is not copied."""
         if type(vectors) is np.ndarray and vectors.ndim == 2 and vectors.dtype.char in "fd":
             single = frozen(vectors if vectors.itemsize == 4 else _as_float32(vectors), np.float32)
             scale = np.empty(len(vectors))
@@ -54,7 +54,7 @@ class Features(NamedTuple):
 
     @classmethod
     def of_vectors(cls, vectors: Any, items: Array, n_items: int) -> Self:
-        """From checked vectors, one for each of `items`. A zero vector is no data."""
+        """Wrap checked vectors, one for each of `items`. A zero vector means no data."""
         if is_sparse(vectors):
             matrix = as_csr(vectors, dtype=np.float32, copy=True)
             matrix.sum_duplicates()
@@ -73,13 +73,16 @@ class Features(NamedTuple):
 
 @np.errstate(over="ignore")
 def _as_float32(vectors: Array) -> Array:
-    """Every dense space has this type, so that a method is compiled once for all of them."""
+    """Every dense space is float32, so that a method is compiled only once for all of them."""
     return vectors.astype(np.float32)
 
 
 @kernel
 def _fill_scale(vectors: Array, scale: Array) -> bool:
-    """A vector gets 0 if it is zero, not finite, or too long or short for float32."""
+    """Write 1 / length for each vector, and return whether all the vectors are usable.
+
+    A vector that is zero, not finite, or too long or short for float32 gets 0.
+    """
     all_usable = True
     for row in range(len(vectors)):
         square = dot(vectors, row, row)
@@ -90,13 +93,14 @@ def _fill_scale(vectors: Array, scale: Array) -> bool:
 
 
 def is_embedding(space: Space) -> bool:
-    """Whether equal vectors mean the same item, as they do not where vectors mark labels.
+    """Guess whether the vectors are embeddings, for which equal vectors mean duplicate items.
 
-    Those hold at most two different numbers. The first few vectors are taken to speak for all.
+    Vectors that only encode labels, such as genres, hold at most two distinct numbers each. Only
+    the first few vectors are examined.
     """
     if isinstance(space, DenseSpace):
         vectors = space.vectors
-        if len(vectors) and len(set(vectors[0, :3].tolist())) == 3:  # The usual case, at once.
+        if len(vectors) and len(set(vectors[0, :3].tolist())) == 3:  # The usual case, checked fast.
             return True
         return any(len(set(vector)) > 2 for vector in vectors[:_SAMPLE].tolist())
     if isinstance(space, SparseSpace):

@@ -1,28 +1,31 @@
-"""What a metric is.
+"""The interface between the diversity metrics and the kernels.
 
-A `Metric` gives a scorer: a named tuple that kernels can use. Its methods take the list's number in
-the batch, and items as positions in the catalog.
+Below, d(S) is the diversity of the list S, and a *candidate* is a position in `items`.
 
-- `value(number, items)` is the list's diversity, or NaN if too few items have data.
-- `track(number, items)` gives a tracker, for building a list out of these candidates.
-- `track_swaps(number, items, members)` gives a swap tracker, for changing the list that the
-  candidates `members` make.
-- `are_same(item, other)` tells whether two items are at a distance of 0, if the metric has any.
+A `Metric` provides a *scorer*, which is a named tuple that kernels can use. Its methods take the
+list's index in the batch as `number`, and `items` as positions in the catalog.
 
-A tracker has these:
+- `value(number, items)` returns the list's diversity, or NaN if too few items have data.
+- `track(number, items)` returns a tracker for building a list from these candidates.
+- `track_swaps(number, items, members)` returns a swap tracker for the list of the candidates
+  `members`.
+- `are_same(item, other)` returns whether two items are at distance 0. It is always False for a
+  metric without distances.
 
-- `add(candidate)` is called after each pick. `add_all(candidates)` starts it with several.
-- `gains(out)` writes a number for each candidate that rises with d(S + i) − d(S), or NaN where the
-  candidate has no data.
-- `true_gains(out)` writes d(S + i) − d(S) itself, but for an amount that all candidates share.
+A *tracker* computes what each candidate would add to a list that grows one item at a time.
 
-A swap tracker has these:
+- `add(candidate)` records a pick. `add_all(candidates)` records several, on a new tracker.
+- `gains(out)` writes a number for each candidate i that increases with d(S + i) − d(S), or NaN if
+  the candidate has no data.
+- `true_gains(out)` writes d(S + i) − d(S) itself, up to a constant that all candidates share.
 
-- `current()` is the list's diversity, or 0 if it has none.
-- `swapped(member, first, stop, floor, out)` writes the diversity that the list would have with each
-  of a range of candidates in the place of `member`. It may write `floor` for any lower value. It
-  writes NaN where only one of the two has data: that swap would change how many items count, and
-  so would reward or punish the lack of data.
+A *swap tracker* computes the diversity of a full list with one item exchanged.
+
+- `current()` returns the list's diversity, or 0 if that is undefined.
+- `swapped(member, first, stop, floor, out)` writes the diversity that the list would have if
+  `member` were replaced by each candidate from `first` up to `stop`. It may write `floor` instead
+  of any lower value. It writes NaN if only one of the two items has data, because that swap would
+  change how many items count, and so would reward or punish missing data.
 - `swap(member, candidate)` makes a swap.
 """
 
@@ -52,8 +55,8 @@ swap = method("swap")
 class Metric(ABC):
     name: str
     has_data: Array  # For each item of the catalog.
-    compiled = True
-    personal = False
+    compiled = True  # Whether kernels can run its scorer as machine code.
+    personal = False  # Whether it depends on the user's history.
     finds_duplicates = False  # Whether two items at a distance of 0 are the same thing.
 
     @abstractmethod
@@ -69,7 +72,7 @@ class Metric(ABC):
 
 @contextmanager
 def uncompiled() -> Iterator[None]:
-    """Have every thread make and measure lists in plain Python, which for a few is sooner."""
+    """Make and measure lists in plain Python on all threads, which is faster for a few lists."""
     Metric.compiled = False
     try:
         yield
@@ -78,7 +81,7 @@ def uncompiled() -> Iterator[None]:
 
 
 def gains_after(metric: Metric, items: Array, picked: list[int]) -> Array:
-    """Each item's gain, once those at the places `picked` are in the list."""
+    """Each item's gain for a list that holds the items at the positions `picked`."""
     out = np.empty(len(items))
     _fill_gains(metric.scorer(), frozen(items, np.int32), np.array(picked, np.int64), out)
     return out

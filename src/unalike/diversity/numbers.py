@@ -9,11 +9,11 @@ from unalike.runtime.arrays import Array
 
 
 class NumberSpace(NamedTuple):
-    """The relative difference |a − b| / max(|a|, |b|), and 1 across a change of sign.
+    """The relative difference |a − b| / max(|a|, |b|), or 1 if the signs differ.
 
-    It needs no other item's number, so it is the same in any list, batch or catalog, and in any
-    unit. No outlier is further away than 1. One minus it is exp(−|log a − log b|), a positive
-    definite kernel, so that the methods which project vectors can take it for a cosine.
+    It depends only on the two numbers, so it is the same in any list, batch or catalog, and in any
+    unit. It never exceeds 1. One minus the distance is exp(−|log a − log b|), a positive definite
+    kernel, so `dpp` and `ssd` can treat it as a cosine similarity.
     """
 
     numbers: Array

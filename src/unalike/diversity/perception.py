@@ -19,15 +19,15 @@ _KIND = "unalike perception model"
 
 @dataclass(frozen=True)
 class PerceptionModel:
-    """A metric learnt from answers: Σ weight · value / deviation, over some other metrics.
+    """A metric learnt from a study: the sum of weight · value / deviation over other metrics.
 
     Args:
         weights: The weight of each metric, by name.
         deviations: The standard deviation of each metric's difference between two lists that were
             compared.
         name: What the metric is called in results. The default is "perceived".
-        simulated: Whether bots gave the answers. The default is False.
-        pool_size: How many candidates the study's lists had, which is what its alphas depend on.
+        simulated: Whether the answers came from simulated participants. The default is False.
+        pool_size: How many candidates the study's lists had. The effect of alpha depends on it.
         evidence: How the model was learnt, for whoever reads its file.
     """
 

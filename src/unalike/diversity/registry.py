@@ -25,8 +25,8 @@ MetricChoice = PathLike | PerceptionModel | Vectors | Distances | ListFunction
 
 
 class Entry(NamedTuple):
-    features: str
-    needs: str
+    features: str  # The name of the catalog's vectors that the metric uses.
+    needs: str  # What a catalog must be prepared with, for an error message.
     build: Callable[[Catalog, float], Metric] | None = None  # Otherwise ILD over the features.
 
 
@@ -72,7 +72,7 @@ def names_a_model(choice: object) -> bool:
 
 
 def loaded(choice: Any) -> Any:
-    """The choice, with a perception model's file read."""
+    """Read the perception model if `choice` names its file. Return any other choice as it is."""
     return PerceptionModel.load(choice) if names_a_model(choice) else choice
 
 
@@ -88,7 +88,7 @@ def features_of(choice: MetricChoice) -> set[str]:
 
 
 def taste_of(catalog: Catalog) -> Taste:
-    _build("genres", catalog, 0)
+    _build("genres", catalog, 0)  # Raises the usual error if the catalog has no genres.
     return Taste("genres", Features.load(catalog, "genres", stored=False))
 
 
@@ -112,7 +112,7 @@ def check_personal(personal_weight: float, is_used: bool) -> None:
 
 
 def metric_column(catalog: Catalog, name: str) -> str | None:
-    """The item column that a metric's name means, if it is no built-in one's."""
+    """The item column that a metric's name refers to, or None if it is built in or unknown."""
     return None if name in METRICS else matching(name, catalog.column_names)
 
 

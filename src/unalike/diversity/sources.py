@@ -1,4 +1,4 @@
-"""Where a metric finds its data for one call: in the caller's columns, and then in the catalog."""
+"""Finds a metric's data for one call, first in the caller's columns and then in the catalog."""
 
 from functools import cached_property
 from typing import Any, NoReturn
@@ -36,12 +36,16 @@ from unalike.diversity.registry import (
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array, frozen
 
-VECTORS = "vectors"  # The metric of a call that names none, where the catalog supports none.
+VECTORS = "vectors"  # The default metric when the catalog supports none.
 _FROM_RATINGS = ("ratings", "latent")
 
 
 class MetricSource:
-    """`by_genres` asks for a `Taste`. An `optional` metric may have no data at all."""
+    """A chosen metric, from which `among` builds a `Metric` for each call's items.
+
+    With `by_genres` it builds a `Taste`, for `xquad` and `calibrated`. With `optional`, having no
+    data at all is not an error.
+    """
 
     def __init__(
         self,
@@ -55,8 +59,8 @@ class MetricSource:
         self._catalog = catalog
         self._by_genres = by_genres
         self._optional = optional
-        self.known: Metric | None = None  # Over the catalog's items, if it has the data.
-        self.column: str | None = None  # The caller's column that counts, if one can.
+        self.known: Metric | None = None  # The metric over the catalog's items, if it has data.
+        self.column: str | None = None  # The name of the caller's column that can supply data.
         if not isinstance(choice, str) or names_a_model(choice):
             self.known = build_metric(choice, catalog, personal_weight)
             self.column = choice.name if isinstance(choice, Vectors) else None
@@ -76,7 +80,7 @@ class MetricSource:
     def own_cells(self, columns: OwnColumns) -> Cells | None:
         cells = None if self.column is None else columns.find(self.column)
         if cells is not None and self.column == "text" and cells.kind() != "vectors":
-            return None  # Plots, which only `prepare` turns into vectors.
+            return None  # The column holds raw text, which only `prepare` can turn into vectors.
         return cells
 
     def needs_catalog(self, columns: OwnColumns) -> bool:
@@ -106,7 +110,7 @@ class MetricSource:
         return self._metric_of(values, self.name)
 
     def examples(self) -> list[Cells]:
-        """A column of two rows in each form that needs compiled code of its own."""
+        """A two-row sample column of each type that a request could pass, for compiling ahead."""
         if self.column is None:
             return []
         known = self._known_values
@@ -149,7 +153,7 @@ class MetricSource:
         if values.kind != "labels":
             raise UnalikeError(f"This method needs labels, and {name} holds {values.kind}.")
         taste = Taste(name, label_features(values))
-        taste.personal = False  # No history has this column, so the candidates stand for one.
+        taste.personal = False  # Histories lack this column, so the candidates' shares are used.
         return taste
 
     def _without_data(self, size: int, own_names: list[str]) -> Metric:
@@ -168,7 +172,7 @@ class MetricSource:
 
 
 class _Renumbered(Metric):
-    """A catalog's metric over entries, which may have `sets` of genres of their own."""
+    """A catalog's metric, re-indexed by entries. `sets` holds the entries' own genres, if any."""
 
     def __init__(self, metric: Metric, positions: Array, sets: Features | None = None) -> None:
         self.name = metric.name
@@ -201,6 +205,7 @@ def _renumbered(metric: Metric, entries: Entries) -> Metric:
 
 
 def _at(scorer: Any, positions: Array) -> Any:
+    """A copy of a scorer whose item i is the catalog's item `positions[i]`."""
     if isinstance(scorer, Nothing):
         return scorer
     if isinstance(scorer, Sum):

@@ -1,1 +1,1 @@
-"""Measures finished lists."""
+"""Measures finished lists, and uses those measures to choose a setting or a metric."""

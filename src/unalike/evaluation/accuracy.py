@@ -1,4 +1,7 @@
-"""Measures against held-out likes. Each is NaN for a user who has none."""
+"""Accuracy measures against held-out likes. Each is NaN for a user who has no such like.
+
+A *hit* is a listed item that is among the user's held-out likes.
+"""
 
 import numpy as np
 
@@ -13,7 +16,10 @@ _REDUNDANCY = 0.5  # alpha-nDCG's alpha.
 
 
 def ndcg(lists: RankedLists, lengths: Array | None = None) -> Array:
-    """Σ hit / log₂(rank + 1), over the most that a list of its length, or of these, could reach."""
+    """Σ hit / log₂(rank + 1), divided by that of an ideal list.
+
+    The ideal list has the same length as the real one, unless `lengths` is given.
+    """
     lengths = lists.sizes if lengths is None else lengths
     reachable = np.minimum(lengths, np.diff(lists.relevant.indptr))
     discounts = 1 / np.log2(np.arange(reachable.max(initial=0)) + 2)
@@ -73,9 +79,12 @@ def _by_subtopics(lists: RankedLists) -> Array:
 def _fill(
     sets: TasteScorer, offsets: Array, hits: Array, starts: Array, likes: Array, out: Array
 ) -> None:
+    """Write each list's alpha-nDCG and subtopic recall into the two rows of `out`."""
     for index in range(len(offsets) - 1):
         ranked = hits[offsets[index] : offsets[index + 1]]
         unused = likes[starts[index] : starts[index + 1]].copy()
+        # For each genre: its remaining worth in the list, the same in the ideal list, and a flag
+        # that drops to 0 if a held-out like has the genre.
         worth, ideal_worth, wanted = np.ones((3, sets.shares.shape[1]))
         for item in unused:
             _novelty(sets, item, wanted, 0.0)
@@ -97,7 +106,7 @@ def _fill(
 
 @helper
 def _novelty(sets: TasteScorer, item: int, worth: Array, decay: float) -> float:
-    """The worth of the item's genres, each of which is then multiplied by `decay`."""
+    """Return the total worth of the item's genres, and then multiply each worth by `decay`."""
     total = 0.0
     if item >= 0 and sets.rows[item] >= 0:
         for entry in range(sets.starts[sets.rows[item]], sets.starts[sets.rows[item] + 1]):

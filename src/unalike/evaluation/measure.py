@@ -64,29 +64,29 @@ def measure(
     """Measure how diverse, and how accurate, each user's list is.
 
     Args:
-        lists: A file, or a pandas or polars frame, of user_id and item_id. A rank column gives the
-            order within a list, and otherwise the rows do. A query_id tells a user's lists apart.
-        catalog: A `Catalog`, or its folder. With none, the lists' columns are all the data.
-        metrics: One metric or several: names of metrics or of columns, perception models or their
-            files, `Vectors`, `Distances`,
-            or functions of a list of ids. A name may also be an ILD with a rank
-            discount, such as "genres_discounted", or "genre_coverage", "miscalibration" or
-            "novelty". With `test`, it may be "ndcg", "recall", "serendipity", "alpha_ndcg" or
-            "subtopic_recall". By default they are the catalog's metrics, and "ndcg" and "recall"
-            if there is a `test`.
-        test: A table of held-out user_id, item_id and perhaps rating.
-        k: Only each list's first k items count. By default all do.
-        personal_weight: For "binomial", how much a user's genre shares count against everybody's,
-            from 0 to 1.
-        columns: Which header has which role, such as `{"item_id": "isbn"}`. Usual spellings need
-            none.
-        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
-            part thousands. By default it is found, and a doubt is an error.
+        lists: A file, or a pandas or polars frame, of user_id and item_id. Each list is ordered by
+            the rank column, or by row order if there is none. If there is a query_id column, each
+            query of each user is a separate list.
+        catalog: A `Catalog`, or its folder. Without one, only the lists' columns are used.
+        metrics: One metric or several. Each may be the name of a metric or a column, a perception
+            model or its file, `Vectors`, `Distances`, or a function of a list of ids. Other names
+            are "genre_coverage", "miscalibration", "novelty", and rank-discounted metrics such as
+            "genres_discounted". With `test`, there are also "ndcg", "recall", "serendipity",
+            "alpha_ndcg" and "subtopic_recall". The default is the catalog's metrics, plus "ndcg"
+            and "recall" if there is a `test`.
+        test: A table of held-out user_id, item_id and optionally rating.
+        k: Measure only the first k items of each list. The default is all of them.
+        personal_weight: For "binomial", the weight of the user's own genre shares against those of
+            all users, from 0 to 1.
+        columns: Your own header for a role, such as `{"item_id": "isbn"}`.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other character may
+            then separate thousands. By default the mark is detected, and an ambiguous column raises
+            an error.
 
     Returns:
-        A frame of the kind that `lists` is, or polars for a file, with a row for each list and a
-        column for each metric. An item with no data for a metric is left out of it, and a list
-        with no data at all gets a null.
+        A table with a row for each list and a column for each metric. It is the same kind of frame
+        as `lists`, or a polars frame for a file. A metric ignores the items for which it has no
+        data, and is null for a list in which too few items have data.
     """
     roles = Columns(columns, decimal)
     table, _, values = _measured(lists, catalog, metrics, test, k, personal_weight, roles)
@@ -107,23 +107,24 @@ def summarize(
     """Measure all users' lists together.
 
     Args:
-        lists: A file, or a pandas or polars frame, of user_id, item_id and perhaps rank.
-        catalog: A `Catalog`, or its folder. With none, the lists' columns are all the data.
-        metrics: One metric or several, of those that `measure` takes. By default they are the
-            catalog's metrics, and "ndcg" and "recall" if there is a `test`.
-        test: A table of held-out user_id, item_id and perhaps rating.
-        k: Only each list's first k items count. By default all do.
-        personal_weight: For "binomial", how much a user's genre shares count against everybody's,
-            from 0 to 1.
-        columns: Which header has which role, such as `{"item_id": "isbn"}`.
-        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
-            part thousands. By default it is found, and a doubt is an error.
+        lists: A file, or a pandas or polars frame, of user_id, item_id and optionally rank.
+        catalog: A `Catalog`, or its folder. Without one, only the lists' columns are used.
+        metrics: One or several of the metrics that `measure` takes. The default is the catalog's
+            metrics, plus "ndcg" and "recall" if there is a `test`.
+        test: A table of held-out user_id, item_id and optionally rating.
+        k: Measure only the first k items of each list. The default is all of them.
+        personal_weight: For "binomial", the weight of the user's own genre shares against those of
+            all users, from 0 to 1.
+        columns: Your own header for a role, such as `{"item_id": "isbn"}`.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other character may
+            then separate thousands. By default the mark is detected, and an ambiguous column raises
+            an error.
 
     Returns:
         A dict with each metric's mean over the users, and four measures across users. "coverage" is
-        the share of items that are in some list. "gini" and "entropy" (in bits) say how evenly
-        items are shown. "inter_user" is the mean cosine distance between two users' lists. What
-        cannot be computed is None.
+        the share of items that appear in some list. "gini" and "entropy" (in bits) say how evenly
+        the items are listed. "inter_user" is the mean cosine distance between two users' lists. A
+        value that cannot be computed is None.
     """
     roles = Columns(columns, decimal)
     _, ranked, values = _measured(lists, catalog, metrics, test, k, personal_weight, roles)
@@ -132,7 +133,7 @@ def summarize(
 
 
 def list_values(metric: Metric, offsets: Array, items: Array, histories: Any = None) -> Array:
-    """The metric's value for each stretch of `items` between two offsets."""
+    """The metric's value for each list. List i is `items[offsets[i] : offsets[i + 1]]`."""
     values = np.empty(len(offsets) - 1)
     fill = _fill_values if metric.compiled else interpreted(_fill_values)
     fill(metric.scorer(histories), frozen(offsets, np.int64), frozen(items, np.int32), values)
@@ -220,13 +221,13 @@ def _measured(
 def _resolve(
     choice: MetricChoice, catalog: Catalog, own_names: list[str], personal_weight: float
 ) -> tuple[str, MetricSource | None]:
-    """The name of a result, and its metric unless it is one of `MEASURES`."""
+    """The result column's name and its metric. For one of `MEASURES`, the metric is None."""
     if isinstance(choice, str) and not names_a_model(choice):
         metrics = [*METRICS, *catalog.info.spaces]
         if choice in MEASURES and choice not in metrics:
             return choice, None
         if choice == _MISCALIBRATION and choice not in metrics:
-            taste_of(catalog)
+            taste_of(catalog)  # Raises an error if the catalog has no genres.
             return choice, MetricSource("genres", catalog, by_genres=True)
         names = [*metrics, *own_names, *catalog.column_names]
         plain = choice.removesuffix(_DISCOUNTED)
@@ -240,7 +241,7 @@ def _resolve(
 
 
 def _in_order(ranked: RankedLists, table: Table, grouped: UserRows) -> RankedLists:
-    """In order of the `rank` column, if there is one, and else of the rows."""
+    """Sort each list by the `rank` column, if there is one, and warn of repeated items."""
     if "rank" in table:
         ranks = grouped.arranged(table.numbers("rank").to_numpy())
         if ((ranks[1:] < ranks[:-1]) & (np.diff(ranked.owners) == 0)).any():

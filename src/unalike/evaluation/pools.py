@@ -20,34 +20,36 @@ from unalike.tables import Columns, Table, TableSource, read_table
 from unalike.tables.frames import from_matrices
 
 _ROLES = ["user_id", "item_id", "score"]
+_CHUNK_USERS = 256
 
 
 class Pools(NamedTuple):
     users: pl.Series
-    candidates: Candidates  # Each user's best first, so that no setting has to sort them again.
-    headers: dict[str, str]  # Of the table that they came from, by role.
-    entries: Entries | None = None  # If there are any, the candidates' items are those.
+    candidates: Candidates  # Sorted by descending score, so that no setting sorts them again.
+    headers: dict[str, str]  # The candidates' table's header for each role.
+    entries: Entries | None = None  # If given, the candidates' items are positions in these.
     queries: pl.Series | None = None
 
 
 def model_pools(catalog: Catalog, held: pl.DataFrame, most: int, seed: int) -> Pools:
-    """EASE's, for users with a held-out like."""
+    """Draw candidates from the catalog's model, for at most `most` users with a held-out like."""
     places = catalog.user_ids.find_column(held.filter("liked")["user"])
     places = _drawn(np.unique(places[places >= 0]), most, seed)
     if len(places) == 0:
         raise UnalikeError("None of the test's users who liked something is in the catalog.")
-    recommender, ids, parts = Recommender(catalog, Pool()), catalog.user_ids.series[places], []
+    recommender = Recommender(catalog, Pool())
+    ids = catalog.user_ids.series[places]
+    parts = []
     with task("Drawing candidates", len(places)) as advance:
-        for start in range(0, len(places), 256):
-            some = places[start : start + 256]
-            parts.append(
-                recommender.pools(
-                    catalog.likes(some), catalog.histories(some), ids[start : start + 256], seed
-                )
-            )
+        for start in range(0, len(places), _CHUNK_USERS):
+            chunk = slice(start, start + _CHUNK_USERS)
+            some = places[chunk]
+            likes, histories = catalog.likes(some), catalog.histories(some)
+            parts.append(recommender.pools(likes, histories, ids[chunk], seed))
             advance(len(some))
     sizes = np.concatenate([np.diff(part.offsets) for part in parts])
-    items, scores = (np.concatenate([part[field] for part in parts]) for field in (1, 2))
+    items = np.concatenate([part.items for part in parts])
+    scores = np.concatenate([part.scores for part in parts])
     candidates, _ = _best_first(sizes[sizes > 0], items, scores)
     return Pools(ids.filter(sizes > 0), candidates, {})
 
@@ -60,7 +62,7 @@ def read_candidates(candidates: TableSource, roles: Columns) -> Table:
 def given_pools(
     table: Table, roster: Roster, planners: list[Planner], most: int, seed: int
 ) -> Pools:
-    """`planners` say which columns will be needed."""
+    """Sample at most `most` users from a table of candidates, with the columns `planners` need."""
     own = own_columns(table)
     grouped = group_by_user(table, roster)
     if any(planner.needs_catalog(own) for planner in planners):
@@ -85,7 +87,7 @@ def given_pools(
 
 
 def _best_first(sizes: Array, items: Array, scores: Array) -> tuple[Candidates, Array]:
-    """With the order that they were put in."""
+    """Sort each user's candidates by descending score. Also returns the permutation."""
     order = np.lexsort((-scores, np.repeat(np.arange(len(sizes)), sizes)))
     offsets = np.append(0, sizes.cumsum())
     return Candidates(offsets, items[order], scores[order].astype(np.float64)), order

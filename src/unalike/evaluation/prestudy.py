@@ -15,6 +15,7 @@ from unalike.errors import check_whole
 from unalike.evaluation.measure import list_values
 from unalike.relevance.pool import Pool
 from unalike.relevance.recommender import Recommender
+from unalike.runtime.arrays import as_list
 from unalike.runtime.files import PathLike
 
 RANKS = (1, 10, 100, 1000, 5000)
@@ -47,14 +48,15 @@ def prestudy(
     users: int = 1000,
     seed: int = 0,
 ) -> Prestudy:
-    """Show how far a catalog's metrics agree, and what each takes to be alike.
+    """Compare a catalog's metrics: how well they correlate, and which items each finds similar.
 
     Args:
-        catalog: A `Catalog` with a model, or its folder.
-        items: The titles or ids whose neighbours to find. By default they are three popular items
-            that share no genre.
-        users: How many random users' 10 most relevant items to measure by every metric.
-        seed: The seed for drawing those users.
+        catalog: A `Catalog` that has a model, or its folder.
+        items: The titles or ids of the items whose neighbours to find. The default is three popular
+            items that share no genre.
+        users: How many users to sample. Each one's 10 most relevant items are measured by every
+            metric.
+        seed: The seed for sampling those users.
 
     Returns:
         A frozen dataclass. `correlations` has Pearson's r for each pair of metrics, and `means` and
@@ -65,7 +67,7 @@ def prestudy(
     check_whole("`users`", users, 3)
     check_whole("`seed`", seed, 0)
     names = require_metrics(catalog)
-    chosen = [catalog.titles.resolve(item) for item in items] or _well_known(catalog)
+    chosen = [catalog.titles.resolve(item) for item in as_list(items)] or _well_known(catalog)
     recommender = Recommender(catalog, Pool(top=_K, random=0))
     metrics = build_metrics(names, catalog)
     with_likes = np.flatnonzero(np.diff(catalog.likes().indptr))
@@ -95,7 +97,10 @@ def prestudy(
 
 
 def _neighbours(catalog: Catalog, metric: Metric, item: int) -> list[Neighbour]:
-    """By the diversity of the list of the two. Ties go to the more popular."""
+    """The item's neighbours at `RANKS`, with ties going to the more popular item.
+
+    The distance between two items is the diversity of the list that holds just those two.
+    """
     if not metric.has_data[item]:
         return []
     gains = gains_after(metric, np.arange(len(catalog)), [item]).round(6)

@@ -25,7 +25,7 @@ class RankedLists:
     roster: Roster
     users: pl.Series
     offsets: Array
-    items: Array  # Their keys.
+    items: Array  # Each listed item's key, which catalog/entries.py defines.
     entries: Array  # The same items, as the metrics number them.
     test: csr_array | None = None  # Lists × items: what each user liked, held out.
 
@@ -34,7 +34,7 @@ class RankedLists:
         return self.roster.catalog
 
     def padded(self, values: Array, fill: int) -> Array:
-        """A value for each key, from one for each of the catalog's items."""
+        """Extend an array over the catalog's items with `fill` for each item that it lacks."""
         return np.pad(values, (0, len(self.roster) - len(values)), constant_values=fill)
 
     @cached_property
@@ -43,6 +43,7 @@ class RankedLists:
 
     @cached_property
     def owners(self) -> Array:
+        """For each listed item, the index of its list."""
         return np.repeat(np.arange(len(self.users)), self.sizes)
 
     @cached_property
@@ -58,7 +59,7 @@ class RankedLists:
 
     @cached_property
     def hits(self) -> Array:
-        """Whether each listed item is relevant. A repeat is not."""
+        """Whether each listed item is a held-out like. A repeated item counts only once."""
         n_items = len(self.roster)
         likes = self.relevant.tocoo()
         listed_pairs = self.owners * n_items + self.items
@@ -77,6 +78,7 @@ class RankedLists:
         return replace(self, items=self.items[rows], entries=self.entries[rows])
 
     def totals(self, values: Array) -> Array:
+        """Sum a value for each listed item into a value for each list."""
         return np.bincount(self.owners, values, len(self.users))
 
     def histories(self, start: int, stop: int) -> csr_array:
@@ -115,6 +117,7 @@ def _likes_in(table: Table, least: float | None) -> pl.Series | bool:
 
 
 def _warn_if_known(test: pl.DataFrame, catalog: Catalog) -> None:
+    """Warn if the catalog was prepared with some of the test ratings, which leaks them."""
     users = catalog.user_ids.find_column(test["user"])
     items = test["item"].to_numpy()
     both_known = (users >= 0) & (items < len(catalog))
@@ -131,6 +134,7 @@ def _warn_if_known(test: pl.DataFrame, catalog: Catalog) -> None:
 def likes_of(
     users: pl.Series, test: pl.DataFrame, n_items: int, queries: pl.Series | None = None
 ) -> csr_array:
+    """The held-out likes as a lists × items matrix."""
     if "query" not in test:
         test = test.with_columns(query=None)
     lists, rows = match_lists(users, queries, test)

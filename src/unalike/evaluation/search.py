@@ -1,4 +1,4 @@
-"""Finds how far a knob from 0 to 1 can be turned before it costs too much."""
+"""Finds the largest value of an option from 0 to 1, such as alpha, whose loss is acceptable."""
 
 import math
 from collections.abc import Callable
@@ -6,17 +6,17 @@ from collections.abc import Callable
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-# All on the logit scale, on which a change of the scores' units only shifts the answer.
-_END = 24  # Beyond this, the knob is at 0 or 1.
+# The search works on the logit scale, where a change in the scores' units only shifts the answer.
+_END = 24  # A logit of this size or more counts as the value 0 or 1.
 _TOLERANCE = 0.03
 _DIGITS = 3
 
 
 def search(excess: Callable[[float], float], start: float) -> float:
-    """The largest value found whose `excess` is at most 0, or else 0.
+    """The largest value found whose `excess` is at most 0, or 0 if there is none.
 
-    It walks from `start` in doubling steps until the excess changes sign, and then closes in by
-    Brent's method. No value is tried twice, and each is short enough to type.
+    It brackets the root with doubling steps from `start`, and then refines it by Brent's method.
+    Values are rounded so that a user can type them, and none is evaluated twice.
     """
     tried: dict[float, float] = {}
 
@@ -24,7 +24,7 @@ def search(excess: Callable[[float], float], start: float) -> float:
         value = _value_at(position)
         if value not in tried:
             tried[value] = excess(value)
-        return tried[value] or -1e-12  # A stretch of zeros is no root: its far end is.
+        return tried[value] or -1e-12  # Treat 0 as acceptable, so that the search goes on.
 
     near = float(logit(start))
     step = 1.0 if excess_at(near) < 0 else -1.0
@@ -39,7 +39,7 @@ def search(excess: Callable[[float], float], start: float) -> float:
 
 
 def shifted(value: float, distance: float) -> float:
-    """The value that lies so far away on the logit scale."""
+    """The value at this distance from `value` on the logit scale."""
     return _value_at(float(logit(value)) + distance)
 
 

@@ -1,4 +1,4 @@
-"""What a sweep tries: each method with each metric that it can use, by each of its knobs."""
+"""Lists what a sweep tries. A *series* is one method and metric, with one option to vary."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -30,13 +30,13 @@ def _usable(catalog: Catalog, method: str, metrics: list[str]) -> list[str]:
 def series_of(
     catalog: Catalog, methods: Sequence[str] | None, metrics: list[str], most_candidates: int
 ) -> list[Series]:
-    """With no `methods`, all that apply."""
+    """The series for these methods, or for every method that applies if none is named."""
     series = []
     for method in dict.fromkeys(methods or METHODS):
         check_choice("method", method, METHODS)
         entry = METHODS[method]
         usable = metrics if entry.needs == "gains" else _usable(catalog, method, metrics)
-        # A method that cannot raise `binomial` itself does so through the genres' vectors.
+        # A method that cannot optimise `binomial` optimises the genres' vectors instead.
         closest = (
             "genres" if name == "binomial" and name not in usable else name for name in metrics
         )

@@ -1,4 +1,4 @@
-"""Finds the most diverse setting that an allowed loss of accuracy buys."""
+"""Finds the most diverse setting within an allowed loss of accuracy."""
 
 from __future__ import annotations
 
@@ -32,11 +32,13 @@ from unalike.runtime.progress import notices, recorded_warnings, task
 from unalike.tables import ColumnRoles, Columns, Table, TableSource
 
 _STARTS = {"max_loss": 0.04, "alpha": 0.15}  # Where each knob's search begins.
-_CURVE_ENDS = (-1.5, 1.0)  # Two further settings, so far from the one found on the logit scale.
+_CURVE_ENDS = (-1.5, 1.0)  # Two more points for the plot, as logit offsets from the value found.
 
 
 @dataclass(frozen=True)
 class Sweep:
+    """The result of `sweep`."""
+
     catalog: str | None
     candidates: str | None  # Their file; "" for a frame, and None for the catalog's own model.
     columns: dict[str, str]  # The candidates' headers that had to be named.
@@ -46,10 +48,10 @@ class Sweep:
     reporting_users: int
     k: int
     rules: dict[str, Any]
-    accuracy: str  # What stands for it.
+    accuracy: str  # The accuracy measure's name, such as "nDCG@10".
     max_loss: float
     plain: Setting
-    rules_alone: Setting | None  # The rules, with no diversity asked for.
+    rules_alone: Setting | None  # The most relevant lists that satisfy the rules.
     settings: list[Setting]
     best: dict[str, Setting]  # By each metric, the most diverse within the loss.
     recommended: Setting  # The best by the first metric.
@@ -73,38 +75,41 @@ def sweep(
     seed: int = 0,
     **rules: Any,
 ) -> Sweep:
-    """Search every method up to the loss that you can afford, and recommend the most diverse.
+    """Try every method, and recommend the most diverse setting within an allowed loss of accuracy.
 
-    Settings are chosen on two users in three, where the loss plus its standard error must be
-    within `max_loss`, and reported on the others. No held-out rating reaches the model or the
-    metrics' features.
+    The setting is chosen on two thirds of the users, for whom its loss plus one standard error must
+    be within `max_loss`. Its results are reported on the remaining third. Held-out ratings are
+    removed from the catalog's model and from the metrics' vectors.
 
     Args:
-        catalog: A `Catalog`, or its folder. With none, the candidates' columns are all the data.
+        catalog: A `Catalog`, or its folder. Without one, only the candidates' columns are used.
         candidates: Your recommender's scores, as for `diversify`. By default they come from EASE.
-        test: A table of held-out ratings. With candidates but no test, accuracy is the relevance
-            that the scores promise, as `swap` counts it.
+        test: A table of held-out ratings. If you give candidates but no test, accuracy is the
+            list's relevance by your scores, as `swap` defines it.
         methods: The methods to try. The default is all that can use the metrics.
-        metrics: The metrics or columns to diversify and measure by. The recommendation goes by the
-            first. The default is whichever of `binomial`, `ratings` and `text` the catalog
-            supports.
-        alphas: The only alphas to try. By default each method's is searched for, and so is the
-            `max_loss` of `swap`.
+        metrics: The metrics or columns to diversify and measure by. The recommendation is the best
+            setting by the first. The default is whichever of `binomial`, `ratings` and `text` the
+            catalog supports.
+        alphas: The values of alpha to try. By default the sweep searches for each method's alpha,
+            and for the `max_loss` of `swap`.
         k: How many items a list has.
-        max_loss: The share of accuracy that you can spare.
-        holdout: The share of each user's likes to hold out, where there is no `test`.
-        users: The most users to try it on.
+        max_loss: The largest share of accuracy that you accept to lose.
+        holdout: The share of each user's likes to hold out, if you give neither `candidates` nor
+            `test`.
+        users: The most users to sample.
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
-        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
-            part thousands. By default it is found, and a doubt is an error.
-        seed: The seed of whatever is random.
-        **rules: The rules of `diversify`, such as `max_per`. Every list but the plain ones keeps
-            them, so their cost is part of the loss.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other character may
+            then separate thousands. By default the mark is detected, and an ambiguous column raises
+            an error.
+        seed: The seed for holding out likes, drawing candidates, and sampling and splitting users.
+        **rules: The rules of `diversify`, such as `max_per`. They apply to every setting but not to
+            the plain lists, so their cost is part of the loss.
 
     Returns:
-        The setting to use as `.recommended`, whose `.options` are keywords for `diversify`. Also
-        the most diverse by each metric as `.best`, all that were tried as `.settings`, and the
-        results of the `.plain` lists and of the `.rules_alone`.
+        A result whose `.recommended` is the setting to use. Pass that setting's `.options` to
+        `diversify` as keywords. `.best` has the most diverse setting by each metric, and
+        `.settings` has all that were tried. `.plain` and `.rules_alone` describe the most relevant
+        lists, without and with the rules.
     """
     require_polars()
     if hasattr(type(catalog), "columns"):
@@ -117,7 +122,7 @@ def sweep(
     rules = {name: value for name, value in rules.items() if value}
     plain = {"k": k, "method": "ecdf", "alpha": 0.0}
     if seed and candidates is None:
-        plain["seed"] = seed  # It draws the pools.
+        plain["seed"] = seed  # `recommend` needs it to draw the same candidates.
 
     with recorded_warnings() as warnings:
         roles = Columns(columns, decimal)
@@ -143,7 +148,7 @@ def sweep(
             pools = given_pools(table, roster, planners, users, seed)
             if held is not None and catalog:
                 catalog = without_ratings(catalog, _known(held, catalog), needed)
-        roster.catalog = catalog  # It has the same items.
+        roster.catalog = catalog  # The items are the same, so the keys stay valid.
         roles.check_used()
 
         trial = Trial(roster, pools, held, metrics, plain, seed)
@@ -187,7 +192,7 @@ def sweep(
 
 
 def most_diverse(settings: Iterable[Setting], metric: str) -> Setting:
-    """On the users who choose. Of equals, the first."""
+    """The most diverse setting for the users on whom the choice is made. The first wins a tie."""
     return max(settings, key=lambda each: each.choosing.diversity[metric].value or 0)
 
 
@@ -208,7 +213,7 @@ def _tried(
     alphas: Sequence[float] | None,
     max_loss: float,
 ) -> list[Setting]:
-    """One series' settings, by rising value of its knob."""
+    """Run one series, and return its settings in ascending order of the option that varies."""
     shared = {name: value for name, value in plain.items() if name != "alpha"}
     shared |= {"method": series.method, "metric": series.metric}
     plan = trial.plan(shared | {series.knob: 0.0} | rules)

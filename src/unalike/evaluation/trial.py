@@ -26,7 +26,7 @@ from unalike.reranking.swaps.worth import worth_in_lists
 from unalike.runtime.arrays import Array, frozen
 from unalike.runtime.progress import notices
 
-_LEAST_TO_SPLIT = 30  # Users whose plain lists have any accuracy.
+_LEAST_TO_SPLIT = 30  # The fewest users whose plain lists have an accuracy above 0.
 
 
 @dataclass(frozen=True)
@@ -34,30 +34,32 @@ class Outcome:
     """How one setting's lists did, for one group of users."""
 
     accuracy: Estimate
-    loss: Estimate  # Of accuracy, as a share of the plain lists'.
+    loss: Estimate  # The share of the plain lists' accuracy that is lost.
     loss_error: float  # Its standard error.
     recall: Estimate | None
     diversity: dict[str, Estimate]
 
     @property
     def cautious_loss(self) -> float:
-        """The true loss is below this five times in six."""
+        """The loss plus one standard error, which is a one-sided 84% upper confidence bound."""
         return (self.loss.value or 0) + self.loss_error
 
 
 @dataclass(frozen=True)
 class Setting(Outcome):
-    """Its own figures are those of the users who had no part in the choice."""
+    """One setting that a sweep tried. Its figures are for the users kept aside for reporting."""
 
     method: str
     metric: str
-    alpha: float | None  # None where `swap` goes by `max_loss`.
+    alpha: float | None  # None if `swap` uses `max_loss` instead.
     options: dict[str, Any]  # The keywords that make these lists.
     choosing: Outcome  # For the users on whom settings are chosen.
-    across_users: dict[str, float | None]  # Of both groups together.
+    across_users: dict[str, float | None]  # Coverage and the like, for both groups together.
 
 
 class Trial:
+    """Holds a sweep's users and candidates, and measures settings against their plain lists."""
+
     def __init__(
         self,
         roster: Roster,
@@ -95,7 +97,7 @@ class Trial:
         return Planner(self._roster.catalog, options).plan(self._entries)
 
     def setting(self, plan: Plan, options: dict[str, Any]) -> Setting:
-        """`options` are those that the plan was made from."""
+        """Make and measure a plan's lists. `options` are those that the plan was made from."""
         picks, listed = self._lists(plan)
         values = self._accuracy(picks, listed)
         recall = None if self._test is None else accuracy.recall(listed)
@@ -148,7 +150,7 @@ class Trial:
 
     def _accuracy(self, picks: Picks, listed: RankedLists) -> Array:
         if self._test is not None:
-            # A list that strict rules cut short is held to the ideal of a whole one.
+            # A list that `strict` shortened is still compared with an ideal list of full length.
             return accuracy.ndcg(listed, self._plain_sizes)
         return listed.totals(self._worth[picks.rows] / np.log2(picks.rank + 1))
 
@@ -161,9 +163,9 @@ def _worth(candidates: Candidates, k: int) -> Array:
 
 
 def split_users(has_accuracy: Array, seed: int) -> tuple[Array, Array]:
-    """Masks of two users in three to choose on, and of the others to report on.
+    """Split the users into two thirds to choose on and one third to report on, as two masks.
 
-    Each group gets its share of those who have any accuracy to lose.
+    The split is stratified by whether a user's plain list has an accuracy above 0.
     """
     everyone = np.ones(len(has_accuracy), bool)
     if np.count_nonzero(has_accuracy) < _LEAST_TO_SPLIT:
@@ -185,7 +187,7 @@ def _standard_error(values: Array) -> float:
 
 
 def _mean(values: Array) -> Estimate:
-    """Users are independent, so Student's interval serves."""
+    """The mean with a 95% t interval, which is valid because users are independent."""
     values = values[~np.isnan(values)]
     if len(values) < 2:
         return Estimate(

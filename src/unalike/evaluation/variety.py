@@ -11,7 +11,7 @@ from unalike.runtime.arrays import Array
 
 
 def novelty(lists: RankedLists) -> Array:
-    """The mean of −log₂(the share of users who know the item), counting at least one."""
+    """The mean of −log₂(the share of users who interacted with the item, counting at least one)."""
     catalog = lists.catalog
     if not catalog.info.n_users:
         raise UnalikeError(f"novelty needs ratings, and {catalog.label} has none.")
@@ -33,11 +33,14 @@ def genre_coverage(lists: RankedLists) -> Array:
 
 
 def across_users(lists: RankedLists) -> dict[str, float | None]:
-    """Over the catalog's items and any others in the call's tables, in time linear in the rows.
+    """Measure all the lists together, in time linear in their rows.
 
-    coverage: the share that are in some list. gini: 0 if all are shown equally often, towards 1 if
-    one takes every place. entropy: of the same counts, in bits. inter_user: the mean over pairs of
-    lists of 1 − |A ∩ B| / √(|A|·|B|).
+    The items are the catalog's, plus any others in the call's tables.
+
+    - coverage is the share of items that appear in some list.
+    - gini is the Gini index of how often each item is listed.
+    - entropy is the entropy of the same counts, in bits.
+    - inter_user is the mean over pairs of lists of 1 − |A ∩ B| / √(|A|·|B|).
     """
     from scipy.special import entr  # Only summaries pay for this import.
 

@@ -9,16 +9,16 @@ from unalike.runtime.arrays import Array
 
 
 def with_novelty(plan: Plan, scores: Array, popularity: Array, share: float) -> tuple[Plan, Array]:
-    """The plan and scores that put (1 − share)·relevance + share·F_n in the place of relevance.
+    """Return a plan and scores that replace relevance by (1 − share)·relevance + share·F_n.
 
-    F_n is the eCDF of novelty among the candidates, which rises as popularity falls. Relevance is
-    what the method would have used, so a share near 0 gives the list of no novelty.
+    F_n is the eCDF of novelty among the candidates, so it is highest for the least popular. The
+    relevance is what the method would have used, so a share near 0 leaves the list unchanged.
     """
     novelty = _ecdf(-popularity)
     if plan.method == "ecdf":
         return replace(plan, scores_are_ecdf=True), (1 - share) * _ecdf(scores) + share * novelty
     relevance = scores.astype(np.float64)
-    spread = np.ptp(relevance) if len(relevance) else 0  # It puts novelty in the scores' units.
+    spread = np.ptp(relevance) if len(relevance) else 0  # Puts novelty in the scores' units.
     return plan, (1 - share) * relevance + share * (spread or 1) * novelty
 
 

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 
-EVERY_OTHER = "*"  # In a rule, the values of a column that it does not name.
+EVERY_OTHER = "*"  # In a rule, this key stands for all the values that are not named.
 
 
 @dataclass(frozen=True)
@@ -22,21 +22,21 @@ class Option:
     default_text: str = ""  # The default in words, where it depends on other things.
     metavar: str = "NAME"
 
-    plain_type: ClassVar[Any] = str  # How a settings file holds it.
-    repeats: ClassVar[bool] = False  # Whether its text form is several words.
+    plain_type: ClassVar[Any] = str  # The value's type in a settings file.
+    repeats: ClassVar[bool] = False  # Whether its flag may be given several times.
 
     def check(self, name: str, value: Any) -> None:
-        """Raise `UnalikeError` unless the value, which is never None, is of use."""
+        """Raise `UnalikeError` if the value is invalid. The value is never None."""
 
     def parse(self, name: str, words: list[str]) -> Any:
-        """The value that a command line or a form means by these words."""
+        """Convert the text from a command line or a form, one word for each use of the flag."""
         try:
             return self.plain_type(words[-1])
         except ValueError:
-            return words[-1]  # `check` says what is wrong with it.
+            return words[-1]  # `check` will raise the error.
 
     def words(self, value: Any) -> list[str]:
-        """The opposite of `parse`."""
+        """Convert a value to text. This is the inverse of `parse`."""
         return [str(value)]
 
     @property
@@ -65,7 +65,7 @@ class Share(Option):
 
 @dataclass(frozen=True, kw_only=True)
 class Flag(Option):
-    """Off unless it is turned on. On a command line it takes no value."""
+    """A boolean that is off by default. On a command line it takes no value."""
 
     default: Any = False
     metavar: str = ""
@@ -90,12 +90,12 @@ class Choice(Option):
 
 @dataclass(frozen=True, kw_only=True)
 class Limits(Option):
-    """For each of some columns, a whole number, or one for each of some values.
+    """A rule's limits by column, such as {"brand": 2} or {"kind": {"ad": 1}}.
 
-    The columns and values are checked once there are items.
+    Whether the columns and values exist is checked later, against the items.
     """
 
-    least: int = 1  # For a value that is named. For a whole column it is 1.
+    least: int = 1  # The lowest limit for a named value. For a whole column it is always 1.
     needs_values: bool = False
     metavar: str = "COLUMN[:VALUE]=N"
     plain_type = dict[str, int | dict[str, int]]
@@ -148,7 +148,7 @@ class Limits(Option):
 
 @dataclass(frozen=True, kw_only=True)
 class Ranks(Option):
-    """Ids for the first ranks, or a rank for each id. They are checked once there are items."""
+    """A list of ids for the first ranks, or a rank for each id. `make_pins` checks them later."""
 
     metavar: str = "ID[=RANK]"
     plain_type = list[str | int] | dict[str, int]

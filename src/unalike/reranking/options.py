@@ -1,8 +1,8 @@
 """The list options, each declared once.
 
 The keywords of the library, the flags of the command line, the keys of study.toml, the explorer's
-form and the reference page all come from here. An option that only one method has stands beside
-that method in the table of methods.
+form and the reference page all come from here. An option that belongs to one method is
+declared in `methods/__init__.py` instead.
 """
 
 import textwrap
@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, cast
 
 from unalike.errors import UnalikeError, check_choice
-from unalike.reranking.methods import METHODS, MethodOptions
+from unalike.reranking.methods import DEFAULT_ECDF_ALPHA, DEFAULT_MAX_LOSS, METHODS, MethodOptions
 from unalike.reranking.option_types import (
     Choice,
     Flag,
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Documented = TypeVar("Documented", bound=Callable[..., Any])
 
 PLACEMENTS = ("none", "top", "middle", "bottom", "dispersed", "random")
-RULES = ("max_per", "min_per", "apart", "strict")  # The options that say which lists are valid.
+RULES = ("max_per", "min_per", "apart", "strict")  # The options that constrain a list.
 
 
 class SharedOptions(TypedDict, total=False):
@@ -36,33 +36,33 @@ class SharedOptions(TypedDict, total=False):
     metric: Annotated[
         "MetricChoice | None",
         Option(
-            "What diversity is measured by: ratings, latent, tags, genres, binomial, text, the "
-            "name of the catalog's own vectors, any column of the candidates or the catalog, or a "
-            "perception model's .json file.",
-            default_text="binomial, or else the first that the method and the catalog support",
+            "The diversity metric: ratings, latent, tags, genres, binomial, text, the name of the "
+            "catalog's own vectors, any column of the candidates or the catalog, or a perception "
+            "model's .json file.",
+            default_text="binomial if possible, otherwise the first metric that the method can use",
         ),
     ]
     alpha: Annotated[
         float | None,
         Share(
-            "The weight of diversity, from 0 (relevance only) to 1 (diversity only). For swap it "
-            "is one price for all lists, on the raw scores, in the place of a loss for each.",
-            default_text="55/(55 + candidates) for ecdf, none for swap, and else 0.5",
+            "The weight of diversity, from 0 (relevance only) to 1 (diversity only). With swap it "
+            "replaces the limit on each list's loss, and its effect depends on the scores' units.",
+            default_text=f"{DEFAULT_ECDF_ALPHA} for ecdf, unset for swap, and 0.5 for the others",
             metavar="A",
         ),
     ]
     method: Annotated[
         str | None,
         Choice(
-            f"How items are chosen: {', '.join(METHODS)}.",
-            default_text="swap, or ecdf if there is an alpha or a number of diverse items",
+            f"The re-ranking method: {', '.join(METHODS)}.",
+            default_text="swap, or ecdf if alpha or the number of diverse items is given",
             choices=METHODS,
         ),
     ]
     placement: Annotated[
         str | None,
         Choice(
-            f"Where the diverse items go: {', '.join(PLACEMENTS)}.",
+            f"Where to put the items from outside the top k: {', '.join(PLACEMENTS)}.",
             default="none",
             choices=PLACEMENTS,
         ),
@@ -70,15 +70,16 @@ class SharedOptions(TypedDict, total=False):
     diverse_items: Annotated[
         int | None,
         Whole(
-            "Keep the k - M most relevant items, and pick M from outside the top k. The defaults "
-            "then become the metric genres, alpha 0.5 and the placement dispersed.",
+            "Keep the k - M most relevant items, and pick M from outside the top k. This changes "
+            "the default metric to genres, alpha to 0.5 and the placement to dispersed.",
             metavar="M",
         ),
     ]
     personal_weight: Annotated[
         float,
         Share(
-            "For the metric binomial: how much the user's own genre shares count, from 0 to 1.",
+            "For the metric binomial: the weight of the user's own genre shares against those of "
+            "all users, from 0 to 1.",
             default=0,
             metavar="W",
         ),
@@ -86,15 +87,15 @@ class SharedOptions(TypedDict, total=False):
     max_per: Annotated[
         Mapping[str, int | Mapping[Any, int]] | None,
         Limits(
-            "The most items that may share one value of a column, such as a genre or author, or "
-            "that may have a value that you name.",
+            "Allow at most N items with the same value in a column, such as a genre or an author. "
+            "Name a value to cap only that value.",
             least=0,
         ),
     ]
     min_per: Annotated[
         Mapping[str, Mapping[Any, int]] | None,
         Limits(
-            "The fewest items that must have a value that you name.",
+            "Require at least N items with the given value in a column.",
             least=0,
             needs_values=True,
             metavar="COLUMN:VALUE=N",
@@ -102,17 +103,19 @@ class SharedOptions(TypedDict, total=False):
     ]
     apart: Annotated[
         Mapping[str, int | Mapping[Any, int]] | None,
-        Limits("No two items in any N places in a row may share a value of a column."),
+        Limits("Keep items with the same value in a column at least N ranks apart."),
     ]
     strict: Annotated[
         bool | None,
-        Flag("Where no full list keeps the rules, give a shorter one, and never break a cap."),
+        Flag("If no full list satisfies the rules, return a shorter list. A cap is never broken."),
     ]
     pinned: Annotated[
         Iterable[Any] | Mapping[Any, int] | None,
-        Ranks("Items that every list must have, each at the rank given or else at the top."),
+        Ranks("Items to put in every list, at the given ranks or else at the top."),
     ]
-    seed: Annotated[int, Whole("The seed of whatever is random.", default=0)]
+    seed: Annotated[
+        int, Whole("The seed for random placement and for drawing candidates.", default=0)
+    ]
 
 
 class ListOptions(SharedOptions, MethodOptions, total=False):
@@ -121,15 +124,14 @@ class ListOptions(SharedOptions, MethodOptions, total=False):
 
 OPTIONS = declared_in(ListOptions)
 _DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
-_MAX_LOSS = 0.05
-_SECOND_PAPER = {"alpha": 0.5, "placement": "dispersed"}  # The defaults with `diverse_items`.
+_DEFAULTS_WITH_DIVERSE_ITEMS = {"alpha": 0.5, "placement": "dispersed"}
 
 
 def completed(options: Mapping[str, Any]) -> ListOptions:
     """Check the options, and fill in the default of each that is missing or None.
 
-    `metric` and ecdf's `alpha` stay None, since they depend on the catalog and on the number of
-    candidates. Of swap's `alpha` and `max_loss`, one is None.
+    The defaults of `metric` and of ecdf's `alpha` stay None, since they depend on the catalog and
+    on the number of candidates. For swap, exactly one of `alpha` and `max_loss` is None.
     """
     for name in options:
         check_choice("option", name, OPTIONS)
@@ -141,15 +143,15 @@ def completed(options: Mapping[str, Any]) -> ListOptions:
     method = chosen.get("method") or default_method(chosen)
     defaults = _DEFAULTS | {"method": method, "alpha": METHODS[method].default_alpha}
     if "diverse_items" in chosen:
-        defaults |= _SECOND_PAPER
+        defaults |= _DEFAULTS_WITH_DIVERSE_ITEMS
     if method == "swap":
-        defaults |= {"alpha": None, "max_loss": None if "alpha" in chosen else _MAX_LOSS}
+        defaults |= {"alpha": None, "max_loss": None if "alpha" in chosen else DEFAULT_MAX_LOSS}
     complete = defaults | chosen
 
     if "alpha" in chosen and "max_loss" in chosen:
         raise UnalikeError(
-            "Give `max_loss`, which limits each list's loss, or `alpha`, which is one price for "
-            "all lists, but not both."
+            "Give `max_loss`, which limits each list's loss of relevance, or `alpha`, which weighs "
+            "diversity against relevance, but not both."
         )
     for name in chosen:
         if (owner := method_of(name)) not in (None, method):
@@ -162,7 +164,7 @@ def completed(options: Mapping[str, Any]) -> ListOptions:
 
 
 def default_method(options: Collection[str]) -> str:
-    """The papers' options mean the papers' method, unless an option of swap stands beside them."""
+    """ecdf if `alpha` or `diverse_items` is given and none of swap's options is; otherwise swap."""
     from_the_papers = "alpha" in options or "diverse_items" in options
     of_swap = any(name in options for name in METHODS["swap"].options)
     return "ecdf" if from_the_papers and not of_swap else "swap"
@@ -179,7 +181,7 @@ def flag_of(option: str) -> str:
 
 
 def as_arguments(options: Mapping[str, Any]) -> list[str]:
-    """The words of a command line that mean these options."""
+    """Write these options as command-line arguments."""
     arguments = []
     for name, value in options.items():
         if isinstance(OPTIONS[name], Flag):
@@ -191,7 +193,7 @@ def as_arguments(options: Mapping[str, Any]) -> list[str]:
 
 
 def describes_options(*left_out: str) -> Callable[[Documented], Documented]:
-    """Put each option's meaning and default in the place of `**options` in a docstring."""
+    """A decorator that replaces `**options` in a docstring with each option's help and default."""
 
     def describe(function: Documented) -> Documented:
         entries = [_docstring_entry(name) for name in OPTIONS if name not in left_out]

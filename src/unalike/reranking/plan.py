@@ -14,7 +14,7 @@ from unalike.reranking.kernel.draft import ListShape
 from unalike.reranking.kernel.pins import NOTHING_SETTLED, Pins, Settled, settle
 from unalike.reranking.kernel.placement import place_diverse
 from unalike.reranking.kernel.selection import N_FIELDS, Picks, select
-from unalike.reranking.methods import METHODS, method_class
+from unalike.reranking.methods import DEFAULT_ECDF_ALPHA, METHODS, method_class
 from unalike.reranking.options import ListOptions
 from unalike.reranking.rules.breaches import Breach, breach_of
 from unalike.reranking.rules.ledger import N_EVENTS
@@ -30,17 +30,17 @@ _LONGEST_LIST = 10_000
 
 @dataclass(slots=True)
 class Plan:
-    """Threads share a plan, so it is never changed: `changed` makes another."""
+    """Threads share a plan, so it must not be modified once in use. `changed` makes a copy."""
 
     options: ListOptions  # As `completed` gives them.
     metric: Metric
     rulebook: Rulebook | None = None
     pins: Pins | None = None
-    scale_scores: bool = (
-        True  # Whether a method that adds gains to scores first scales them to 0–1.
-    )
-    scores_are_ecdf: bool = False  # Whether `ecdf` takes the scores for F_r as they are.
-    # Where items are numbered for one call: what seeds a random placement instead of those numbers.
+    # Whether methods that add a gain to the score first scale the scores to 0–1.
+    scale_scores: bool = True
+    # Whether `ecdf` uses the scores as F_r directly, without ranking them.
+    scores_are_ecdf: bool = False
+    # Maps items that are numbered for one call to stable numbers, which seed a random placement.
     identify: Callable[[Array], Array] | None = None
 
     def __str__(self) -> str:
@@ -48,7 +48,7 @@ class Plan:
         if options["max_loss"] is not None:
             strength = f"a loss of at most {100 * options['max_loss']:g}%"
         elif options["alpha"] is None:
-            strength = "alpha 55/(55 + candidates)"
+            strength = f"alpha {DEFAULT_ECDF_ALPHA}"
         else:
             strength = f"alpha {options['alpha']:g}"
         parts = [f"metric {self.metric.name}", strength, f"method {options['method']}"]
@@ -65,12 +65,12 @@ class Plan:
         return str(self.options["method"])
 
     def changed(self, **options: Any) -> Plan:
-        """With other values of options that need nothing from a catalog, such as alpha."""
+        """A copy with other values for options that need nothing from a catalog, such as alpha."""
         merged: Any = self.options | options
         return replace(self, options=merged)
 
     def record(self, candidates: int) -> dict[str, Any]:
-        """What a study stores of a list. Alpha means little without the number of candidates."""
+        """The settings that a study stores with a list. Alpha needs the pool size beside it."""
         from unalike.reranking.methods.ecdf import default_alpha
 
         alpha = self.options["alpha"]
@@ -88,17 +88,17 @@ class Plan:
         }
 
     def breach(self, picks: Picks, number: int = 0) -> Breach | None:
-        """How one of the lists falls short of the rules, if it does."""
+        """How one of the lists breaks the rules, or None if it satisfies them."""
         if self.rulebook is None or picks.outcomes is None:
             return None
         return breach_of(self.rulebook.rules, picks.outcomes[number])
 
     def breaches(self, picks: Picks) -> dict[int, Breach]:
-        """By the number of each list that has one."""
+        """The breach of each list that has one, by the list's index."""
         if picks.outcomes is None:
             return {}
         numbers = np.flatnonzero(picks.outcomes.any(axis=1))
-        # Few outcomes differ, so each is put into words once.
+        # Many lists share an outcome, so each distinct outcome is converted once.
         _, firsts, alike = np.unique(
             picks.outcomes[numbers], axis=0, return_index=True, return_inverse=True
         )
@@ -114,9 +114,9 @@ class Plan:
         histories: Any = None,
         settled: Settled | None = None,
     ) -> Picks:
-        """Make a list from each stretch of candidates between two offsets.
+        """Make a batch of lists. List i has the candidates from `offsets[i]` to `offsets[i + 1]`.
 
-        `settled`, if there is one, must include the plan's own pins.
+        If `settled` is given, it must include the plan's own pins.
         """
         n_lists = len(offsets) - 1
         self._check_sizes(offsets, len(items))
@@ -152,7 +152,8 @@ class Plan:
 
     def _check_sizes(self, offsets: Array, candidates: int) -> None:
         most = METHODS[self.method].most_candidates
-        if most and candidates > most < np.diff(offsets).max():
+        # Comparing the total first spares a request the cost of `np.diff`.
+        if most and candidates > most and np.diff(offsets).max() > most:
             raise UnalikeError(
                 f"{self.method} compares all pairs of a list's candidates, and takes at most "
                 f"{most:,}. Keep the most relevant, or use another method."

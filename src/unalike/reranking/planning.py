@@ -27,7 +27,7 @@ from unalike.tables.roles import ROLES, spelling
 
 
 class Planner:
-    """What the options need from the catalog, ready to be joined with each call's own columns."""
+    """Resolves the options against a catalog once, and then makes a `Plan` for each call's data."""
 
     def __init__(self, catalog: Catalog, options: Mapping[str, Any]) -> None:
         self.catalog = catalog
@@ -43,7 +43,7 @@ class Planner:
         }
 
     def uses(self, columns: OwnColumns) -> bool:
-        """Whether any of the caller's columns counts."""
+        """Whether the metric or a rule reads any of the caller's columns."""
         in_rules = any(self._own(columns, name) for name in self._names)
         return in_rules or self.source.own_cells(columns) is not None
 
@@ -52,18 +52,18 @@ class Planner:
         return in_rules or self.source.needs_catalog(columns)
 
     def lacking(self) -> list[str]:
-        """The columns that a call must bring, since the catalog has none."""
+        """The columns that each call must supply, because the catalog does not have them."""
         names = [name for name in self._names if name not in self._known]
         return names if self.source.known else [self.source.name, *names]
 
     def plan(self, entries: Entries | None = None) -> Plan:
-        """Over these entries, or else over the catalog's items. It has no pins."""
+        """A plan, without pins, for these entries or else for the catalog's items."""
         plan = Plan(self.options, self.source.among(entries), self._rulebook(entries))
         plan.identify = entries and entries.identities
         return plan
 
     def check_values(self, columns: OwnColumns | None = None) -> None:
-        """Refuse a rule that fits no item of the catalog, unless its column is brought."""
+        """Raise an error if a rule matches no catalog item, unless `columns` has its column."""
         for _, _, column, value in self.rules:
             if column not in self._known or (columns and self._own(columns, column)):
                 continue
@@ -76,6 +76,10 @@ class Planner:
                 hint = f"They have {a_few(sorted(labels))}."
                 hint = f"Did you mean {close[0]!r}?" if close else hint
                 raise UnalikeError(f"No item has the value {value!r} of {name}. {hint}")
+
+    def check_takes_history(self) -> None:
+        if not self.source.personal:
+            raise UnalikeError("`history` applies only to xquad, calibrated and a personal weight.")
 
     def _own(self, columns: OwnColumns, name: str) -> Any:
         return columns.find(name) or columns.find(self._names[name] or name)
@@ -101,7 +105,7 @@ class Planner:
 
 
 def make_plan(catalog: Catalog, options: Mapping[str, Any]) -> Plan:
-    """For lists of the catalog's items, by its data alone."""
+    """A plan, with its pins, for lists that use only the catalog's items and data."""
     planner = Planner(catalog, options)
     planner.check_values()
     plan = planner.plan()
@@ -111,7 +115,7 @@ def make_plan(catalog: Catalog, options: Mapping[str, Any]) -> Plan:
 
 
 def pins_of(pinned: Pinned, find: Any, k: int) -> Pins:
-    """A pandas or polars column holds ids, whatever its index."""
+    """`make_pins`, which here also accepts a pandas or polars column of ids."""
     is_column = hasattr(pinned, "to_list") and not hasattr(pinned, "columns")
     return make_pins(pinned.to_list() if is_column else pinned, find, k)  # type: ignore[union-attr]
 

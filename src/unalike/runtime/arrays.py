@@ -1,4 +1,4 @@
-"""The array type, and the forms in which arrays and lists are taken."""
+"""The array type, and small conversions of arrays and arguments."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,7 +11,7 @@ Array = NDArray[Any]
 
 
 def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
-    """A contiguous read-only view. Numba would compile a kernel again for a writable array."""
+    """A contiguous read-only view. numba would compile a kernel again for a writable array."""
     array = np.ascontiguousarray(values, dtype)
     if array.flags.writeable:
         array = array.view()
@@ -21,12 +21,12 @@ def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
 
 @lru_cache(64)
 def positions(size: int) -> Array:
-    """From 0 to size − 1. Like the next, it is cached for requests, where microseconds count."""
+    """A read-only `arange(size)`, cached because microseconds count in a request."""
     return frozen(np.arange(size, dtype=np.int32))
 
 
 def is_positions(array: Array) -> bool:
-    """Whether a request's `positions` gave it, so that indexing by it can be skipped."""
+    """Whether this very array came from `positions`, so that indexing by it can be skipped."""
     return array.dtype == np.int32 and len(array) <= 10_000 and array is positions(len(array))
 
 
@@ -37,7 +37,7 @@ def one_stretch(size: int) -> Array:
 
 
 def as_list(value: Any) -> list[Any]:
-    """For an argument that may be one thing, several, or None."""
+    """Convert an argument that may be one value, several values or None to a list."""
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return list(value) if several else [] if value is None else [value]
 
@@ -47,7 +47,7 @@ def is_sparse(value: Any) -> bool:
 
 
 def as_csr(*arguments: Any, **options: Any) -> Any:
-    """SciPy's `csr_array`, imported on use: that takes a third of a short process's time."""
+    """SciPy's `csr_array`, imported on first use because importing SciPy is slow."""
     from scipy.sparse import csr_array
 
     return csr_array(*arguments, **options)

@@ -1,9 +1,9 @@
-"""numba's compiler, less the work that our kernels do not need.
+"""A trimmed numba compiler pipeline, which compiles the kernels faster.
 
-numba optimises every function and makes machine code of it, and then does both again in each
-caller, so code that is split into small steps would compile slowly. Python never calls a helper,
-so it gets only the passes over its own code, which its loops need in order to vectorise. The
-kernel does the rest, once.
+numba optimises each function and generates its machine code, and then does both again inside each
+caller. Code that is split into many small functions therefore compiles slowly. Python never calls a
+helper directly, so here a helper gets only the per-function passes, which its loops need in order
+to vectorise. Whole-module optimisation and code generation happen once, for the kernel.
 """
 
 import gc
@@ -23,7 +23,10 @@ _UNNEEDED_PASSES = {"with_lifting", "inline_closure_likes", "inline_overloads", 
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
-    """For numba's `pipeline_class`, which is documented. The libraries' methods below are not."""
+    """Passed to numba as `pipeline_class`.
+
+    That option is documented, but the library methods that are overridden below are not.
+    """
 
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
@@ -53,7 +56,7 @@ class HelperCompiler(KernelCompiler):
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
-        """numba would set up LLVM's passes for each function that is merely declared, too."""
+        """Skip declarations, for each of which numba would needlessly set up LLVM's passes."""
         module.data_layout = self.codegen._data_layout
         for function in module.functions:
             if not function.is_declaration:
@@ -61,7 +64,7 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
                 passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
-        """Once LLVM knows that nothing else calls a helper, it drops the arguments left unread."""
+        """Give the helpers internal linkage, so that LLVM can drop their unused arguments."""
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
@@ -70,6 +73,8 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _UnfinishedLibrary(_Library):
+    """A helper's code, which stays LLVM IR until it is linked into a kernel."""
+
     def _optimize_final_module(self) -> None:
         pass
 

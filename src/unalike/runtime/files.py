@@ -1,4 +1,4 @@
-"""Writes files so that a reader finds the old one or the whole new one."""
+"""Writes files atomically, so that a reader sees either the old file or the complete new one."""
 
 import os
 import shutil
@@ -22,9 +22,10 @@ def cache_folder() -> Path:
 def staged(
     destination: Path, when_in_use: Callable[[Path, Path], None] | None = None
 ) -> Iterator[Path]:
-    """Give a path at which to make a file or folder, and move it to `destination` on success.
+    """Yield a temporary path for a file or folder, and move it to `destination` on success.
 
-    `when_in_use(draft, destination)` takes over if the system will not rename the old folder.
+    If the system refuses to rename an existing folder, `when_in_use(draft, destination)` is called
+    to finish the job.
     """
     target = destination.resolve()
     token = os.urandom(4).hex()

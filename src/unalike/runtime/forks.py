@@ -1,4 +1,8 @@
-"""polars' threads do not survive a fork, and a child that waits for them waits for good."""
+"""Keeps polars from hanging in a forked process.
+
+polars' worker threads do not survive a fork, so a child that uses polars waits for them forever.
+polars is *stranded* in a process that was forked after those threads had started.
+"""
 
 import os
 import sys
@@ -8,7 +12,7 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 _POLARS_THREADS = ("polars", "async-executor", "tokio", "rayon")
-_STARTED_BY_IMPORT = "polars-ooc"  # A cleaner, for which nothing waits.
+_STARTED_BY_IMPORT = "polars-ooc"  # A clean-up thread. Nothing waits for it, so it is harmless.
 _SERVE = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
     "function, arguments = pickle.load(sys.stdin.buffer); "
@@ -28,6 +32,7 @@ def polars_is_stranded() -> bool:
 
 
 def require_polars() -> None:
+    """Raise an error, instead of hanging later, if polars is stranded in this process."""
     if _stranded:
         from unalike.errors import UnalikeError
 
@@ -39,7 +44,7 @@ def require_polars() -> None:
 
 
 def with_polars(function: Callable[..., Result], *arguments: Any) -> Result:
-    """Call a function that needs polars: here if possible, and else in a new interpreter."""
+    """Call a function that needs polars, in a new interpreter if polars is stranded in this one."""
     if not _stranded:
         return function(*arguments)
     import pickle
@@ -68,7 +73,7 @@ def _in_child() -> None:
 
 
 def _has_polars_threads() -> bool:
-    """Whether polars has done any work. Where threads cannot be listed, assume the worst."""
+    """Whether polars has started its workers. If threads cannot be listed, assume that it has."""
     from contextlib import suppress
     from pathlib import Path
 

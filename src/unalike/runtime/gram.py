@@ -1,4 +1,4 @@
-"""The dense Gram matrix of sparse rows, with no sparse product in between."""
+"""Computes the dense Gram matrix of sparse rows directly, without building a sparse product."""
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -40,7 +40,7 @@ def mirror_upper(matrix: Array) -> None:
 
 
 def _parts(matrix: csr_array) -> tuple[Array, Array, Array]:
-    # Unsigned indices spare the check for negative ones.
+    # With unsigned indices, numba omits its check for negative ones.
     return (
         frozen(matrix.indptr, np.int64),
         frozen(matrix.indices, np.int32).view(np.uint32),
@@ -64,7 +64,7 @@ def _add_products(
         total = sums[offset]
         for entry in range(row_starts[row], row_starts[row + 1]):
             value = np.float64(row_values[entry])
-            # The column holds this row too, which ends the walk up from its last entry.
+            # Walk the column backwards as far as this row, which it is certain to contain.
             other = np.uint64(column_starts[columns[entry] + 1])
             while True:
                 other -= np.uint64(1)

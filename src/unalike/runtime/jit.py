@@ -1,4 +1,8 @@
-"""Compiles kernels with numba. With `NUMBA_DISABLE_JIT=1` they run as plain Python instead."""
+"""Decorators that compile functions with numba.
+
+A *kernel* is a compiled function that Python calls. A *helper* is a function that kernels call, and
+is compiled as part of them. With `NUMBA_DISABLE_JIT=1`, both run as plain Python.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -13,7 +17,7 @@ from unalike.runtime.kernel_cache import keep_between_runs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Serial and without the GIL: numba's own thread pool survives neither threads nor a fork.
+# Kernels are serial and release the GIL. numba's parallel mode is unsafe with threads and forks.
 KERNEL_OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -35,12 +39,12 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Let kernels call a function. It compiles sooner than a kernel, having no Python wrapper."""
+    """Let kernels call a function. With no Python wrapper, it compiles faster than a kernel."""
     return cast(Function, register_jitable(**_HELPER)(function))
 
 
 def inner_helper(function: Function) -> Function:
-    """A helper that allocates nothing, and so can leave out the counting of references."""
+    """A helper that is compiled without reference counting. It must not allocate arrays."""
     return cast(Function, register_jitable(**_INNER)(function))
 
 
@@ -50,11 +54,14 @@ def summing_helper(function: Function) -> Function:
 
 
 def method(name: str, inner: bool = False) -> Callable[..., Any]:
-    """A function that calls the method `name` of its first argument, in Python or in a kernel.
+    """Make a function that calls the method `name` of its first argument, in Python or a kernel.
 
-    Numba passes named tuples but cannot call their methods. With this, a named tuple is an object,
-    and one loop is compiled for each combination of objects that it is given. An `inner`
-    method allocates nothing, and is inlined.
+    For example, after `add = method("add")`, a kernel can write `add(tracker, item)` to mean
+    `tracker.add(item)`. numba can pass named tuples around but cannot call their methods. The
+    method is looked up at compile time, so a kernel is compiled once for each combination of tuple
+    types.
+
+    An `inner` method is inlined, and must not allocate arrays.
     """
 
     def call(self: Any, *arguments: Any) -> Any:
@@ -69,9 +76,10 @@ def method(name: str, inner: bool = False) -> Callable[..., Any]:
 
 
 def unless_none(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that gives None if its first argument is None, and else calls `function`.
+    """Wrap `function` so that it returns None if its first argument is None.
 
-    A kernel that did this with an `if` would get an optional type, and compile both cases.
+    The choice is made at compile time. An `if` in the kernel would give the result an optional
+    type, and numba would then compile both cases.
     """
 
     def call(first: Any, *arguments: Any) -> Any:
@@ -87,11 +95,11 @@ def unless_none(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def interpreted(compiled: Function) -> Function:
-    """A kernel's Python source, which overflows and divides by zero as quietly as machine code."""
+    """A kernel as plain Python. Like machine code, it ignores overflow and division by zero."""
     return np.errstate(all="ignore")(getattr(compiled, "py_func", compiled))
 
 
 @helper
 def counter() -> Array:
-    """A number that a named tuple can change, as `count[0] += 1`."""
+    """A mutable integer for a field of a named tuple, used as `count[0] += 1`."""
     return np.zeros(1, np.int64)

@@ -1,7 +1,8 @@
-"""Keeps compiled kernels on disk between runs, one file for each kernel and signature.
+"""Caches compiled kernels on disk, with one file for each kernel and signature.
 
-numba's own cache keeps stale code when a callee in another file changes, fails for good once one
-of its files is cut short, and is tied to a writable folder, one path and one processor.
+numba's own cache does not suit this package. It keeps stale code when a callee in another file
+changes, never recovers from a truncated file, and is tied to one writable folder, one source path
+and one processor.
 """
 
 import hashlib
@@ -42,7 +43,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        """A read-only or full disk only means compiling again."""
+        """Write a kernel's file. A failed write is ignored, since it only means compiling again."""
         if compiled.library.has_dynamic_globals:  # It holds addresses of this process.
             return
         code = dumps(compiled._reduce())
@@ -60,7 +61,7 @@ def keep_between_runs(dispatcher: Any) -> None:
 
 
 def keep_only_in(folder: Path) -> None:
-    """From now on, a kernel that this folder lacks is compiled, even if another has it."""
+    """Use only this folder from now on, so that every kernel that it lacks is compiled into it."""
     _only_folder[:] = [folder]
 
 
@@ -83,7 +84,7 @@ def _folders(codegen: Any) -> list[Path]:
 
 
 def _digest_of_source() -> str:
-    """A name for this exact source and way of compiling."""
+    """A hash of the source in every folder that has kernels, and of the compiler's versions."""
     way = (numba.__version__, numba.config.BOUNDSCHECK, sys.implementation.cache_tag, sys.platform)
     digest = hashlib.sha256(repr(way).encode())
     package = Path(__file__).parents[1]
@@ -95,4 +96,4 @@ def _digest_of_source() -> str:
     return digest.hexdigest()[:16]
 
 
-_source_digest = _digest_of_source()  # Now, since an upgrade may replace the files later.
+_source_digest = _digest_of_source()  # At import, since an upgrade may replace the files later.

@@ -6,7 +6,7 @@ from unalike.runtime.jit import inner_helper
 
 @inner_helper
 def median(values: Array) -> float:
-    """By Hoare's selection, which reorders `values`. 0 if there are none."""
+    """The median by quickselect (Hoare), which reorders `values`. It is 0 if there are none."""
     if len(values) == 0:
         return 0.0
     middle = len(values) // 2

@@ -8,7 +8,7 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 
 def available_bytes() -> int:
-    """The least of what the machine has free, a container's limit and `ulimit -v`."""
+    """The free memory, or what is left under a container's limit or `ulimit -v` if that is less."""
     process = psutil.Process()
     used = process.memory_info()
     room = [psutil.virtual_memory().available]
@@ -21,6 +21,7 @@ def available_bytes() -> int:
 
 
 def readable_size(size: float) -> str:
-    return (
-        f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.{0 if size >= 1e7 else 1}f} MB"
-    )
+    if size >= 1e9:
+        return f"{size / 1e9:,.1f} GB"
+    decimals = 0 if size >= 1e7 else 1
+    return f"{size / 1e6:,.{decimals}f} MB"

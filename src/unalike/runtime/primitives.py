@@ -1,7 +1,9 @@
-"""`min`, `max`, `np.empty` and `np.zeros`, as a few instructions each.
+"""Replacements for `min`, `max`, `np.empty` and `np.zeros` that emit LLVM IR directly.
 
-numba writes these in Python, and so compiles up to three more functions for each combination of
-types that they meet. That was a fifth of all compiling. A kernel's source keeps the usual names.
+numba implements these in Python, and so compiles up to three more functions for each combination of
+argument types, which is a large part of the compile time. Kernels keep the usual names in their
+source, and `with_primitives` substitutes these versions. Here `min` and `max` take two or three
+numbers, and no iterable.
 """
 
 import operator
@@ -18,7 +20,7 @@ _ALIGNMENT = 32
 
 
 def with_primitives(function: Any) -> FunctionType:
-    """A copy of a function in which those names mean the primitives."""
+    """A copy of a function in whose globals `min`, `max` and `np` refer to the replacements."""
     names = function.__globals__ | _PRIMITIVES
     changed = FunctionType(
         function.__code__, names, None, function.__defaults__, function.__closure__
@@ -29,7 +31,7 @@ def with_primitives(function: Any) -> FunctionType:
 
 def _primitive(typer: Callable[..., Any], emit: Callable[..., Any]) -> Callable[..., Any]:
     def primitive(*arguments: Any) -> None:
-        """Only a key, by which numba finds the typer and the code."""
+        """Never runs. numba uses it as the key under which it finds `typer` and `emit`."""
 
     type_callable(primitive)(typer)
     lower_builtin(primitive, types.VarArg(types.Any))(emit)

@@ -1,7 +1,7 @@
 """Which processors can run which compiled code.
 
-numba compiles for the very processor at hand. Code for a *level* runs on every processor that has
-the level's instructions. The x86-64 levels are those of the System V ABI.
+By default numba compiles for the exact processor that it runs on. Code for a *level* runs on any
+processor with that level's instructions. The x86-64 levels are those of the System V ABI.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""Tells whoever is listening how the work goes. The library itself prints nothing."""
+"""Progress reports and the package's logger. The library itself never prints."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 @contextmanager
 def task(description: str, total: int | None = None) -> Iterator[Advance]:
-    """Announce a piece of work, and give a function to call with each amount done."""
+    """Show a task's progress, if a display is set. Call the result with each amount done."""
     if show := display.get():
         with show(description, total) as advance:
             yield advance
@@ -25,7 +25,7 @@ def task(description: str, total: int | None = None) -> Iterator[Advance]:
 
 @contextmanager
 def recorded_warnings() -> Iterator[list[str]]:
-    """Collect this thread's warnings, and let each be given only once."""
+    """Collect this thread's warnings in a list, and suppress any that is a repeat."""
     warnings: list[str] = []
     thread = get_ident()
 

@@ -1,9 +1,9 @@
-"""Compiles a large helper once, for every kernel that calls it.
+"""Compiles a large helper once, for all the kernels that call it.
 
 numba copies a callee into each caller, and optimises it again there. For the rules' search, that
-would take longer than compiling the method itself. A shared helper is called by its address
-instead, as a function of a C library is. It has one signature, which `link` must give it before
-any of its callers is compiled or loaded from the cache.
+would take longer than compiling the method itself. A shared helper is instead called by its
+address, like a function in a C library. It has exactly one signature, with which `link` must be
+called before any caller is compiled or loaded from the cache.
 """
 
 from collections.abc import Callable
@@ -30,7 +30,7 @@ def shared_inner_helper(function: Function) -> Function:
 
 
 def link(function: Callable[..., Any], *argument_types: Any) -> Any:
-    """Compile or load a shared helper, after those that it calls. Returns its result's type."""
+    """Compile or load a shared helper, and return its result type. Link its callees first."""
     dispatcher = _dispatchers[function]
     dispatcher.compile(argument_types)
     [compiled] = dispatcher.overloads.values()

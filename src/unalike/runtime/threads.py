@@ -25,10 +25,10 @@ def in_chunks(
     description: str,
     parallel: bool = True,
 ) -> list[Result]:
-    """Call `work(start, stop)` on each stretch of `range(total)`; the results come in order."""
+    """Call `work(start, stop)` for each chunk of `range(total)`. The results are in order."""
     if total <= size:
         return [work(0, total)]
-    # A pool for each call: one that outlived it would be dead after a fork.
+    # Each call has its own pool, because a long-lived pool would lose its threads in a fork.
     pool = ThreadPoolExecutor(thread_count() if parallel else 1)
     try:
         with task(description, total) as advance:

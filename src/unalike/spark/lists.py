@@ -44,24 +44,25 @@ def diversify(
 ) -> DataFrame:
     """Make a diverse list for each user, as `unalike.diversify` does.
 
-    `pinned` may be a DataFrame of each user's own pins: user_id, item_id and perhaps rank.
+    `pinned` may be a DataFrame of each user's own pins: user_id, item_id and optionally rank.
 
     Args:
-        candidates: Rows of user_id, item_id and score. Equal scores go to the row that `collect()`
-            would give first. The metric and the rules may name any further column.
+        candidates: A DataFrame of user_id, item_id and score. Of two equal scores, the row that
+            `collect()` would return first wins. The metric and the rules can use any further
+            column.
         catalog: A `Catalog`, or its folder. The parts that are needed are sent to each executor.
-            With none, the candidates' columns are all the data.
-        shown: A DataFrame of the user_id and item_id on earlier pages.
-        history: A DataFrame of user_id and item_id, for `xquad`, `calibrated` and a personal
-            weight. The default is the catalog's ratings.
+            Without a catalog, only the candidates' columns are used.
+        shown: A DataFrame of the user_id and item_id shown on earlier pages.
+        history: A DataFrame of the user_id and item_id that users interacted with, for `xquad`,
+            `calibrated` and `personal_weight`. The default is the catalog's ratings.
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
-        breach_column: The name of a last column to add. It says how a row's list falls short of
-            the rules, and is null where they hold.
+        breach_column: The name of a column to append. It describes the rules that the row's list
+            breaks, and is null if the list satisfies them all.
         **options
 
     Returns:
-        Rows of user_id, item_id, score, rank and diverse, then any query_id and the candidates'
-        further columns.
+        A DataFrame of user_id, item_id, score, rank and diverse, followed by any query_id and the
+        candidates' further columns.
     """
     catalog = as_catalog(catalog)
     roles = Columns(columns)
@@ -97,7 +98,7 @@ def diversify(
         result = _as_table(lists, rows, owners[1:], further)
         if breach_column is None:
             return result
-        return result.append_column(breach_column, _said_of_each(lists.select(owners), breaches))
+        return result.append_column(breach_column, _breach_texts(lists.select(owners), breaches))
 
     return by_user(main, others, work, fields)
 
@@ -105,7 +106,7 @@ def diversify(
 def _checked_metric(
     main: SparkTable, catalog: Catalog, options: ListOptions, has_history: bool
 ) -> Any:
-    """The metric that every task is to use. What would fail in all of them is refused here."""
+    """Check the options on the driver, and return the metric that every task must use."""
     metric = loaded(options.get("metric"))
     if metric is None and not supported_metrics(catalog):
         metric = main.vector_column()
@@ -117,8 +118,8 @@ def _checked_metric(
     if (pinned := options.get("pinned")) is not None:
         k = planner.options["k"]
         pins_of(plain_pins(pinned, k), lambda ids: np.arange(len(ids)), k)
-    if has_history and not planner.source.personal:
-        raise UnalikeError("`history` applies only to xquad, calibrated and a personal weight.")
+    if has_history:
+        planner.check_takes_history()
     return planner.source.name if metric is None and planner.source.known else metric
 
 
@@ -140,7 +141,7 @@ def _fields(main: SparkTable, breach_column: str | None) -> list[types.StructFie
 def _as_table(
     lists: pl.DataFrame, rows: pa.Table, query: list[str], further: list[str]
 ) -> pa.Table:
-    """The further columns come straight from Spark's rows, so that every type passes through."""
+    """Convert the lists to Arrow. Further columns come from Spark's rows, to keep their types."""
     lists = lists.cast({"score": pl.Float64})
     columns = {name: as_arrow(lists[name]) for name in [*_IDS, "score", *_ADDED, *query]}
     try:
@@ -152,7 +153,7 @@ def _as_table(
     return pa.table(columns | {name: rows[name].take(picked) for name in further})
 
 
-def _said_of_each(owners: pl.DataFrame, breaches: list[Breach]) -> pa.Array:
-    said = {breach.user_id: str(breach) for breach in breaches}
+def _breach_texts(owners: pl.DataFrame, breaches: list[Breach]) -> pa.Array:
+    texts = {breach.user_id: str(breach) for breach in breaches}
     keys = owners.to_series() if owners.width == 1 else owners.iter_rows()
-    return pa.array(map(said.get, keys), pa.string(), size=len(owners))
+    return pa.array(map(texts.get, keys), pa.string(), size=len(owners))

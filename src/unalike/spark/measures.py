@@ -37,12 +37,12 @@ def measure(
     """Measure each user's list, as `unalike.measure` does.
 
     Args:
-        lists: Rows of user_id, item_id and perhaps rank.
-        catalog: A `Catalog`, or its folder. With none, the lists' columns are all the data.
-        metrics: Any that `unalike.measure` takes. By default they are the catalog's metrics, and
+        lists: A DataFrame of user_id, item_id and optionally rank.
+        catalog: A `Catalog`, or its folder. Without one, only the lists' columns are used.
+        metrics: Any that `unalike.measure` takes. The default is the catalog's metrics, plus
             "ndcg" and "recall" if there is a `test`.
-        test: A DataFrame of held-out user_id, item_id and perhaps rating.
-        k: Only each list's first k items count. By default all do.
+        test: A DataFrame of held-out user_id, item_id and optionally rating.
+        k: Measure only the first k items of each list. The default is all of them.
         personal_weight: For `binomial`: how much the user's own genre shares count. The default
             is 0.
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
@@ -70,7 +70,7 @@ def measure(
         users_lists = pl.DataFrame(rows)
         if len(likes := tables.get("test", ())):
             values = measured(users_lists, opened(archive), chosen, test=likes)
-        else:  # One machine would refuse a test that has none of its users.
+        else:  # `unalike.measure` raises an error for a test that has none of these users.
             values = measured(users_lists, opened(archive), untested)
             nothing = pl.lit(None, pl.Float64)
             values = values.with_columns(nothing.alias(n) for n in names if n not in values)

@@ -1,4 +1,7 @@
-"""Carries warnings to the driver. A DataFrame is lazy, so it warns as each task's reach it."""
+"""Carries warnings from the executors to the driver, by accumulators.
+
+A DataFrame is lazy, so the driver logs them when tasks finish, and not during the call.
+"""
 
 import logging
 import re
@@ -13,14 +16,14 @@ from unalike.runtime.progress import notices, recorded_warnings
 
 
 class Relay:
-    """Every task would say much the same, so the driver repeats each kind of warning once."""
+    """Logs each kind of warning once on the driver, since most tasks would give the same ones."""
 
     def __init__(self, context: SparkContext) -> None:
         self._warnings = context.accumulator({}, _FirstOfEachKind())
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """On an executor, whose own log then stays quiet."""
+        """Collect the warnings of a task on an executor, instead of logging them there."""
         notices.propagate = False
         notices.handlers = [logging.NullHandler()]
         with recorded_warnings() as warnings:
@@ -29,7 +32,7 @@ class Relay:
 
 
 def _kind_of(warning: str) -> str:
-    """Its first words, since counts and ids differ from task to task."""
+    """Identify a warning by its first words, since counts and ids differ from task to task."""
     return " ".join(re.findall(r"[^\W\d]+", warning)[:3])
 
 

@@ -23,7 +23,7 @@ _PLAIN = (types.NumericType, types.StringType, types.BooleanType, types.DateType
 
 
 class SparkTable(NamedTuple):
-    """A DataFrame whose columns are numbered, since Spark reads meaning into dots and case."""
+    """A DataFrame with its columns renamed to numbers, since Spark interprets dots and case."""
 
     frame: DataFrame  # The first column is the user's id.
     names: list[str]  # The roles, then the further columns.
@@ -39,7 +39,7 @@ class SparkTable(NamedTuple):
         optional: Sequence[str] = (),
         reserved: Collection[str] = (),
     ) -> Self:
-        """Further columns are named as on one machine: none as a role, or as one `reserved`."""
+        """Find the roles' columns. A further column named like a role or `reserved` is renamed."""
         if not isinstance(frame, DataFrame):
             raise UnalikeError(
                 f"{what} must be a Spark DataFrame here, not this {type(frame).__name__}."
@@ -64,7 +64,7 @@ class SparkTable(NamedTuple):
         return [name for name in self.names[: self.n_roles] if name in ("user_id", "query_id")]
 
     def settled_roles(self) -> dict[str, None]:
-        """For an executor, which must not take a further column for the query."""
+        """The `columns` to pass on an executor, so that no other column is taken for query_id."""
         return {} if "query_id" in self.owners() else {"query_id": None}
 
     def column(self, name: str) -> Any:
@@ -75,7 +75,7 @@ class SparkTable(NamedTuple):
         return [types.StructField(name, field.dataType) for name, field in pairs]
 
     def only(self, names: Collection[str]) -> Self:
-        """Without the other columns, which then need not be shuffled."""
+        """Keep only these columns, so that the others are not shuffled."""
         kept = [name for name in self.names if name in names]
         n_roles = len(set(kept) & set(self.names[: self.n_roles]))
         return type(self)(self.frame.select(list(map(self.column, kept))), kept, n_roles)
@@ -149,7 +149,10 @@ def _part(rows: pa.Table, number: int, names: list[str]) -> pa.Table:
 
 
 def _whole_users(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
-    """Arrow's batches split a user's rows. Half of the rows wait, so that no last part is tiny."""
+    """Regroup Arrow's batches, which can split a user's rows, into tables of whole users.
+
+    Half of the rows are held back each time, so that the last table is never tiny.
+    """
     waiting: list[pa.RecordBatch] = []
     n_rows = n_bytes = 0
     for batch in batches:
@@ -168,6 +171,6 @@ def _whole_users(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 
 def as_arrow(column: pl.Series) -> Any:
-    """In the types that Spark takes."""
+    """Convert a column to an Arrow type that Spark accepts."""
     array = column.to_arrow(compat_level=pl.CompatLevel.oldest())
     return array.cast(pa.string()) if array.type == pa.large_string() else array

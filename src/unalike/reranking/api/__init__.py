@@ -1,1 +1,1 @@
-"""The ways in: a table of users, one request, plain arrays, and the catalog's own model."""
+"""The public interfaces: `diversify`, `Diversifier`, `rerank`, `recommend` and `place`."""

@@ -1,4 +1,4 @@
-"""Re-ranks plain arrays, with no catalog. Rules and batches load on use, for a quick start."""
+"""`rerank`, for plain arrays. The code for rules and batches is imported on use, to start fast."""
 
 from __future__ import annotations
 
@@ -53,38 +53,41 @@ def rerank(
     on_broken: OnBroken | None = None,
     **options: Any,
 ) -> Array:
-    """Choose k diverse items, given a score and a vector for each.
+    """Choose k items that are relevant and diverse, given a score and a vector for each.
 
-    Scores of shape (queries, n) with vectors of shape (queries, n, d) are a batch, which runs on
-    all cores. Pad the scores of a query that has fewer hits with -inf. `query`, `groups`, `shown`
-    and `history` then have a row for each query, and `pinned` holds for all.
+    To re-rank a batch of queries on all cores, pass scores of shape (queries, n) and vectors of
+    shape (queries, n, d). If a query has fewer than n hits, pad its scores with -inf. In a batch,
+    `query`, `groups`, `shown` and `history` have a row for each query, and `pinned` applies to all.
 
     Args:
-        scores: A relevance score for each item. They are taken as they are, so alpha depends on
-            their units, except under `ecdf`, `dpp` and `ssd`. `max_loss` does not. Give None
-            with a `query`.
-        vectors: A dense or sparse row for each item, or a pandas or polars column of vectors. For
-            `xquad` and `calibrated`, a row has a nonzero for each of the item's genres.
+        scores: A relevance score for each item, or None if you pass `query`. The scores are not
+            rescaled, so the effect of `alpha` depends on their units, except with `ecdf`, `dpp` and
+            `ssd`. The effect of `max_loss` does not depend on the units.
+        vectors: A dense or sparse matrix with a row for each item, or a pandas or polars column of
+            vectors. For `xquad` and `calibrated`, a row has a nonzero entry for each of the item's
+            genres.
         k: How many items a list has. The default is 10.
-        query: A vector. Each item's score is its cosine with it. An item whose vector is null, or
-            all zeros or all NaN, has no cosine and is left out.
-        groups: A label, or a list of labels, for each item. For rules on several columns, it is a
-            dict or a frame of them, and each rule names its columns as in `diversify`.
-        max_per: The most items that may share one label of `groups`, or a number for each of some
-            labels.
-        min_per: For each of some labels, the fewest items that must have it.
-        apart: No two items in so many places in a row may share a label. It may also be a number
-            for each of some labels.
-        pinned: The positions of items for the first ranks, or a rank for each position.
-        shown: The positions of the items on earlier pages, which this one goes on from.
-        history: For `xquad` and `calibrated`: the user's genre shares, or their items' vectors.
-        on_broken: A function to call, in place of a warning, if the rules could not all be met.
-            It gets a `Breach`.
+        query: The query's vector. Each item is then scored by its cosine similarity to the query.
+            An item whose vector is null, all zeros or all NaN is excluded.
+        groups: A label, or a list of labels, for each item, for the rules to use. For rules on
+            several columns, pass a dict or a frame, and name the columns in each rule as in
+            `diversify`.
+        max_per: The most items that may share a label, such as 2, or a cap for particular labels,
+            such as {"ad": 1}.
+        min_per: The fewest items that must have particular labels, such as {"shoes": 1}.
+        apart: How many ranks apart items with the same label must be, such as 3 or {"ad": 4}.
+        pinned: The positions of the items to put first, or a dict from position to rank.
+        shown: The positions of items shown on earlier pages. They are excluded, but count towards
+            diversity.
+        history: For `xquad` and `calibrated`: the user's genre shares, or the vectors of the items
+            in the user's history.
+        on_broken: A function that is called with a `Breach` if the list cannot satisfy the rules.
+            It replaces the warning.
         **options
 
     Returns:
-        The positions of the chosen items, in the order in which to show them. A batch has a row
-        for each query, in which -1 fills up a short list.
+        The positions of the chosen items, in the order in which to show them. For a batch there is
+        a row for each query, and a short list is padded with -1.
     """
     try:
         complete = _completed(k=k, alpha=alpha, method=method, **options)
@@ -130,7 +133,7 @@ def rerank(
 
 @cache
 def _rule_maker() -> Callable[..., Rulebook]:
-    """An import statement would cost each request 2 µs."""
+    """Import `rules_for_groups` once. An import statement in `rerank` would slow every request."""
     from unalike.reranking.api.groups import rules_for_groups
 
     return rules_for_groups
@@ -139,5 +142,5 @@ def _rule_maker() -> Callable[..., Rulebook]:
 @lru_cache(256, typed=True)
 def _completed(**options: Any) -> ListOptions:
     for name in options.keys() & _NEED_A_CATALOG:
-        raise UnalikeError(f"`{name}` needs a catalog. `rerank` goes by the vectors alone.")
+        raise UnalikeError(f"`{name}` needs a catalog. `rerank` uses only the vectors.")
     return completed(options)

@@ -40,35 +40,40 @@ def diversify(
     """Make a diverse list for each user from your own recommender's scores.
 
     In Python, `metric` may also be `Vectors`, `Distances`, a `PerceptionModel` or a function of a
-    list of ids. `pinned` may be a table of each user's own pins: user_id, item_id and perhaps rank.
+    list of ids. `pinned` may also be a table of each user's own pins, with the columns user_id,
+    item_id and optionally rank.
 
     Args:
-        candidates: Rows of user_id, item_id and score in any order, as a pandas or polars frame or
-            a file of any size. It may also be a tuple of users × candidates matrices: (ids, scores)
-            or (user ids, ids, scores). The metric and the rules may name any further column, whose
-            values win over the catalog's. With a query_id too, each query of a user gets a list.
-        catalog: A `Catalog`, or its folder. With none, the candidates' columns are all the data.
-        shown: A table of the user_id and item_id on earlier pages, which this one goes on from.
-        history: A table of user_id and item_id, for `xquad`, `calibrated` and a personal weight.
-            The default is the catalog's ratings.
+        candidates: A table of user_id, item_id and score in any row order, as a pandas or polars
+            frame or a file of any size. It may also be a tuple (ids, scores) or (user ids, ids,
+            scores), where ids and scores are users × candidates matrices. The metric and the rules
+            can use any further column, whose values override the catalog's. If there is a query_id
+            column, each query of each user gets its own list.
+        catalog: A `Catalog`, or its folder. Without one, only the candidates' columns are used.
+        shown: A table of the user_id and item_id shown on earlier pages. Those items are excluded,
+            but count towards diversity.
+        history: A table of the user_id and item_id that users interacted with, for `xquad`,
+            `calibrated` and `personal_weight`. The default is the catalog's ratings.
         columns: Your own header for a role, such as `{"item_id": "sku"}`.
-        decimal: The decimal mark of numbers written as text, "." or ",". The other one may then
-            part thousands. By default it is found, and a doubt is an error.
-        on_broken: A function to call, in place of a warning, for each list in which the rules could
-            not all be met. It gets a `Breach`, which has the user's id, or the pair of the
-            user's and the query's.
+        decimal: The decimal mark of numbers written as text, "." or ",". The other character may
+            then separate thousands. By default the mark is detected, and an ambiguous column raises
+            an error.
+        on_broken: A function that is called with a `Breach` for each list that cannot satisfy the
+            rules. It replaces the warning. The breach's `user_id` is the user's id, or the pair
+            (user id, query id) if there are queries.
         **options
 
     Returns:
-        Rows of user_id, item_id, score, rank and diverse, then any query_id and the candidates'
-        further columns, in the same kind of frame as the candidates, or else in polars. A further
-        column that has one of those names gets "candidate_" before it.
+        A table of user_id, item_id, score, rank and diverse, followed by any query_id and the
+        candidates' further columns. It is the same kind of frame as the candidates, or a polars
+        frame if they were not a frame. A further column whose name is already in use gets the
+        prefix "candidate_".
     """
     require_polars()
     catalog = as_catalog(catalog)
     roles = Columns(columns, decimal)
     has_metric = options.get("metric") is not None or supported_metrics(catalog)
-    # Where it can be, a bad option is refused before a large file is read.
+    # If the metric is already known, check the options before reading what may be a large file.
     job = Job(catalog, options, roles, shown, history) if has_metric else None
     if isinstance(candidates, tuple):
         candidates = from_matrices(*candidates)
@@ -117,7 +122,7 @@ def _checked(table: Table) -> dict[str, pl.Series]:
 def _as_frame(
     picks: Picks, grouped: UserRows, scores: pl.Series, table: Table
 ) -> tuple[pl.DataFrame, Array]:
-    """The lists, and each entry's row in the table. A pin that is no candidate has no score."""
+    """The lists as a frame, and each item's row in the table, or `NO_ROW` if it has none."""
     first_rows = grouped.offsets[picks.lists]
     no_candidate = picks.rows == NO_ROW
     rows = np.where(no_candidate, first_rows, picks.rows)
@@ -140,7 +145,7 @@ def _as_frame(
 def _with_pinned_ids(
     lists: pl.DataFrame, roster: Roster, keys: Array, table: Table
 ) -> pl.DataFrame:
-    """The id of a pin that is no candidate may not fit the type of the candidates' ids."""
+    """Fill in the ids of pins that are not candidates, widening the id type if they do not fit."""
     texts = roster.texts_of(keys).alias("item_id")
     own_type = lists["item_id"].dtype
     first_choice = pl.String if own_type.is_temporal() else own_type

@@ -1,4 +1,4 @@
-"""Makes rules from the caller's own labels, quickly enough for a request, and with no polars."""
+"""Builds the rules for `rerank` from its `groups`. It runs on every request, and avoids polars."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -48,23 +48,27 @@ def rules_for_groups(groups: Any, limits: tuple[Any, ...], strict: bool, size: i
 
 @lru_cache(256)
 def _rows_for_any_column(rules: tuple[Rule, ...]) -> Array:
-    """Rules that name no value are the same numbers in every request."""
+    """Cache the encoded rules. Rules that name no value do not depend on the request's labels."""
     return make_rulebook(rules, {rules[0].column: column_of([], 0)}, False).table.rules
 
 
 def column_of(labels: Any, size: int) -> Column:
-    """From a label, a list of labels or nothing for each item."""
+    """Encode `labels`, which holds a label, a list of labels or a null for each item."""
     if not hasattr(labels, "__len__") or len(labels) != size:
         raise UnalikeError(f"`groups` must have a label for each of the {size:,} items.")
-    dtype = getattr(labels, "dtype", None)  # NumPy's and pandas' have a kind, and polars' has not.
-    if getattr(dtype, "kind", None) in ("i", "u") or type(dtype).__name__.startswith(
-        ("Int", "UInt")
-    ):
+    if _has_integer_type(labels):
         numbers = labels.to_numpy() if hasattr(labels, "to_numpy") else labels
-        if numbers.dtype.kind in "iu" and numbers.ndim == 1:  # Else some are missing.
+        if numbers.dtype.kind in "iu" and numbers.ndim == 1:  # Nulls would make it float.
             return Column(one_each(size), numbers, _whole_number)
     starts, codes, code_of, _ = labels_of(cells_of("`groups`", labels, size))
     return Column(starts, codes, lambda text: code_of.get(text, ABSENT))
+
+
+def _has_integer_type(labels: Any) -> bool:
+    dtype = getattr(labels, "dtype", None)
+    if getattr(dtype, "kind", None) in ("i", "u"):  # NumPy and pandas.
+        return True
+    return type(dtype).__name__.startswith(("Int", "UInt"))  # polars.
 
 
 def _whole_number(text: str) -> int:
@@ -73,7 +77,7 @@ def _whole_number(text: str) -> int:
 
 
 def _checked_rules(limits: tuple[Any, ...], named: bool) -> tuple[Rule, ...]:
-    """A service asks for the same rules again and again, so they are checked once."""
+    """Check and parse the rules, with a cache, since a service repeats the same rules."""
     key = repr((limits, named))
     rules = _known_rules.get(key)
     if rules is None:

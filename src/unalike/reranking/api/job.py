@@ -1,4 +1,4 @@
-"""What `diversify` and `recommend` share: a batch's set-up, its run, and its notices."""
+"""The parts that `diversify` and `recommend` share: setting up a batch, running it and warning."""
 
 import os
 from collections import Counter
@@ -34,7 +34,10 @@ _CHUNK_ROWS = 100_000
 
 
 class Batch(NamedTuple):
-    """Candidates as `Plan.run` takes them. Items are the catalog's, unless there are `entries`."""
+    """Candidates in the form that `Plan.run` takes.
+
+    `items` are positions in `entries` if there are any, and otherwise positions in the catalog.
+    """
 
     offsets: Array
     items: Array
@@ -50,6 +53,8 @@ class Batch(NamedTuple):
 
 
 class Job:
+    """What stays the same for all parts of one call: the options, item keys and side tables."""
+
     def __init__(
         self,
         catalog: Catalog,
@@ -78,7 +83,10 @@ class Job:
         table_rows: Callable[[], Array],
         queries: pl.Series | None = None,
     ) -> Batch:
-        """From offsets, keys and scores, and the candidates' rows in their `columns`."""
+        """Build a batch. `candidates` holds the offsets, item keys and scores.
+
+        `table_rows()` gives each candidate's row in `columns`.
+        """
         offsets, keys, scores = candidates
         context = self.context.for_users(users, queries=queries)
         has_all = not self.planner.lacking()
@@ -103,7 +111,7 @@ def announce(plan: Plan) -> None:
 
 
 class Tally:
-    """Counts, on any thread, what the caller must be told of a batch's candidates and lists."""
+    """Collects broken rules and missing data from any thread, and reports them once at the end."""
 
     def __init__(self, on_broken: OnBroken | None = None) -> None:
         self._counting = Lock()
@@ -111,7 +119,7 @@ class Tally:
         self._n_candidates = 0
         self._n_lacking = 0
         self._on_broken = on_broken
-        self._breaches: list[tuple[Any, Breach]] = []  # With each one's user.
+        self._breaches: list[tuple[Any, Breach]] = []  # Pairs of user and breach.
 
     def count(
         self,
@@ -157,7 +165,7 @@ class Tally:
 def make_lists(
     plan: Plan, offsets: Array, items: Array, scores: Array, context: UserContext
 ) -> Picks:
-    """`Plan.run` on every core."""
+    """Call `Plan.run` on chunks of the batch in parallel, and join the results."""
 
     def run(start: int, stop: int) -> Picks:
         first_row = offsets[start]
@@ -180,9 +188,9 @@ def make_lists(
 
 
 def _is_table(pinned: Any, catalog: Catalog) -> bool:
-    """A string is a file if it looks like one, and is no item of the catalog."""
+    """Whether `pinned` is a table. A string is one if it looks like a file and is not an id."""
     if isinstance(pinned, str):
         is_file = is_named_as_a_table(pinned) or Path(pinned).is_dir()
         return is_file and bool(catalog.item_ids.find([pinned])[0] < 0)
-    # A pandas column makes an attribute of each label in its index, so its type is asked.
+    # Ask the type, because a pandas Series exposes each label of its index as an attribute.
     return isinstance(pinned, os.PathLike) or hasattr(type(pinned), "columns")

@@ -10,8 +10,8 @@ _WAYS_OUT = "Pass its .to_list() if it holds ids, or its .to_dict() if it holds 
 
 
 def plain_pins(pinned: Any, k: int) -> Any:
-    """A list or a dict in place of a Series. Anything else stays as it is."""
-    # A pandas column makes an attribute of each label in its index, so its type is asked.
+    """Convert a pandas Series to a list of ids or a dict of ranks. Leave anything else alone."""
+    # Ask the type, because a pandas Series exposes each label of its index as an attribute.
     if not hasattr(type(pinned), "iloc") or hasattr(type(pinned), "columns"):
         return pinned
     values = pinned.to_list()
@@ -24,6 +24,7 @@ def plain_pins(pinned: Any, k: int) -> Any:
 
 
 def _holds_ranks(series: Any, values: list[Any], k: int) -> bool:
+    """Whether a Series holds ranks rather than ids. It raises an error if that is ambiguous."""
     index = series.index
     if index.nlevels > 1 or _names(index.name, "user_id"):
         raise UnalikeError("For each user's own pins, give `pinned` as a table: .reset_index().")
@@ -48,6 +49,7 @@ def _holds_ranks(series: Any, values: list[Any], k: int) -> bool:
 
 
 def _names(name: Any, role: str) -> bool:
+    """Whether `name` is a usual header for this role."""
     from unalike.tables.roles import Columns, spelling  # `rerank` starts sooner without polars.
 
     return name is not None and spelling(name) in Columns().spellings(role)

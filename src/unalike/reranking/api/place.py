@@ -18,15 +18,17 @@ Item = TypeVar("Item")
 def place(
     items: Iterable[Item], diverse_mask: Iterable[object], placement: str, seed: int = 0
 ) -> list[Item]:
-    """Reorder a list, keeping the order among its diverse items and among the others.
+    """Move a list's diverse items to the ranks that a placement names.
+
+    The diverse items keep their relative order, and so do the others.
 
     Args:
-        items: The list, of anything.
-        diverse_mask: True or False for each item: whether it is one of the diverse.
-        placement: Where the m diverse items of the n go: to the `top`, the `bottom`, the `middle`
-            (after ⌊(n − m)/2⌋ others), `dispersed` (to the ranks ⌊j·n/m⌋) or to `random` ranks.
-            `none` leaves the order as it is.
-        seed: The seed of `random`. The default is 0.
+        items: The list, whose items may be of any type.
+        diverse_mask: True or False for each item, which says whether it is a diverse item.
+        placement: Where to put the m diverse items in a list of n: `top`, `bottom`, `middle` (after
+            ⌊(n − m)/2⌋ other items), `dispersed` (at the ranks ⌊j·n/m⌋ for j from 1 to m) or
+            `random`. `none` leaves the order unchanged.
+        seed: The seed for `random`. The default is 0.
 
     Returns:
         A new list of the same items.

@@ -27,8 +27,8 @@ from unalike.runtime.arrays import Array, as_list, positions
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
 
-NO_ITEM = -1  # Fills up a list that is shorter than the others.
-_CHUNK_BYTES = 4_000_000  # So that a method finds the vectors in the cache, once they are scaled.
+NO_ITEM = -1  # Pads a list that is shorter than the others.
+_CHUNK_BYTES = 4_000_000  # Small enough that the vectors stay in the CPU cache between passes.
 _MOST_CHUNK_ROWS = 50_000
 
 
@@ -75,7 +75,10 @@ def rerank_queries(
 
 @dataclass(frozen=True)
 class _Batch:
-    """In a chunk, an item's number is its query's place there × the hits of each + its position."""
+    """A batch of queries, which is processed in chunks.
+
+    In a chunk of queries with n hits each, hit j of query i is item number i · n + j.
+    """
 
     options: ListOptions
     vectors: Array
@@ -89,7 +92,7 @@ class _Batch:
     chosen: Array
 
     def chunk_size(self) -> int:
-        # A metric holds one history, and random placement goes by the items' numbers.
+        # A metric holds only one history, and random placement is seeded by the item numbers.
         if self.histories is not None or self.options["placement"] == "random":
             return 1
         by_bytes = _CHUNK_BYTES // max(1, self.vectors[0].nbytes)
@@ -132,7 +135,7 @@ class _Batch:
             matrix = without_nan_rows(matrix)
         try:
             return features_for(self.options, matrix)
-        except UnalikeError:  # Reading every number beforehand would double the time.
+        except UnalikeError:  # Look for bad values only now: checking first doubles the time.
             faulty = np.asarray(~np.isfinite(matrix).all(axis=1))
         if (faulty_hits := faulty & ~padding).any():
             number, row = divmod(int(faulty_hits.argmax()), size)
@@ -160,7 +163,7 @@ class _Batch:
 
 
 def _without_nan_padding(matrix: Array, padding: Array) -> Array:
-    """The usual case, found by each row's first number."""
+    """Zero the padding rows that start with NaN, which is the usual case and is cheap to find."""
     rows = np.flatnonzero(padding)
     with_nan = rows[np.isnan(matrix[rows, :1]).any(axis=1)]
     if len(with_nan):
@@ -170,7 +173,7 @@ def _without_nan_padding(matrix: Array, padding: Array) -> Array:
 
 
 def _hits_are_embeddings(features: Features, scores: Array) -> bool:
-    """`is_embedding` goes by the first few vectors, which here may be padding."""
+    """Apply `is_embedding` to real hits. It samples the first vectors, which could be padding."""
     rows, space = features
     assert isinstance(space, DenseSpace)
     sample = rows[~is_masked(scores) & (rows >= 0)][:8]

@@ -39,18 +39,19 @@ def recommend(
     on_broken: OnBroken | None = None,
     **options: Unpack[ListOptions],
 ) -> pl.DataFrame:
-    """Make diverse lists by the catalog's own model, EASE.
+    """Make diverse lists with the catalog's own recommender, EASE.
 
-    `metric` and `pinned` take the same further forms as in `diversify`.
+    `metric` and `pinned` accept the same values as in `diversify`.
 
     Args:
         catalog: A `Catalog`, or its folder.
-        liked: The titles or ids that one new person liked. Their user_id is "you".
+        liked: The titles or ids that one new person liked. That person's user_id is "you".
         users: Ids of the catalog's users. With neither this nor `liked`, every user gets a list.
         pool: How the candidates are drawn. The default is `Pool()`.
-        shown: A table of the user_id and item_id on earlier pages, which this one goes on from.
-        on_broken: A function to call, in place of a warning, for each list in which the rules could
-            not all be met. It gets a `Breach`, which has the user's id.
+        shown: A table of the user_id and item_id shown on earlier pages. Those items are excluded,
+            but count towards diversity.
+        on_broken: A function that is called with a `Breach` for each list that cannot satisfy the
+            rules. It replaces the warning.
         **options
 
     Returns:
@@ -60,7 +61,7 @@ def recommend(
     catalog = as_catalog(catalog)
     recommender = Recommender(catalog, pool or Pool())
     job = Job(catalog, options, Columns(), shown)
-    if pinned := job.context.pinned_keys:  # Here every listed item is the catalog's.
+    if pinned := job.context.pinned_keys:  # `recommend` lists only the catalog's items.
         known_items(catalog, job.roster.ids_of(np.unique(pinned)).tolist())
     job.planner.check_values()
     entries = job.roster.entries()
@@ -91,7 +92,7 @@ def recommend(
         )
         picks = plan.run(offsets, items, scores, *context.between(start, stop))
         tally.count(plan, Batch(offsets, items, scores, context), picks, ids)
-        # The row of a pinned item that is no candidate is −1, which finds this NaN.
+        # A pin that is not a candidate has the row −1, which selects the appended NaN.
         picked_scores = np.append(scores, np.float32("nan"))[picks.rows]
         return pl.DataFrame(
             {

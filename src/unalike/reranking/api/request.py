@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, Unpack
 
@@ -25,13 +25,15 @@ class Diversifier:
     list of ids.
 
     Args:
-        catalog: A `Catalog`, or its folder. With none, each request brings all its data.
+        catalog: A `Catalog`, or its folder. Without one, each request must supply its own data.
         **options
     """
 
     def __init__(
         self, catalog: Catalog | PathLike | None = None, **options: Unpack[ListOptions]
     ) -> None:
+        if isinstance(pinned := options.get("pinned"), Iterator):
+            options["pinned"] = list(pinned)  # `reload` and pickling read the options again.
         self._options = options
         self._log_breach = RequestLog()
         self._service = Service(as_catalog(catalog), options)
@@ -40,7 +42,7 @@ class Diversifier:
         return f"<Diversifier: {self._service}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Build it anew in another process, from the catalog's own files."""
+        """Pickle the options and the catalog, so that another process builds its own copy."""
         return partial(type(self), **self._options), (self.catalog,)
 
     @property
@@ -49,16 +51,16 @@ class Diversifier:
         return self._service.catalog or None
 
     def reload(self, catalog: Catalog | PathLike | None = None) -> None:
-        """Take up a rebuilt catalog. Requests on other threads go on, each with the old or the new.
+        """Switch to a rebuilt catalog, without interrupting requests on other threads.
 
-        If the new one cannot be used, this raises an error and the old one stays.
+        If the new catalog cannot be used, this raises an error and keeps the old one.
 
         Args:
-            catalog: A `Catalog`, or its folder. The default is the folder of the one in use.
+            catalog: A `Catalog`, or its folder. The default is the current catalog's folder.
         """
         if catalog is None and (catalog := self._service.catalog.folder) is None:
-            raise UnalikeError("No catalog was opened from a folder, so name the one to take up.")
-        # A request reads this attribute once, so it needs no lock, which a fork could leave held.
+            raise UnalikeError("No catalog was opened from a folder, so name the one to load.")
+        # A request reads this attribute once, so no lock is needed. A fork could leave one held.
         self._service = Service(as_catalog(catalog), self._options)
 
     def __call__(
@@ -78,24 +80,25 @@ class Diversifier:
         """Make one list.
 
         Args:
-            candidate_ids: The candidates, in any order. The catalog need not have them.
-            candidate_scores: A relevance score for each.
-            columns: A dict or a frame of columns for the metric and the rules, each with a value
-                for every candidate. A value wins over the catalog's, and None leaves that in place.
-            vectors: A vector for each candidate, as the metric's column. None or zeros leave the
-                catalog's in place.
-            k: How many items this list has. The diversifier's own pins beyond it are left out.
-            user_id: A user of the catalog, whose ratings are then the history.
-            history: The ids of what this person has interacted with, for `xquad`, `calibrated`
-                and a personal weight. Ids that the catalog lacks are ignored.
-            shown: The ids on earlier pages, which this one goes on from.
-            pinned: Ids for the first ranks, or a rank for each id. They take the place of the
-                diversifier's own pins.
-            on_broken: A function to call, in place of a warning, if the rules could not all be
-                met. It gets a `Breach`.
+            candidate_ids: The candidates' ids, in any order. They do not have to be in the catalog.
+            candidate_scores: A relevance score for each candidate.
+            columns: A dict or a frame of columns for the metric and the rules, with a value for
+                each candidate. A value overrides the catalog's, unless it is None.
+            vectors: A vector for each candidate, for the metric. It overrides the catalog's vector,
+                unless it is None or all zeros.
+            k: How many items this list has. Any of the diversifier's own pins at a later rank are
+                dropped.
+            user_id: A user of the catalog, whose ratings are used as the history.
+            history: The ids of the items that this person has interacted with, for `xquad`,
+                `calibrated` and `personal_weight`. Ids that are not in the catalog are ignored.
+            shown: The ids shown on earlier pages. They are excluded, but count towards diversity.
+            pinned: The ids to put first, or a dict from id to rank. They replace the diversifier's
+                own pins.
+            on_broken: A function that is called with a `Breach` if the list cannot satisfy the
+                rules. It replaces the warning.
 
         Returns:
-            The ids to show, in order and as they were given.
+            The chosen ids in the order in which to show them, in the type in which they were given.
         """
         request = Request(
             candidate_ids, candidate_scores, columns, vectors, k, user_id, history, shown, pinned

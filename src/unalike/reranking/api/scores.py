@@ -17,7 +17,7 @@ def checked_scores(values: ArrayLike, size: int) -> Array:
         raise UnalikeError(f"The scores must be numbers: {error}.") from error
     if scores.shape != (size,):
         raise UnalikeError(f"There are {size:,} candidates but scores of shape {scores.shape}.")
-    # `argmax` finds the first NaN, if there is one, sooner than `isnan` does.
+    # `argmax` returns the first NaN if there is one, and is faster than `isnan`.
     if size and math.isnan(scores[row := scores.argmax()]):
         raise UnalikeError(f"The score at row {row} is NaN.")
     return scores

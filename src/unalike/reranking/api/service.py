@@ -1,4 +1,4 @@
-"""Answers requests from one catalog. Once it is built, it neither compiles nor needs polars."""
+"""Answers a `Diversifier`'s requests from one catalog, without compiling or using polars."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -50,8 +50,8 @@ class Service:
         self._planner = planner = Planner(catalog, options)
         self._has_warned_of_history = False
         self._has_warned_of_items = not catalog
-        self._warn_of_slips()
-        # For requests that bring nothing of their own, if the catalog has all that they need.
+        self._warn_of_typos()
+        # A ready plan for requests that use only the catalog's data, if the catalog has enough.
         self._plan = None if planner.lacking() or not catalog else planner.plan()
         self._pins = None
         if (pinned := planner.options["pinned"]) is not None:
@@ -65,8 +65,8 @@ class Service:
     def answer(self, request: Request) -> tuple[list[Any], Breach | None]:
         keys = _Keys(self.catalog)
         ids = _as_sequence(request.ids)
-        alone = request.shown is request.pinned is self._pins is None
-        items = keys.of_only(ids) if alone else keys.of(ids)
+        nothing_settled = request.shown is None and request.pinned is None and self._pins is None
+        items = keys.of_only(ids) if nothing_settled else keys.of(ids)
         scores = keys.masked(items, checked_scores(request.scores, len(items)))
         k = self._planner.options["k"]
         if request.k is not None:
@@ -74,7 +74,7 @@ class Service:
             k = int(request.k)
         pins = self._pins_for(request.pinned, keys, k)
         if keys.new and not self._has_warned_of_items:
-            self._warn_of(keys)
+            self._warn_of_new_items(keys)
         settled = None
         if request.shown is not None or pins is not None:
             shown = () if request.shown is None else request.shown
@@ -147,21 +147,21 @@ class Service:
         if catalog.info.n_users and not self._has_warned_of_history:
             self._has_warned_of_history = True
             notices.warning(
-                "With no user_id or history, a list follows its candidates' genres, and not the "
-                "person's as in a batch. For a stranger, pass history=[]."
+                "With no user_id or history, a list follows the genres of its candidates, whereas "
+                "`diversify` follows the user's history. For a new user, pass history=[]."
             )
         return None
 
-    def _warn_of(self, keys: "_Keys") -> None:
+    def _warn_of_new_items(self, keys: "_Keys") -> None:
         if unknown := [text for text in keys.new if text != str(PADDING)]:
             self._has_warned_of_items = True
             notices.warning(
-                "%s This is said once. After preparing the catalog again, call reload().",
+                "%s This is logged only once. After preparing the catalog again, call reload().",
                 lacks(self.catalog, unknown),
             )
 
-    def _warn_of_slips(self) -> None:
-        """What the catalog lacks is no error, since requests may bring it. But it may be a typo."""
+    def _warn_of_typos(self) -> None:
+        """Warn of names that the catalog lacks. Requests may supply them, so it is no error."""
         try:
             self._planner.check_values()
         except UnalikeError as error:
@@ -175,7 +175,7 @@ class Service:
                 )
 
     def _warm(self) -> None:
-        """Load and compile for every form of request, so that the first is as quick as the rest."""
+        """Load and compile for every form of request, so that the first request is not slower."""
         planner = self._planner
         self.catalog.item_ids.warm()
         if planner.source.personal:
@@ -191,11 +191,11 @@ class Service:
 
 
 class _Keys:
-    """The keys of one request's items."""
+    """Assigns keys to one request's ids: catalog positions, and later numbers for new items."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self.new: dict[str, int] = {}  # By the text of each id that the catalog lacks.
+        self.new: dict[str, int] = {}  # The key of each id that the catalog lacks, by its text.
         self._as_given: list[Any] = []
 
     def of(self, ids: Ids) -> Array:
@@ -218,7 +218,10 @@ class _Keys:
         return keys
 
     def of_only(self, ids: Ids) -> Array:
-        """As `of`, where no other ids follow. With no catalog, distinct ones need no looking up."""
+        """A faster `of`, for when these are the request's only ids.
+
+        Without a catalog, distinct ids are simply numbered in order.
+        """
         if self._catalog:
             return self.of(ids)
         listed = ids.tolist() if isinstance(ids, np.ndarray) else ids
@@ -239,7 +242,7 @@ class _Keys:
 
 
 def _are_plainly_distinct(ids: list[Any]) -> bool:
-    """Whether they are all text or all integers, with no repeat and no padding."""
+    """Whether the ids are all strings or all integers, with no repeat and no padding."""
     try:
         "".join(ids)  # The quickest way to see that all are text.
     except TypeError:
@@ -256,13 +259,14 @@ def _id_text(value: Any) -> str:
 
 
 def _rehearse(plan: Plan) -> None:
+    """Run a plan on no candidates, which loads or compiles its kernel."""
     plan.run(one_stretch(0), np.zeros(0, np.int32), np.zeros(0))
 
 
 def _as_sequence(ids: Any) -> Ids:
     if hasattr(ids, "__array__"):
         is_polars = type(ids).__module__.startswith("polars") and hasattr(ids, "to_list")
-        if is_polars and not ids.dtype.is_integer():  # Converting those may take its threads.
+        if is_polars and not ids.dtype.is_integer():  # `np.asarray` could hang after a fork.
             return list(ids.to_list())
         ids = np.asarray(ids)
         if ids.ndim == 1:

@@ -1,4 +1,4 @@
-"""What else a batch may know of each user: earlier pages, pinned items, and a history."""
+"""The per-user inputs of a batch besides the candidates: shown items, pins and histories."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from unalike.tables import Columns, Table, TableSource, read_table
 
 
 class UserContext(NamedTuple):
-    """For some users, in the order of their lists."""
+    """The histories and settled items of some users, in the order of their lists."""
 
     histories: csr_array | None = None
     settled: Settled | None = None
@@ -33,7 +33,10 @@ class UserContext(NamedTuple):
 
 
 class ContextTables:
-    """Each table has user_id and item_id. `pinned` may have rank, and else goes by its order."""
+    """Reads the tables `shown`, `pinned` and `history`, each of which has user_id and item_id.
+
+    If `pinned` has no rank column, each user's pins take the first ranks in the order of the rows.
+    """
 
     def __init__(
         self,
@@ -52,8 +55,8 @@ class ContextTables:
         self._pins = pins
         self._with_columns: list[tuple[OwnColumns, pl.DataFrame]] = []
         self.pinned_keys = [] if pins is None else pins.items.tolist()
-        if history is not None and not planner.source.personal:
-            raise UnalikeError("`history` applies only to xquad, calibrated and a personal weight.")
+        if history is not None:
+            planner.check_takes_history()
         parts = []
         self._pins_have_queries = False
         if shown is not None:
@@ -72,7 +75,7 @@ class ContextTables:
     def for_users(
         self, users: pl.Series, histories: csr_array | None = None, queries: pl.Series | None = None
     ) -> UserContext:
-        """A caller that has the users' `histories` at hand may pass them."""
+        """These users' context. Pass `histories` if they are already loaded."""
         if self._pins_have_queries and queries is None:
             raise UnalikeError(
                 "The pins are for each query of a user, but the lists are for each user. Remove "
@@ -95,7 +98,10 @@ class ContextTables:
     def brought(
         self, users: pl.Series, queries: pl.Series | None, pairs: Array
     ) -> list[tuple[OwnColumns, Array]]:
-        """The columns of the shown and pinned items, each with the row there of every pair."""
+        """The further columns of the shown and pinned tables.
+
+        Each table's columns come with the row of each (list, key) pair in that table, or −1.
+        """
         brought = []
         for columns, rows in self._with_columns:
             lists, matched = match_lists(users, queries, rows)
@@ -122,7 +128,7 @@ class ContextTables:
         return table, rows
 
     def _read_history(self, source: TableSource) -> pl.DataFrame:
-        """Items that the catalog lacks say nothing of a taste."""
+        """Read the history, dropping the items that the catalog lacks, whose genres are unknown."""
         table = read_table(source, "history", ["user_id", "item_id"], columns=self._roles)
         roster = Roster(self._catalog)
         keys = roster.keys(table.ids("item_id"))
@@ -160,9 +166,10 @@ def report_histories(n_without: int, n_users: int) -> None:
 def as_entries(
     offsets: Array, keys: Array, scores: Array, settled: Settled | None
 ) -> tuple[Array, Settled | None, Array]:
-    """The candidates and settled items as entries, and each entry's pair of list and key.
+    """Renumber the candidates and settled items as entries, which catalog/entries.py defines.
 
-    The first entries are the rows. Settled items that are no candidates come after them.
+    Returns both renumbered, and each entry's (list, key) pair. The candidates' rows are the first
+    entries, and the settled items that are not candidates follow.
     """
     pairs = pairs_between(offsets, keys)
     items = best_rows(pairs, scores)

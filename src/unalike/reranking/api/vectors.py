@@ -1,4 +1,4 @@
-"""Reads the vectors that `rerank` is given, and makes its metric and a query's cosines of them."""
+"""Converts the vectors passed to `rerank` into a metric, and scores them against a query."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ _BY_GENRES = {name for name, entry in METHODS.items() if entry.needs == "genres"
 
 
 def as_vectors(vectors: Any) -> Any:
-    """A sparse matrix, or an array of numbers: a matrix, or one for each query of a batch."""
+    """Convert to a sparse matrix, a 2-D array, or for a batch of queries a 3-D array."""
     if is_sparse(vectors):
         return vectors
     try:
@@ -39,7 +39,7 @@ def as_vectors(vectors: Any) -> Any:
 
 
 def _stacked(column: Sequence[Any]) -> Array:
-    """From a column with a vector in each cell. A null is an item with no data."""
+    """Stack a column of vectors into a matrix. A null becomes a row of zeros, meaning no data."""
     present = [row for row, cell in enumerate(column) if not _is_null(cell)]
     if not present:
         notices.warning("None of the items has a vector, so they stay in order of relevance.")
@@ -65,7 +65,7 @@ def _is_null(cell: Any) -> bool:
 
 
 def without_nan_rows(matrix: Any) -> Any:
-    """With zeros for each vector that is NaN throughout."""
+    """Replace each row that is entirely NaN by zeros, copying the matrix only if needed."""
     if is_sparse(matrix) or not np.count_nonzero(np.isnan(matrix[:, :1])):
         return matrix
     suspects = np.flatnonzero(np.isnan(matrix[:, 0]))
@@ -105,7 +105,7 @@ def metric_for(options: ListOptions, features: Features, history: Any) -> Metric
 
 
 def unit_queries(query: Any, n_queries: int, width: int) -> Array:
-    """A row of length 1 for each query."""
+    """Check the queries, and return them as a matrix of unit vectors."""
     try:
         given = np.asarray(query.toarray() if is_sparse(query) else query, np.float64)
     except (TypeError, ValueError) as error:
@@ -124,7 +124,10 @@ def unit_queries(query: Any, n_queries: int, width: int) -> Array:
 
 
 def cosines(features: Features, queries: Array) -> Array:
-    """The items are so many for each query in turn. One with no data has no cosine, but −inf."""
+    """Each item's cosine similarity to its query, or −inf for an item with no data.
+
+    The items are split evenly among the queries, in order.
+    """
     rows, space = features
     assert isinstance(space, (DenseSpace, SparseSpace))
     n_each = len(rows) // len(queries)

@@ -1,6 +1,7 @@
-"""One list in the making: its candidates, what is settled, and the slots that a method fills.
+"""A *draft* is one list being made: its candidates, its settled items and the slots to fill.
 
-A *candidate* is a position in `Draft.items`, so a lower one is more relevant.
+In kernels, a *candidate* is a position in `Draft.items`, so a lower one is more relevant. A *slot*
+is a position in the list, counted from 0. The *quota* is the option `diverse_items`.
 """
 
 from typing import NamedTuple
@@ -17,14 +18,14 @@ NONE = -1  # No candidate is open.
 
 class ListShape(NamedTuple):
     k: int
-    has_quota: bool  # Whether a fixed number of items come from outside the top k,
-    quota: int  # and that number.
+    has_quota: bool  # Whether a fixed number of items must come from outside the top k.
+    quota: int  # That number.
 
 
 class Draft(NamedTuple):
-    number: int  # Of the list in its batch.
+    number: int  # The list's index in its batch.
     items: Array  # The candidates by falling score, then settled items that were not among them.
-    scores: Array  # Only the candidates have one.
+    scores: Array  # For each candidate. The settled items at the end of `items` have no score.
     settled: Array  # The shown items in order, then the pinned, as positions in `items`.
     taken: Array  # For each of `items`: whether it was shown, or is in the list.
     slots: Array  # The list from the top, with the pins in place.
@@ -50,7 +51,7 @@ def open_draft(
     for slot in range(len(slots)):
         slots[slot] = EMPTY
     for pin in range(n_pins):
-        # Where candidates run out, the pins move up to the end of a shorter list.
+        # If too few candidates make the list shorter, later pins move up to its end.
         slot = min(ranks[n_shown + pin] - 1, len(slots) - n_pins + pin)
         slots[slot] = positions[n_shown + pin]
         taken[slots[slot]] = True
@@ -97,9 +98,10 @@ def _end_of_top(shown: Array, candidates: int, k: int) -> int:
 
 @helper
 def _locate(settled: Settled, number: int, ranked: Array) -> tuple[Array, Array, Array]:
-    """The candidates with the other settled items after them, and each one's position and rank.
+    """Find one list's settled items among its candidates, and append those that are missing.
 
-    An item counts once, so one that was shown is not pinned again.
+    Returns the extended items, and the position and rank of each settled item. Only an item's first
+    mention counts, so a pin that was already shown is dropped.
     """
     first = stop = 0
     if len(settled.items):
@@ -114,7 +116,7 @@ def _locate(settled: Settled, number: int, ranked: Array) -> tuple[Array, Array,
     n_items = len(ranked)
     n_located = 0
     for entry in range(first, stop):
-        items[n_items] = settled.items[entry]  # So that the search ends, here at the latest.
+        items[n_items] = settled.items[entry]  # A sentinel, which ends the search below.
         position = 0
         while items[position] != settled.items[entry]:
             position += 1

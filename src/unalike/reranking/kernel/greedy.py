@@ -1,8 +1,12 @@
-"""The greedy loop: fill a draft from the top, with the picker's best open candidate at each slot.
+"""The greedy loop, which fills a draft from the top with the best open candidate for each slot.
 
-A picker has `best(closed)`, which gives the next candidate to take or `NONE`, and `add(candidate)`,
-which tells it of an item that is now in the list or was shown before it. Under rules, `best`
-may be asked several times for one slot, and a closed candidate may open again.
+A candidate is *closed* if it is taken or the rules exclude it, and *open* otherwise. Each greedy
+method supplies a *picker* with two functions:
+
+- `best(closed)` returns the best open candidate, or `NONE`.
+- `add(candidate)` records an item that was picked, pinned, or shown on an earlier page.
+
+Under rules, `best` may be called several times for one slot, and a closed candidate may open again.
 """
 
 from typing import Any
@@ -21,7 +25,7 @@ best = method("best")
 
 @helper
 def fill_greedily(picker: Any, draft: Draft, ledger: Ledger | None) -> None:
-    """Where the rules leave no candidate open, it stops with a slot empty."""
+    """Fill the draft's empty slots. It returns early if the rules leave no candidate for a slot."""
     for candidate in draft.settled:
         add(picker, candidate)
     if ledger is not None:
@@ -54,7 +58,7 @@ def fill_greedily(picker: Any, draft: Draft, ledger: Ledger | None) -> None:
 
 @helper
 def _close_taken(draft: Draft, outside_top: bool, closed: Array) -> None:
-    """With `outside_top`, close the top k as well, unless nothing else is left."""
+    """Close the taken candidates. With `outside_top`, close the top k too, if any others remain."""
     taken = draft.taken
     first = draft.top if outside_top and count_open(taken, draft.top) else 0
     for candidate in range(len(closed)):

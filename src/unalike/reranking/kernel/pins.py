@@ -1,4 +1,4 @@
-"""Items that are settled before a list is made: those already shown, and those pinned to a rank."""
+"""The *settled* items of a list: those shown on earlier pages, and those pinned to a rank."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -21,14 +21,17 @@ class Pins(NamedTuple):
 
 
 class Settled(NamedTuple):
-    """Each list's items lie between two offsets: the shown in order, then the pinned by rank."""
+    """The settled items of a batch. List i has those from `offsets[i]` to `offsets[i + 1]`.
+
+    Within a list, the shown items come first in the order of showing, and then the pins by rank.
+    """
 
     offsets: Array
     items: Array
     ranks: Array
 
 
-# For any number of lists. None in its place would have every method compiled twice.
+# It serves any number of lists. Passing None instead would make numba compile every method twice.
 NOTHING_SETTLED = Settled(frozen(_NOTHING), frozen(_NOTHING, np.int32), frozen(_NOTHING))
 
 
@@ -56,7 +59,10 @@ def settle(
     ranks: Array = _NOTHING,
     pins: Pins | None = None,
 ) -> Settled:
-    """From rows in any order, shown items in the order of showing, and `pins` for every list."""
+    """Group rows of list, item and rank by list, and add `pins` to every list.
+
+    The rows may be in any order, except that a list's shown items must be in the order of showing.
+    """
     if pins is not None:
         lists = np.append(lists, np.repeat(np.arange(n_lists), len(pins.items)))
         items = np.append(items, np.tile(pins.items, n_lists))

@@ -1,4 +1,4 @@
-"""Where the diverse items go in a list (Ge et al. 2012)."""
+"""Moves a finished list's diverse items to the ranks that a placement names (Ge et al. 2012)."""
 
 import numpy as np
 
@@ -30,7 +30,10 @@ def place_diverse(
 
 
 def placed_order(items: Array, lists: Array, diverse: Array, placement: str, seed: int) -> Array:
-    """The new order of lists laid end to end. `random` depends on the seed and a list's items."""
+    """The permutation that applies a placement to lists laid end to end.
+
+    The placement `random` depends only on the seed and on each list's own items.
+    """
     order = np.arange(len(items))
     if placement != "none":
         state = np.uint64(int(seed) % 2**64)
@@ -87,7 +90,7 @@ def _diverse_slots(items: Array, diverse: Array, placement: int, seed: np.uint64
 
 @helper
 def _draw(state: np.uint64) -> int:
-    """32 random bits by SplitMix64, since a generator would cost more than the whole list."""
+    """32 random bits from SplitMix64. Creating a generator would take longer than the list."""
     mixed = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return int(mixed >> np.uint64(32))

@@ -1,4 +1,4 @@
-"""The loop over a batch's lists: order the candidates, open a draft, have the method fill it."""
+"""The main kernel. For each list, it sorts the candidates and has the method fill a draft."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ _LIST, _ROW, _ITEM, _RANK, _KIND = range(N_FIELDS)
 
 
 class Picks:
-    """Finished lists laid end to end. Each property is a view, with a value for each entry."""
+    """A batch's finished lists, end to end. Each property has a value for each listed item."""
 
     def __init__(self, entries: Array, outcomes: Array | None = None) -> None:
         self.entries = entries
@@ -35,7 +35,7 @@ class Picks:
 
     @property
     def rows(self) -> Array:
-        """Among the candidates as they were given, or `NO_ROW`."""
+        """Each item's row among the candidates as they were given, or `NO_ROW`."""
         return self.entries[_ROW, :]
 
     @property
@@ -68,7 +68,12 @@ def select(
     entries: Array,
     outcomes: Any,
 ) -> int:
-    """Write the fields of `Picks` into the rows of `entries`, and return how long they are."""
+    """Make every list of a batch, and return the total number of listed items.
+
+    List i is made from the candidates from `offsets[i]` to `offsets[i + 1]`. The results go into
+    `entries`, which has a row for each field of `Picks`. Under rules, each list's flags go into a
+    row of `outcomes`.
+    """
     written = 0
     for number in range(len(offsets) - 1):
         first = offsets[number]

@@ -1,7 +1,7 @@
-"""The table of re-ranking methods. Each is in the file of its name, which loads on first use.
+"""The table of re-ranking methods. Each is in the module of its name, imported on first use.
 
-A method is a named tuple with `of(scorer, plan)`, which builds it in Python, and
-`fill(draft, ledger)`, which makes one list in a kernel. docs/architecture.md shows how they fit.
+A method is a named tuple with two functions. `of(scorer, plan)` builds it in Python, and
+`fill(draft, ledger)` makes one list inside a kernel. See docs/architecture.md.
 """
 
 from collections.abc import Collection
@@ -11,6 +11,9 @@ from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 
 from unalike.reranking.option_types import Flag, Share, Whole
 
+DEFAULT_MAX_LOSS = 0.05
+DEFAULT_ECDF_ALPHA = "55/(55 + candidates)"  # Describes `ecdf.default_alpha`, for help and logs.
+
 
 class MethodOptions(TypedDict, total=False):
     """The options that only one method has."""
@@ -18,24 +21,28 @@ class MethodOptions(TypedDict, total=False):
     max_loss: Annotated[
         float | None,
         Share(
-            "For swap: the share of each list's relevance that may be spent on diversity.",
-            default_text="0.05, unless there is an alpha",
+            "For swap: the largest share of each list's relevance to give up for diversity.",
+            default_text=f"{DEFAULT_MAX_LOSS}, unless alpha is given",
         ),
     ]
     keep_duplicates: Annotated[
-        bool, Flag("For swap: let a list hold two items whose embeddings are the same.")
+        bool, Flag("For swap: allow items with identical embeddings in the same list.")
     ]
     window: Annotated[
         int | None,
-        Whole("For ssd: how many of the latest picks count.", default_text="all", least=1),
+        Whole(
+            "For ssd: how many of the latest picks a candidate is compared with.",
+            default_text="all",
+            least=1,
+        ),
     ]
 
 
 class Entry(NamedTuple):
-    needs: Literal["gains", "distances", "genres"]  # Of a metric.
+    needs: Literal["gains", "distances", "genres"]  # What the metric must provide.
     default_alpha: float | None = 0.5
     options: Collection[str] = ()
-    most_candidates: int | None = None  # Where memory grows faster than their number.
+    most_candidates: int | None = None  # A limit, for a method that needs quadratic memory.
 
 
 METHODS = {

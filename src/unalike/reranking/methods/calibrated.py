@@ -42,9 +42,9 @@ class CalibratedTracker(NamedTuple):
     scorer: TasteScorer
     rows: Array
     shares: Array
-    counts: Array  # Of the picks' genres, each pick split evenly.
+    counts: Array  # The picks' genre counts, with each pick split evenly among its genres.
     n_picks: Array
-    terms: Array  # Each genre's part of KL, if the next pick lacks it.
+    terms: Array  # Each genre's term of the KL divergence, if the next pick lacks that genre.
     sum_of_terms: Array  # One number.
 
     def gain(self, candidate: int, floor: float) -> float:

@@ -39,9 +39,9 @@ class MmrTracker(NamedTuple):
     rows: Array
     picked_rows: Array
     n_picks: Array
-    n_compared: Array  # How many of the picks each candidate has been compared with,
-    gains: Array  # and minus its greatest likeness to those.
-    block: Array  # Room for a few distances.
+    n_compared: Array  # For each candidate, how many of the picks it has been compared with.
+    gains: Array  # For each candidate, the negative of its greatest similarity to those picks.
+    block: Array  # Scratch space for a few distances.
 
     def gain(self, candidate: int, floor: float) -> float:
         gain = self.gains[candidate]

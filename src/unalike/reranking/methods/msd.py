@@ -2,9 +2,10 @@
 
 (1 − alpha)·r + alpha·Σ over the picks of (1 − cos)
 
-Gains grow, so no candidate can be passed over, and reading the vectors is most of the work. One
-reading can serve several picks, if the next ones are guessed by playing on among the leaders.
-A wrong guess costs only time.
+Gains grow with each pick, so lazy evaluation cannot skip candidates, and most of the time goes into
+reading their vectors from memory. The tracker therefore computes distances speculatively. It
+predicts the next few picks by running the method on the leading candidates alone, and computes all
+their distances in one pass over the vectors. A wrong guess costs time but never changes the result.
 """
 
 from typing import Any, NamedTuple
@@ -19,7 +20,7 @@ from unalike.reranking.methods.tradeoff import UNBOUNDED, TradeoffMethod, rows_o
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import counter, inner_helper
 
-_WORTH_GUESSING = 200  # Candidates.
+_WORTH_GUESSING = 200  # With fewer candidates, guessing does not pay.
 
 
 class Msd(TradeoffMethod):
@@ -32,7 +33,7 @@ class Msd(TradeoffMethod):
         base = np.empty(size)
         per_relevance = 1 / self.alpha - 1 if self.alpha > 0 else 0.0
         for candidate in range(size):
-            # One with no data borrows row 0, and its gain is never read.
+            # A candidate with no data borrows row 0. Its gain is never read.
             usable_rows[candidate] = max(0, rows[candidate])
             has_data = rows[candidate] >= 0
             base[candidate] = relevance[candidate] * per_relevance if has_data else -np.inf
@@ -60,12 +61,12 @@ class MsdTracker(NamedTuple):
     rows: Array
     usable_rows: Array
     sums: Array  # Each candidate's total distance to the picks.
-    base: Array  # In the units of `sums`, and −inf once picked.
-    ahead: int  # How many rows one reading serves.
-    held_rows: Array  # The rows that were read or guessed lately,
-    held_distances: Array  # and their distances to every candidate.
-    next_block: Array  # A counter: where the next reading is held.
-    leaders: Array  # Room for guessing.
+    base: Array  # Each candidate's relevance in the units of `sums`, or −inf once it is picked.
+    ahead: int  # For how many picks one pass computes distances.
+    held_rows: Array  # A ring buffer of the rows that were picked or guessed lately.
+    held_distances: Array  # For each of those rows, its distance to every candidate.
+    next_block: Array  # A counter: where in the buffer the next pass writes.
+    leaders: Array  # This and `totals` are scratch space for guessing.
     totals: Array
 
     def gain(self, candidate: int, floor: float) -> float:
@@ -121,7 +122,7 @@ def _find_leaders(tracker: MsdTracker) -> None:
 
 @inner_helper
 def _guess(tracker: MsdTracker, block: Array) -> None:
-    """After the block's first row, put those that will be picked soon and are not held."""
+    """Fill the block, after its first row, with rows that are likely picks and not yet held."""
     leaders = tracker.leaders
     totals = tracker.totals
     row = block[0]

@@ -1,4 +1,4 @@
-"""The forms in which methods take a list's scores, which fall from first to last."""
+"""Rescales a list's scores for the methods. The scores must be in descending order."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _HUGE = 1e300
 
 @helper
 def finite(scores: Array, scale: bool) -> Array:
-    """An infinite score counts as the largest other. With `scale`, they then run from 1 to 0."""
+    """Replace +inf by the largest finite score. With `scale`, also min-max scale to 0–1."""
     result = np.empty(len(scores))
     if len(scores) == 0:
         return result

@@ -1,8 +1,9 @@
-"""A search over whole lists, which are shown in order of relevance.
+"""The method `swap`: a local search over whole lists, which are shown in order of relevance.
 
-Under a budget, it maximises diversity while R = Σ worth / log₂(rank + 1) stays at 1 − max_loss of
-the plain list's or above. With alpha, it maximises (1 − alpha)·R + alpha·diversity, where R is then
-the mean of the raw scores with the same discounts.
+With `max_loss`, the *budget*, it maximises diversity while R = Σ worth / log₂(rank + 1) stays at or
+above (1 − max_loss) times the plain list's R. With `alpha`, the *price*, it maximises (1 − alpha)·R
++ alpha·diversity, where R is the mean of the raw scores with the same discounts. The steps are in
+reranking/swaps/.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from unalike.reranking.kernel.draft import NONE, Draft
 from unalike.reranking.methods.relevance import finite
 from unalike.reranking.rules.arrangement import arrange
 from unalike.reranking.rules.ledger import Ledger, copy_into
-from unalike.reranking.swaps.duplicates import close_copies, find_duplicate
+from unalike.reranking.swaps.duplicates import close_copies, find_duplicate, reopen_copies
 from unalike.reranking.swaps.referee import open_referee
 from unalike.reranking.swaps.search import Goal, improve, open_search
 from unalike.reranking.swaps.shortlist import shortlist_of
@@ -63,35 +64,33 @@ class Swap(NamedTuple):
         )
 
     def fill(self, draft: Draft, ledger: Ledger | None) -> None:
+        """Build a starting list and improve it. On a duplicate, exclude copies and restart."""
         free_slots = empty_slots(draft.slots)
         if len(free_slots) == 0:
             return
         taken_at_first = np.empty(len(draft.taken), np.bool_)
         copy_into(taken_at_first, draft.taken)
         drops_duplicates = self.drops_duplicates
-        has_dropped = False
         while True:
             if self.has_price:
                 worth = finite(draft.scores, False)
             else:
                 worth = worth_of(draft.scores, draft.taken, len(free_slots))
             if not fill_start(draft, ledger, free_slots, worth):
-                if not has_dropped:
+                if not reopen_copies(draft, taken_at_first):
                     return
-                copy_into(draft.taken, taken_at_first)  # The rules matter more than duplicates.
-                drops_duplicates = has_dropped = False
+                drops_duplicates = False  # The rules take priority, and may need the copies.
                 continue
-            # Duplicates go before the budget is counted, and the search may bring in others.
+            # Check before the search, so that copies do not count towards the budget.
             original = find_duplicate(self.scorer, draft, free_slots) if drops_duplicates else NONE
-            if original == NONE and _search(self, draft, ledger, free_slots, worth):
-                original = (
-                    find_duplicate(self.scorer, draft, free_slots) if drops_duplicates else NONE
-                )
+            if original == NONE:
+                has_changed = _search(self, draft, ledger, free_slots, worth)
+                if has_changed and drops_duplicates:
+                    original = find_duplicate(self.scorer, draft, free_slots)
             if original == NONE:
                 return
             undo_start(draft, ledger, free_slots)
             drops_duplicates = close_copies(self.scorer, draft, original, len(free_slots))
-            has_dropped = True
 
 
 @helper
@@ -135,7 +134,11 @@ def _search(
 def _goal(
     has_price: bool, alpha: float, max_loss: float, draft: Draft, slots: Array, worth: Array
 ) -> tuple[Goal, Array, float]:
-    """With the slots' discounts, and the list's R: a mean under a price, and else scaled to 1."""
+    """The search's goal, the slots' discounts, and the starting list's R.
+
+    The discounts are scaled so that R is a weighted mean under a price, and starts at ±1 under a
+    budget.
+    """
     discounts = np.empty(len(slots))
     scale = 0.0
     relevance = 0.0

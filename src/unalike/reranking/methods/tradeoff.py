@@ -1,9 +1,13 @@
-"""The picker of every method that takes the largest base + weight · gain.
+"""The picker for greedy methods that take the candidate with the largest base + weight · gain.
 
-The base is fixed, and falls with relevance. The gain comes from the method's own tracker, which has
-`add(candidate)` and `gain(candidate, floor)`. For a gain below `floor`, it may stop early and give
-any upper bound that is below `floor` too. Neither is called for a candidate with no data, which
-gets the median gain.
+The base is a fixed multiple of the candidate's relevance. The gain comes from the method's own
+tracker, which has two functions:
+
+- `add(candidate)` records a pick.
+- `gain(candidate, floor)` returns the candidate's gain. If that is below `floor`, it may stop early
+  and return any upper bound that is also below `floor`.
+
+A candidate with no data is never passed to the tracker, and gets the median of the others' gains.
 """
 
 from __future__ import annotations
@@ -37,9 +41,9 @@ class TradeoffMethod(NamedTuple):
 
 
 class Gains(NamedTuple):
-    """What a method knows of its gains, by which the picker can pass candidates over."""
+    """What is known about a method's gains, which lets the picker skip candidates."""
 
-    only_fall: bool  # Then a candidate's last gain is a bound on its next.
+    only_fall: bool  # Whether gains never rise, so that an old gain is an upper bound.
     ceiling: float  # No gain is ever above it.
 
 
@@ -54,8 +58,8 @@ class TradeoffPicker(NamedTuple):
     weight: float
     gains: Gains
     some_lack_data: bool
-    heap: Array  # Candidates, by the bounds on their totals. After them come those found closed.
-    bounds: Array
+    heap: Array  # A max-heap of candidates by `bounds`, followed by those removed as closed.
+    bounds: Array  # For each entry of `heap`, an upper bound on its base + weight · gain.
     heap_size: Array  # A counter, which is −1 until the heap is built.
 
     def best(self, closed: Array) -> int:
@@ -93,7 +97,7 @@ def tradeoff_picker(
 
 @helper
 def rows_of(rows: Array, items: Array) -> Array:
-    """`rows[items]`, which compiles far sooner written out."""
+    """`rows[items]`, as a loop, which numba compiles much faster."""
     found = np.empty(len(items), np.int32)
     for candidate in range(len(items)):
         found[candidate] = rows[np.uint32(items[candidate])]
@@ -102,7 +106,7 @@ def rows_of(rows: Array, items: Array) -> Array:
 
 @inner_helper
 def largest_gain(tracker: Any, rows: Array, count: int) -> float:
-    """Among the first `count` candidates; 1 if none gains anything."""
+    """The largest gain among the first `count` candidates, or 1 if none is positive."""
     largest = 0.0
     for candidate in range(count):
         if rows[candidate] >= 0:
@@ -128,7 +132,10 @@ def _best_by_scanning(picker: TradeoffPicker, closed: Array) -> int:
 
 @inner_helper
 def _best_with_median(picker: TradeoffPicker, closed: Array) -> int:
-    """The median needs every gain. This way builds no heap, so it can use the room of `bounds`."""
+    """The best candidate when some have no data. Their median gain needs every other gain.
+
+    This path builds no heap, so it uses `bounds` as scratch space.
+    """
     base = picker.base
     known_gains = picker.bounds
     n_known = 0
@@ -156,7 +163,7 @@ def _best_with_median(picker: TradeoffPicker, closed: Array) -> int:
 
 @inner_helper
 def _best_by_bounds(picker: TradeoffPicker, closed: Array) -> int:
-    """Lazy greedy (Minoux 1978): bring only the leader up to date, until one stays ahead."""
+    """Lazy greedy (Minoux 1978): recompute only the top of the heap, until it stays on top."""
     heap = picker.heap
     bounds = picker.bounds
     if picker.heap_size[0] < 0:
@@ -187,7 +194,7 @@ def _best_by_bounds(picker: TradeoffPicker, closed: Array) -> int:
 
 @inner_helper
 def _reopen(heap: Array, bounds: Array, size: int, closed: Array) -> int:
-    """Put back in the heap those that the rules have opened again, and return its size."""
+    """Put back the candidates that the rules have opened again, and return the heap's new size."""
     for position in range(size, len(heap)):
         if not closed[heap[position]]:
             _exchange(heap, bounds, position, size)
@@ -219,7 +226,7 @@ def _build_heap(picker: TradeoffPicker) -> None:
 
 @inner_helper
 def _sink(heap: Array, bounds: Array, node: int) -> None:
-    """The highest bound is first, and of equal ones the more relevant candidate."""
+    """Sift a node down the max-heap. Of equal bounds, the more relevant candidate goes first."""
     candidate = heap[node]
     bound = bounds[node]
     while 2 * node + 1 < len(heap):

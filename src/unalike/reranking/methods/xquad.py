@@ -69,7 +69,7 @@ class XquadTracker(NamedTuple):
 
 @helper
 def _masses(relevance: Array, n_items: int) -> Array:
-    """Relevance, raised so that none is negative. An item with no score counts as the best."""
+    """Relevance, shifted so that none is negative. An item with no score gets the highest."""
     masses = np.zeros(n_items)
     if len(relevance):
         for candidate in range(n_items):

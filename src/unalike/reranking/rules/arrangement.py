@@ -1,4 +1,8 @@
-"""Orders a list's items so that `apart` holds, as near as can be to the order that is wanted."""
+"""Orders a given set of items so that `apart` holds, staying close to a preferred order.
+
+It is a backtracking search with a limit on tries. The *members* are the items to place, in the
+preferred order, and the *free slots* are the slots that hold no pin.
+"""
 
 import numpy as np
 
@@ -10,14 +14,15 @@ from unalike.runtime.jit import helper, inner_helper, kernel
 
 _QUICK_TRIES = 400
 _PLACEMENT_TRIES = 5_000
-_TRIES_PER_SLOT = 20  # On top of either.
+_TRIES_PER_SLOT = 20  # Added to both limits above.
 
 
 @inner_helper
 def arrange(ledger: Ledger, slots: Array, free_slots: Array, members: Array) -> bool:
-    """Write a member into each free slot, from the top, each time the first that `apart` allows.
+    """Fill the free slots from the top, each with the first member that `apart` allows.
 
-    False means that a short search found no order. The free slots then hold nothing of use.
+    Returns False if a short search finds no valid order. The free slots' contents are then
+    undefined.
     """
     return _arrange(ledger, slots, free_slots, members, members[:0], 0, _QUICK_TRIES)
 
@@ -26,7 +31,10 @@ def arrange(ledger: Ledger, slots: Array, free_slots: Array, members: Array) -> 
 def keep_apart(
     table: RuleTable, lists: Array, items: Array, pinned: Array, diverse: Array, order: Array
 ) -> None:
-    """Change a placement's `order` of lists laid end to end, so that `apart` is no worse off."""
+    """Correct a placement's `order` wherever it would make a list break `apart` by more.
+
+    The arrays hold a batch's lists end to end, and `order` is changed in place.
+    """
     first = 0
     for stop in range(1, len(lists) + 1):
         if stop == len(lists) or lists[stop] != lists[first]:
@@ -39,7 +47,10 @@ def keep_apart(
 def _keep_one_apart(
     table: RuleTable, items: Array, pinned: Array, diverse: Array, order: Array, first: int
 ) -> None:
-    """The fewest diverse items leave their slots. If no order is found, nothing moves."""
+    """Move as few diverse items as possible from the slots that the placement gave them.
+
+    If no such order is found, the list keeps the order that it had before the placement.
+    """
     size = len(items)
     slots = np.empty(size, np.int64)
     free_slots = np.empty(size, np.int64)
@@ -78,12 +89,17 @@ def _arrange(
     most_moved: int,
     tries: int,
 ) -> bool:
-    """Depth first. If the members have `sorts`, 0 or 1, few may take a slot of the other sort."""
+    """Search depth first for a valid order, and return whether one was found.
+
+    `sorts` is empty, or has 1 for each diverse member and 0 for each other. In the preferred order
+    the n-th member takes the n-th free slot, and at most `most_moved` members of each sort may take
+    a slot that was meant for the other sort.
+    """
     size = len(free_slots)
     chosen = ledger.scratch[0]  # For each free slot, a position in `members`.
     used = ledger.scratch[1]
     costs = ledger.scratch[2]
-    pending = ledger.scratch[3]  # For each label, how many members that have it wait for a slot.
+    pending = ledger.scratch[3]  # For each label, how many unplaced members have it.
     _prepare(ledger, slots, free_slots, members)
     tries += _TRIES_PER_SLOT * size
     moved_up = moved_down = 0
@@ -94,10 +110,10 @@ def _arrange(
             position += 1
             continue
         if position < size:
-            times = 1
+            times = 1  # Place this member.
             tries -= 1
         elif depth > 0:
-            times = -1
+            times = -1  # Backtrack: remove the member that was placed last.
             depth -= 1
             position = chosen[depth]
         else:
@@ -130,6 +146,7 @@ def _arrange(
 
 @inner_helper
 def _prepare(ledger: Ledger, slots: Array, free_slots: Array, members: Array) -> None:
+    """Empty the free slots, and reset the scratch arrays to count only the pins."""
     used = ledger.scratch[1]
     costs = ledger.scratch[2]
     pending = ledger.scratch[3]
@@ -150,7 +167,7 @@ def _prepare(ledger: Ledger, slots: Array, free_slots: Array, members: Array) ->
 
 @inner_helper
 def _may_fit(ledger: Ledger, members: Array, span: int) -> bool:
-    """Whether `apart` holds so far, and `span` slots could hold each label's pending members."""
+    """Whether `apart` holds so far, and the last `span` slots can space out the other members."""
     used = ledger.scratch[1]
     costs = ledger.scratch[2]
     pending = ledger.scratch[3]

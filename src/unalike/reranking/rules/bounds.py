@@ -1,8 +1,11 @@
-"""Counting arguments, by which a search sees early that a list cannot be completed.
+"""Counting bounds, which let the search prune a partial list that cannot be completed.
 
-Under each rule, an item is split evenly among its labels. A label can take no more than its
-*supply*, the sum of those shares, nor more than its room times its largest share. For a column with
-one value to an item, this counts exactly what a cap lets in.
+For example, 5 more items cannot be added under a cap of 1 per brand if only 4 unused brands remain.
+
+To extend that to items with several labels under one rule, each item is split evenly among those
+labels. A label's *supply* is the sum of its shares over the remaining candidates, and its *room* is
+how many more items may have it. A label can contribute at most its supply, and at most its room
+times its largest share. If every item has one value, this bound is exact for a cap.
 """
 
 import math
@@ -20,9 +23,11 @@ _ROUNDING = 1e-6
 
 
 class Tally(NamedTuple):
+    """Scratch arrays for `may_suffice`, allocated once for each search."""
+
     supply: Array  # For each label. It is 0 between calls.
-    largest_share: Array
-    wait: Array  # For how many slots `apart` bars it.
+    largest_share: Array  # For each label.
+    wait: Array  # For each label, for how many more slots `apart` excludes it.
     on_offer: Array  # The labels that have a supply.
     amounts: Array  # For each rule.
     least_costs: Array
@@ -52,7 +57,10 @@ def may_suffice(
     slots: Array,
     slot: int,
 ) -> bool:
-    """False if the live classes cannot give `needed` more items. A `slot` of −1 ignores `apart`."""
+    """Return False if the `live` classes certainly cannot supply `needed` more items.
+
+    `slot` is the next slot to fill. Pass −1 to ignore `apart`.
+    """
     n_lacking = total_lacking(ledger)
     most_served = 0
     n_items = 0
@@ -93,6 +101,7 @@ def may_suffice(
 
 @inner_helper
 def _minimums_in_reach(tally: Tally, ledger: Ledger, on_offer: Array, needed: int) -> bool:
+    """Whether enough slots and enough candidates remain for each minimum on its own."""
     offered = tally.amounts
     for rule in range(len(offered)):
         offered[rule] = 0
@@ -106,7 +115,11 @@ def _minimums_in_reach(tally: Tally, ledger: Ledger, on_offer: Array, needed: in
 
 @inner_helper
 def _affordable(tally: Tally, ledger: Ledger, on_offer: Array, n_spare: int, span: int) -> bool:
-    """Loosen every limit by 0, 1, 2, ... Each time, each item that is still short costs 1 more."""
+    """Whether a lower bound on each cap's and each `apart`'s cost is within its allowed cost.
+
+    The bound loosens every limit by 0, 1, 2 and so on. In each round, every slot that still cannot
+    be filled adds 1 to the cost. `n_spare` is how many of the live candidates can be left out.
+    """
     surplus = tally.amounts
     for rule in range(len(surplus)):
         tally.least_costs[rule] = ledger.costs[rule]

@@ -1,4 +1,4 @@
-"""Tells the caller of lists that are not as the rules asked."""
+"""Reports lists that break a rule, or that `strict` shortened."""
 
 import logging
 import time
@@ -17,14 +17,17 @@ _ADVICE = "Loosen the rules, or give more candidates."
 
 
 class Breach(NamedTuple):
-    """How one list falls short of the rules, as `on_broken` gets it. Its `str` is a sentence.
+    """Describes a list that could not satisfy the rules. `str(breach)` gives a readable message.
+
+    An `on_broken` callback receives one for each such list.
 
     Args:
-        rules: Those that gave way, each as a keyword, such as "max_per={'brand': 2}".
-        shortened: Whether `strict` gave fewer items than it could have without the rules.
-        pin_left_out: Whether `strict` left out a pin that would have broken a cap.
-        proven: False if the search reached its bound, so that a better list may exist.
-        user_id: In a batch, whose list it is.
+        rules: The rules that were broken, each written as a keyword, such as "max_per={'brand':
+            2}".
+        shortened: Whether `strict` made the list shorter than it would be without the rules.
+        pin_left_out: Whether `strict` dropped a pin that would have broken a cap.
+        proven: False if the search reached its limit on steps, so that a better list may exist.
+        user_id: In a batch, the user whose list it is.
     """
 
     rules: tuple[str, ...]
@@ -50,6 +53,7 @@ OnBroken = Callable[[Breach], object]
 
 
 def breach_of(rules: Sequence[Rule], outcome: Array) -> Breach | None:
+    """Read one list's row of flags from `write_outcome`. Returns None if no flag is set."""
     flags = outcome.tolist()
     if True not in flags:
         return None
@@ -58,7 +62,7 @@ def breach_of(rules: Sequence[Rule], outcome: Array) -> Breach | None:
 
 
 def summary(counts: Mapping[Breach, int]) -> str:
-    """One notice for a batch, from how many lists had each breach."""
+    """One warning for a whole batch, given the number of lists that had each breach."""
     events: Counter[str] = Counter()
     for breach, n_lists in counts.items():
         events.update(dict.fromkeys(breach.events(), n_lists))
@@ -70,7 +74,7 @@ def summary(counts: Mapping[Breach, int]) -> str:
 
 
 class RequestLog:
-    """Warns of each kind of breach a few times a minute, and logs the rest for debugging."""
+    """Logs breaches with a rate limit: a few warnings a minute for each, and the rest at DEBUG."""
 
     def __init__(self) -> None:
         self._minute_began = time.monotonic()

@@ -1,4 +1,8 @@
-"""Candidates with the same labels are one *class*, and a search need try only one of them."""
+"""Groups the candidates into equivalence classes, to break symmetry in the search.
+
+Candidates with the same labels form a *class*. They are interchangeable as far as the rules go, so
+the search tries only one member of each. Variables call a class `group`, since `class` is reserved.
+"""
 
 from typing import NamedTuple
 
@@ -13,18 +17,18 @@ from unalike.runtime.jit import helper, inner_helper
 
 
 class Classes(NamedTuple):
-    """They are numbered by the relevance of their first members."""
+    """The classes of one list's candidates, numbered by the relevance of their first members."""
 
-    class_of: Array  # For each open candidate,
-    next_member: Array  # with the next of its class, or `NONE`.
-    first_member: Array  # For each class,
-    left: Array  # with how many of its members are not in the list.
-    shares: Array  # For each of a first member's labels: 1 over its number of labels of that rule.
+    class_of: Array  # For each candidate that is not taken, its class.
+    next_member: Array  # For each such candidate, the next one in its class, or `NONE`.
+    first_member: Array  # For each class, its most relevant member.
+    left: Array  # For each class, how many of its members are not in the list.
+    shares: Array  # For each label of a first member, 1 / its number of labels under that rule.
 
 
 @helper
 def classify(ledger: Ledger, taken: Array) -> Classes:
-    """Of the first `len(taken)` candidates, while the list has only its pins."""
+    """Classify the first `len(taken)` candidates. The list must hold only its pins."""
     size = len(taken)
     if size:
         _drop_idle_labels(ledger)
@@ -73,7 +77,7 @@ def first_open_member(classes: Classes, group: int, taken: Array) -> int:
 
 @inner_helper
 def dominates(ledger: Ledger, candidate: int, other: int) -> bool:
-    """Whether, but for `apart`, a valid list would stay so with `candidate` in place of `other`."""
+    """Whether replacing `other` by `candidate` keeps any valid list valid, ignoring `apart`."""
     for entry in range(ledger.starts[candidate], ledger.starts[candidate + 1]):
         label = ledger.labels[entry]
         rule = ledger.rule_of[label]
@@ -89,7 +93,7 @@ def dominates(ledger: Ledger, candidate: int, other: int) -> bool:
 
 @inner_helper
 def _drop_idle_labels(ledger: Ledger) -> None:
-    """A label that too few candidates have can never cost anything, and would split classes."""
+    """Remove labels that are too rare to break a rule, since they needlessly split classes."""
     n_kept = 0
     for candidate in range(len(ledger.starts) - 1):
         first = ledger.starts[candidate]
@@ -107,7 +111,7 @@ def _drop_idle_labels(ledger: Ledger) -> None:
 
 @inner_helper
 def _signature(ledger: Ledger, candidate: int) -> int:
-    """64 bits that stand for a set of labels."""
+    """A 64-bit hash of a candidate's labels, which does not depend on their order."""
     signature = np.int64(0)
     for entry in range(ledger.starts[candidate], ledger.starts[candidate + 1]):
         signature += scrambled(scrambled(np.int64(ledger.labels[entry]) + 1))  # type: ignore[arg-type]
@@ -116,6 +120,7 @@ def _signature(ledger: Ledger, candidate: int) -> int:
 
 @inner_helper
 def _share_out(ledger: Ledger, candidate: int, shares: Array) -> None:
+    """Split a candidate evenly among its labels under each rule, for bounds.py."""
     first = ledger.starts[candidate]
     stop = ledger.starts[candidate + 1]
     for entry in range(first, stop):

@@ -1,7 +1,12 @@
-"""Lets into a list, slot by slot from the top, only candidates with which it can be completed.
+"""Checks a greedy method's picks against the rules, slot by slot from the top.
 
-With no witness, the gate only closes what plainly cannot come next. Most lists come out valid that
-way, which shows that every pick was safe. With a witness, it proves each pick safe beforehand.
+A pick is *safe* if a valid list can still be completed after it. The gate works in one of two
+modes:
+
+- Without a witness, it only closes the candidates that would break a rule at once, or put a minimum
+  out of reach. This is cheap, and most lists come out valid.
+- With a witness, it looks ahead. It admits a candidate only if it can repair the witness to include
+  it, or a search finds a new witness. The method then never reaches a dead end.
 """
 
 from typing import NamedTuple
@@ -39,12 +44,12 @@ class Gate(NamedTuple):
     search: Search
     slots: Array
     looks_ahead: bool
-    holder_starts: Array  # Each label's holders lie between two of these.
-    holders: Array
-    barred: Array  # For each label: whether it is too dear.
-    n_bars: Array  # For each candidate: how many of its labels are,
-    opens_at: Array  # and the first slot for which it has not been refused.
-    steps: Array  # A counter of those that are left for this slot.
+    holder_starts: Array  # For each label, where its candidates start in `holders`.
+    holders: Array  # The candidates that have each label, label by label.
+    barred: Array  # For each label, whether one more item with it would exceed the allowed cost.
+    n_bars: Array  # For each candidate, how many of its labels are barred.
+    opens_at: Array  # For each candidate, the first slot for which it has not been refused.
+    steps: Array  # A counter of the search steps that are left for this slot.
 
 
 @shared_helper
@@ -71,6 +76,7 @@ def open_gate(ledger: Ledger, draft: Draft) -> Gate:
 
 @shared_inner_helper
 def close_barred(gate: Gate, slot: int, closed: Array) -> None:
+    """Mark as `closed` the candidates that the rules exclude from this slot."""
     ledger = gate.search.ledger
     price_neighbours(ledger, gate.slots, slot, 1)
     for label in range(len(gate.barred)):
@@ -89,7 +95,10 @@ def close_barred(gate: Gate, slot: int, closed: Array) -> None:
 
 @shared_inner_helper
 def admit(gate: Gate, slot: int, candidate: int) -> bool:
-    """Put an open candidate in the slot, or refuse it, so that `close_barred` closes it."""
+    """Put an open candidate in the slot if that is safe, and return whether it was.
+
+    The next call of `close_barred` closes a candidate that was refused.
+    """
     if gate.looks_ahead and not _is_safe(gate, slot, candidate):
         return False
     enter(gate.search.ledger, gate.slots, slot, candidate)
@@ -98,7 +107,7 @@ def admit(gate: Gate, slot: int, candidate: int) -> bool:
 
 @inner_helper
 def _list_holders(ledger: Ledger, starts: Array, holders: Array) -> None:
-    """A counting sort, which fills each label's stretch from its end."""
+    """Index the candidates by label, with a counting sort that fills each range from its end."""
     for entry in range(len(holders)):
         starts[ledger.labels[entry]] += 1
     for label in range(1, len(starts)):
@@ -111,8 +120,8 @@ def _list_holders(ledger: Ledger, starts: Array, holders: Array) -> None:
 
 @inner_helper
 def _close_for_minimums(ledger: Ledger, n_later: int, closed: Array) -> None:
-    """Close those after which the `n_later` other empty slots could not meet the minimums."""
-    n_urgent = 0  # Minimums that need this very slot.
+    """Close each candidate after which the `n_later` remaining slots cannot meet the minimums."""
+    n_urgent = 0  # The number of minimums that need an item in this slot.
     for rule in range(len(ledger.kinds)):
         n_urgent += max(0, lacking(ledger, rule) - n_later)
     for candidate in range(len(closed) if n_urgent else 0):
@@ -133,6 +142,7 @@ def _close_for_minimums(ledger: Ledger, n_later: int, closed: Array) -> None:
 
 @inner_helper
 def _is_safe(gate: Gate, slot: int, candidate: int) -> bool:
+    """Whether a valid list can be completed after this pick. If not, its class is refused."""
     search = gate.search
     ledger = search.ledger
     classes = search.classes
@@ -160,7 +170,7 @@ def _is_safe(gate: Gate, slot: int, candidate: int) -> bool:
 
 @inner_helper
 def _search_after(gate: Gate, slot: int, candidate: int) -> int:
-    """One search may spend half of what the slot has left."""
+    """Search for a witness that has this pick, using at most half of the slot's remaining steps."""
     search = gate.search
     group = search.classes.class_of[candidate]
     enter(search.ledger, gate.slots, slot, candidate)
@@ -182,7 +192,7 @@ def _renew_steps(gate: Gate) -> None:
 
 @inner_helper
 def _refuse_all_unproven(gate: Gate, slot: int) -> None:
-    """With no steps left, only those can come next that the witness has a place for."""
+    """When the steps run out, refuse every class that the witness cannot be repaired to include."""
     search = gate.search
     for group in range(len(search.live)):
         if search.classes.left[group] > 0:
@@ -194,7 +204,10 @@ def _refuse_all_unproven(gate: Gate, slot: int) -> None:
 
 @inner_helper
 def _refuse_for_good(gate: Gate, candidate: int) -> None:
-    """Where order does not matter, it fits no later slot either, nor does any that it dominates."""
+    """Refuse a candidate, and all that it dominates, for every remaining slot.
+
+    Without `apart` the order does not matter, so a candidate that fails here fails in any slot.
+    """
     classes = gate.search.classes
     for group in range(len(classes.first_member)):
         member = classes.first_member[group]
@@ -205,6 +218,7 @@ def _refuse_for_good(gate: Gate, candidate: int) -> None:
 
 @inner_helper
 def _refuse(gate: Gate, group: int, until: int) -> None:
+    """Close every member of a class for the slots before `until`."""
     member = gate.search.classes.first_member[group]
     while member != NONE:
         gate.opens_at[member] = until

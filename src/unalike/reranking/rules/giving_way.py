@@ -1,4 +1,9 @@
-"""What happens when a list cannot be filled: rules give way or, if strict, the list is shorter."""
+"""Handles a list that a method could not fill, by relaxing rules or, if strict, shortening it.
+
+Rules are relaxed in lexicographic order of priority. A rule is kept if a valid list exists with it
+and with the higher-priority rules that were kept. Each other rule is allowed the least cost that
+still leaves a valid list.
+"""
 
 import numpy as np
 
@@ -34,7 +39,7 @@ from unalike.runtime.shared import shared_helper
 
 @shared_helper
 def without_capped_pins(ledger: Ledger, draft: Draft) -> Draft:
-    """For a strict list: leave out each pin that the pins above it leave no room for."""
+    """For a strict list, drop each pin that would break a cap together with the pins above it."""
     slots = draft.slots
     n_pins = len(slots) - count_empty(slots)
     n_settled = len(draft.settled) - n_pins
@@ -57,7 +62,7 @@ def without_capped_pins(ledger: Ledger, draft: Draft) -> Draft:
 
 @shared_helper
 def make_feasible(ledger: Ledger, draft: Draft) -> Draft:
-    """Empty the draft, and leave the ledger with limits that can be met, and with a witness."""
+    """Empty the draft and find a witness, relaxing rules or shortening the draft if needed."""
     take_out(ledger, draft)
     search = open_search(ledger, draft.taken)
     if try_search(search, draft.slots, MOST_STEPS) == FOUND:
@@ -75,7 +80,7 @@ def try_search(search: Search, slots: Array, steps: int) -> int:
 
 @helper
 def _give_way(search: Search, slots: Array) -> None:
-    """Keep each rule that can be kept with those before it. Then make the others cost least."""
+    """Keep each rule that can hold with the earlier ones, and then minimise the others' costs."""
     ledger = search.ledger
     allowed = ledger.allowed
     least = np.empty(len(allowed), np.int64)
@@ -87,7 +92,7 @@ def _give_way(search: Search, slots: Array) -> None:
         try_search(search, slots, MOST_STEPS)
 
     in_doubt = np.zeros(len(allowed), np.bool_)
-    for rule in range(len(allowed) - 1):  # The quota must not push a rule aside.
+    for rule in range(len(allowed) - 1):  # Skip the quota, which must not displace a rule.
         if allowed[rule] == OFF and least[rule] == 0:
             allowed[rule] = 0
             if witness_cost(ledger, slots, rule) > 0:
@@ -104,7 +109,7 @@ def _give_way(search: Search, slots: Array) -> None:
 
 @helper
 def _allow_least(search: Search, slots: Array, rule: int, low: int) -> None:
-    """By bisection, between `low` and what the witness costs."""
+    """Find a rule's least feasible cost by bisection, between `low` and the witness's cost."""
     ledger = search.ledger
     high = witness_cost(ledger, slots, rule)
     while low < high:
@@ -118,7 +123,10 @@ def _allow_least(search: Search, slots: Array, rule: int, low: int) -> None:
 
 @helper
 def _longest(search: Search, draft: Draft) -> Draft:
-    """The longest valid draft or, if no length meets the minimums, the longest without them."""
+    """Shorten the draft to the greatest length that has a valid list.
+
+    If no length meets the minimums, they are ignored.
+    """
     ledger = search.ledger
     n_rules = len(ledger.kinds)
     n_pins = len(draft.slots) - count_empty(draft.slots)
@@ -147,7 +155,7 @@ def _longest(search: Search, draft: Draft) -> Draft:
 
 @helper
 def _shortened(draft: Draft, length: int) -> Draft:
-    """As where candidates run out, the pins move up to the end of a shorter list."""
+    """A copy of the draft with `length` slots. Pins beyond the end move up to the last slots."""
     slots = np.empty(length, np.int64)
     for slot in range(length):
         slots[slot] = EMPTY
@@ -163,5 +171,6 @@ def _shortened(draft: Draft, length: int) -> Draft:
 
 @helper
 def _changed(draft: Draft, settled: Array, slots: Array, n_plain: int) -> Draft:
+    """`draft._replace(...)`, which numba does not support."""
     number, items, scores, _, taken, _, top, has_quota, _ = draft
     return Draft(number, items, scores, settled, taken, slots, top, has_quota, n_plain)

@@ -1,6 +1,7 @@
-"""Numbers the labels of one list's candidates, so that no work grows with the catalog.
+"""Numbers the labels of one list's candidates from 0, so that no array has the catalog's size.
 
-A *label* is one value under one rule. A brand that is both capped and kept apart is two labels.
+A *label* is one value under one rule. If the brand "acme" is both capped and kept apart, its items
+have two labels.
 """
 
 from typing import NamedTuple
@@ -12,15 +13,15 @@ from unalike.reranking.rules.table import COLUMN, KIND, NO_VALUE, VALUE, RuleTab
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper
 
-_OUTSIDE_TOP = 0  # The label by which the draft's quota is a minimum like any other.
-_GOLDEN = -0x61C8864680B583EB  # 2⁶⁴/φ, with which a product's high bits are well mixed.
+_OUTSIDE_TOP = 0  # The label of candidates outside the top k, which makes the quota a minimum.
+_GOLDEN = -0x61C8864680B583EB  # 2⁶⁴/φ, the multiplier of Fibonacci hashing.
 
 
 class Labels(NamedTuple):
-    starts: Array  # Each candidate's labels lie between two of these.
+    starts: Array  # For each candidate, where its labels start in `labels`.
     labels: Array
-    rule_of: Array  # For each label. The quota is the rule after the table's last.
-    holders: Array  # How many of the candidates that are not settled have it.
+    rule_of: Array  # For each label, its rule. The quota is numbered after the table's last rule.
+    holders: Array  # For each label, how many candidates have it, apart from shown and pinned ones.
 
 
 @helper
@@ -41,7 +42,7 @@ def label_candidates(table: RuleTable, draft: Draft) -> Labels:
 
 @helper
 def new_buckets(n_keys: int) -> Array:
-    """An empty hash table. A bucket holds 1 + the position of a key in an array of its own."""
+    """An empty hash table for linear probing. A bucket holds 1 + a key's index, or 0 if empty."""
     size = 16
     while size < 2 * n_keys:
         size *= 2
@@ -68,7 +69,11 @@ def _count_values(table: RuleTable, items: Array) -> int:
 def _label(
     table: RuleTable, draft: Draft, found: Labels, buckets: Array, seen: Array, first_labels: Array
 ) -> int:
-    """`seen` gets each distinct column and value, whose labels lie between two `first_labels`."""
+    """Fill `found`, and return the number of labels.
+
+    `seen` receives each distinct pair of value and column. The labels of the n-th pair run from
+    `first_labels[n]` to `first_labels[n + 1]`.
+    """
     starts, labels, rule_of, holders = found
     rule_of[_OUTSIDE_TOP] = len(table.rules)
     holders[_OUTSIDE_TOP] = 0
@@ -110,7 +115,10 @@ def _label(
 
 @inner_helper
 def _add_labels(rules: Array, column: int, value: int, found: Labels, first: int) -> int:
-    """A value gets a label for the first rule of each kind that covers it."""
+    """Give a value one label for each kind of rule that covers it. Returns the next free label.
+
+    Where a value's own rule and its column's rule are of the same kind, the first one applies.
+    """
     stop = np.int64(first)
     last_kind = -1
     for rule in range(len(rules) if value != NO_VALUE else 0):

@@ -1,9 +1,15 @@
-"""The account of one list against the rules.
+"""Tracks, item by item, how far one list is from satisfying the rules.
 
-Each rule has a *cost*, which is 0 while it holds. Under a cap, the first item too many of a value
-costs 1, the second 2, and so on, so that the least cost spreads the excess. Under `apart`, each
-pair costs the places by which it is too close. A minimum costs the items that it still lacks.
-A list is valid if no rule costs more than it is *allowed*.
+Each rule has a *cost*, a penalty that is 0 while the rule holds:
+
+- Under a cap, a value's first item over the limit costs 1, its second 2, and so on. Minimising that
+  cost spreads the excess over several values.
+- Under `apart`, each pair costs the number of slots by which it is too close.
+- A minimum costs the number of items that it still lacks.
+
+A list is *valid* if no rule costs more than it is *allowed*. The allowed cost is normally 0, and is
+raised when a rule cannot be kept. A label's *price* is what one more item with that label would add
+to its rule's cost.
 """
 
 from typing import NamedTuple
@@ -17,9 +23,9 @@ from unalike.runtime.arrays import Array
 from unalike.runtime.jit import inner_helper
 from unalike.runtime.shared import shared_helper
 
-OFF = 2**60  # What a rule is allowed while it is set aside.
+OFF = 2**60  # The allowed cost of a rule that is switched off.
 
-# A list's outcome has a flag for each rule that gave way, and then these.
+# A list's outcome is a row of flags: one for each rule, set if it is broken, and then these events.
 N_EVENTS = 3
 SHORTENED, PIN_LEFT_OUT, UNPROVEN = range(-N_EVENTS, 0)
 
@@ -29,17 +35,17 @@ class Ledger(NamedTuple):
     labels: Array
     rule_of: Array
     holders: Array
-    counts: Array  # For each label: how many items of the list have it,
-    prices: Array  # and what one more would cost. For `apart`, see `price_neighbours`.
-    kinds: Array  # For each rule. The last is the draft's quota.
+    counts: Array  # For each label, how many items of the list have it.
+    prices: Array  # For each label, its price. For `apart`, see `price_neighbours`.
+    kinds: Array  # These four have an entry for each rule. The last rule is the draft's quota.
     limits: Array
     costs: Array
     allowed: Array
     reach: int  # How many slots away an item can break `apart`; 0 if there is no such rule.
     strict: bool
-    pins: Array  # The slots, with nothing else in them.
-    witness: Array  # The slots of a valid list, once one had to be searched for.
-    events: Array
+    pins: Array  # A copy of the draft's slots that holds only the pins.
+    witness: Array  # The slots of a valid list. They are `EMPTY` until a search finds one.
+    events: Array  # The flags `SHORTENED`, `PIN_LEFT_OUT` and `UNPROVEN`.
     scratch: Array  # For `arrange`.
 
 
@@ -86,7 +92,11 @@ def open_ledger(table: RuleTable, draft: Draft) -> Ledger:
 
 @inner_helper
 def start_from_pins(ledger: Ledger, draft: Draft) -> None:
-    """Allow only what no list avoids: the pins' own cost, and a minimum's lack of candidates."""
+    """Reset the ledger for a draft that holds only its pins.
+
+    Each rule is allowed only its unavoidable cost: what the pins cost among themselves, or for a
+    minimum, the items for which there are no candidates.
+    """
     copy_into(ledger.pins, draft.slots)
     ledger.limits[-1] = count_empty(draft.slots) - draft.n_plain
     recount(ledger, draft.slots)
@@ -109,6 +119,7 @@ def take_out(ledger: Ledger, draft: Draft) -> None:
 
 @inner_helper
 def recount(ledger: Ledger, slots: Array) -> None:
+    """Compute the counts, prices and costs from scratch for these slots."""
     for rule in range(len(ledger.kinds)):
         ledger.costs[rule] = ledger.limits[rule] if ledger.kinds[rule] == MINIMUM else 0
     for label in range(len(ledger.rule_of)):
@@ -123,11 +134,11 @@ def recount(ledger: Ledger, slots: Array) -> None:
 
 @inner_helper
 def count(ledger: Ledger, candidate: int, times: int) -> None:
-    """Count a candidate in (1) or out (−1), for the caps and minimums."""
+    """Update the caps and minimums for a candidate that is added (`times` = 1) or removed (−1)."""
     for entry in range(ledger.starts[candidate], ledger.starts[candidate + 1]):
         label = ledger.labels[entry]
         rule = ledger.rule_of[label]
-        excess = ledger.counts[label] + max(times, 0) - ledger.limits[rule]  # While it is in.
+        excess = ledger.counts[label] + max(times, 0) - ledger.limits[rule]  # With it in the list.
         ledger.counts[label] += times
         if ledger.kinds[rule] == CAP:
             ledger.costs[rule] += times * max(0, excess)
@@ -140,7 +151,7 @@ def count(ledger: Ledger, candidate: int, times: int) -> None:
 def add_clashes(
     ledger: Ledger, slots: Array, slot: int, candidate: int, times: int, costs: Array
 ) -> None:
-    """Add to `costs` what a candidate in this slot costs under `apart`."""
+    """Add `times` × the cost under `apart` of a candidate in this slot to `costs`."""
     for other in range(max(0, slot - ledger.reach), min(len(slots), slot + ledger.reach + 1)):
         if other == slot or slots[other] == EMPTY:
             continue
@@ -167,7 +178,7 @@ def leave(ledger: Ledger, slots: Array, slot: int) -> None:
 
 @inner_helper
 def price_neighbours(ledger: Ledger, slots: Array, slot: int, times: int) -> None:
-    """Put on (1) or take off (−1) the prices that `apart` sets for this slot."""
+    """Add (`times` = 1) or remove (−1) the prices that nearby items impose on a slot by `apart`."""
     for other in range(max(0, slot - ledger.reach), min(len(slots), slot + ledger.reach + 1)):
         neighbour = slots[other]
         if other == slot or neighbour == EMPTY:
@@ -181,7 +192,7 @@ def price_neighbours(ledger: Ledger, slots: Array, slot: int, times: int) -> Non
 
 @inner_helper
 def fits(ledger: Ledger, candidate: int) -> bool:
-    """Whether the rules can pay the prices of its labels."""
+    """Whether adding a candidate at the current prices keeps each rule within its allowed cost."""
     stop = ledger.starts[candidate + 1]
     for entry in range(ledger.starts[candidate], stop):
         if ledger.prices[ledger.labels[entry]] > 0:
@@ -197,7 +208,7 @@ def fits(ledger: Ledger, candidate: int) -> bool:
 
 @inner_helper
 def allows_swap(ledger: Ledger, leaving: int, entering: int) -> bool:
-    """For a full list: whether the caps, the minimums and the quota would still hold."""
+    """Whether a full list would still satisfy the caps, minimums and quota after a swap."""
     record_swap(ledger, leaving, entering)
     valid = is_valid(ledger)
     record_swap(ledger, entering, leaving)
@@ -206,7 +217,7 @@ def allows_swap(ledger: Ledger, leaving: int, entering: int) -> bool:
 
 @inner_helper
 def record_swap(ledger: Ledger, leaving: int, entering: int) -> None:
-    """In the ledger only. The draft is the caller's to change."""
+    """Update the ledger for a swap. The caller updates the draft."""
     count(ledger, leaving, -1)
     count(ledger, entering, 1)
 
@@ -221,14 +232,17 @@ def is_valid(ledger: Ledger) -> bool:
 
 @inner_helper
 def lacking(ledger: Ledger, rule: int) -> int:
-    """How many more items a rule needs, which is 0 for all but a minimum."""
+    """How many more items a minimum needs. For any other kind of rule, it is 0."""
     is_minimum = ledger.kinds[rule] == MINIMUM
     return int(max(0, ledger.costs[rule] - ledger.allowed[rule])) if is_minimum else 0
 
 
 @inner_helper
 def total_lacking(ledger: Ledger) -> int:
-    """This and `count_served` leave out the quota, which one item can serve with any other."""
+    """How many more items the minimums need in total.
+
+    This and `count_served` ignore the quota, since an item can serve it along with any minimum.
+    """
     total = 0
     for rule in range(len(ledger.kinds) - 1):
         total += lacking(ledger, rule)
@@ -237,7 +251,7 @@ def total_lacking(ledger: Ledger) -> int:
 
 @inner_helper
 def count_served(ledger: Ledger, candidate: int) -> int:
-    """How many of the minimums that lack items it would serve."""
+    """How many of the unmet minimums a candidate would count towards."""
     served = 0
     for entry in range(ledger.starts[candidate], ledger.starts[candidate + 1]):
         rule = ledger.rule_of[ledger.labels[entry]]
@@ -247,6 +261,7 @@ def count_served(ledger: Ledger, candidate: int) -> int:
 
 @inner_helper
 def write_outcome(ledger: Ledger, draft: Draft, outcome: Array) -> None:
+    """Write a finished list's flags, which `breach_of` reads."""
     recount(ledger, draft.slots)
     for rule in range(len(ledger.kinds) - 1):
         outcome[rule] = ledger.costs[rule] > 0
@@ -256,7 +271,7 @@ def write_outcome(ledger: Ledger, draft: Draft, outcome: Array) -> None:
 
 @inner_helper
 def copy_into(target: Array, source: Array) -> None:
-    """`target[:len(source)] = source`, which compiles far sooner written out."""
+    """`target[:len(source)] = source`, as a loop, which numba compiles much faster."""
     for position in range(len(source)):
         target[position] = source[position]
 

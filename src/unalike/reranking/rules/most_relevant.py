@@ -1,7 +1,8 @@
-"""The most relevant valid list: the largest sum of worth / log2(slot + 2).
+"""Finds the most relevant valid list, which has the largest sum of worth / log2(slot + 2).
 
-Taking the most relevant safe candidate at each slot gives a good list, but one item may keep out
-two that are worth more together. Branch and bound then looks for a better one.
+A greedy pass takes the most relevant safe candidate at each slot. That is not always optimal,
+because one item may exclude two others that are together worth more. Branch and bound then looks
+for a better list, within a limit on steps.
 """
 
 import math
@@ -26,17 +27,18 @@ from unalike.reranking.rules.search import FOUND, MOST_STEPS, open_search
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import helper, inner_helper, kernel
 
-_FEW_CANDIDATES = 24  # Up to so many, the search may take `MOST_STEPS`,
-_QUICK_STEPS = 1_000  # and beyond, only these. A step is one look at one candidate.
+_FEW_CANDIDATES = 24  # With at most this many candidates, the search may take `MOST_STEPS`.
+_QUICK_STEPS = 1_000  # The limit with more candidates. A step examines one candidate.
 _TOLERANCE = 1e-12
 
 
 @kernel
 def fill_most_relevant(ledger: Ledger, draft: Draft, worth: Array) -> bool:
-    """Fill the empty slots, and mark their candidates as taken. `worth` never rises.
+    """Fill the empty slots, and mark their candidates as taken. `worth` must be non-increasing.
 
-    False means that the candidates which are not taken make no valid list, and leaves all as it
-    was. That cannot happen in `select`'s second call of `fill`, unless the method closed some.
+    Returns False, and leaves the draft unchanged, if no valid list was found among the candidates
+    that are not taken. In `select`'s second call of `fill`, that happens only if the method has
+    excluded some candidates itself.
     """
     while not _fill_in_order(ledger, draft):
         take_out(ledger, draft)
@@ -49,6 +51,7 @@ def fill_most_relevant(ledger: Ledger, draft: Draft, worth: Array) -> bool:
 
 @helper
 def _fill_in_order(ledger: Ledger, draft: Draft) -> bool:
+    """Give each slot the most relevant candidate that the gate admits. False means a dead end."""
     gate = open_gate(ledger, draft)
     closed = np.empty(len(draft.items), np.bool_)
     for slot in range(len(draft.slots)):
@@ -64,7 +67,10 @@ def _fill_in_order(ledger: Ledger, draft: Draft) -> bool:
 
 @inner_helper
 def _greedy_is_best(ledger: Ledger) -> bool:
-    """With at most one label to a candidate, and in any order, valid lists form a matroid."""
+    """Whether the greedy list is certain to be optimal.
+
+    With at most one label for each candidate and no `apart`, the valid lists form a matroid.
+    """
     most_labels = 0
     for candidate in range(len(ledger.starts) - 1):
         most_labels = max(most_labels, ledger.starts[candidate + 1] - ledger.starts[candidate])
@@ -73,6 +79,7 @@ def _greedy_is_best(ledger: Ledger) -> bool:
 
 @helper
 def _improve(ledger: Ledger, draft: Draft, worth: Array) -> None:
+    """Replace the valid list in the draft by the best one that branch and bound finds."""
     slots = draft.slots
     best_slots = np.empty(len(slots), np.int64)
     copy_into(best_slots, slots)
@@ -108,7 +115,10 @@ def _branch_and_bound(
     best_slots: Array,
     best_total: float,
 ) -> None:
-    """Without `apart`, the best order of a set is by relevance, so no other is tried."""
+    """Write any valid list that beats `best_total` into `best_slots`.
+
+    Without `apart`, a set of items is best shown in order of relevance, so no other order is tried.
+    """
     slots = draft.slots
     steps = MOST_STEPS if len(worth) <= _FEW_CANDIDATES else _QUICK_STEPS
     depth = 0
@@ -129,7 +139,7 @@ def _branch_and_bound(
             totals[depth + 1] = totals[depth] + worth[candidate] * discounts[depth]
             rest, n_looks = _most_after(ledger, draft, worth, candidate, discounts[depth + 1 :])
             steps -= candidate - start + n_looks
-            if totals[depth + 1] + rest <= to_beat:  # Later candidates promise no more.
+            if totals[depth + 1] + rest <= to_beat:  # Later candidates have no higher bound.
                 candidate = NONE
         steps -= 1
 
@@ -151,7 +161,10 @@ def _branch_and_bound(
 def _most_after(
     ledger: Ledger, draft: Draft, worth: Array, candidate: int, discounts: Array
 ) -> tuple[float, int]:
-    """What the later slots would add if their items did not clash, and how many were looked at."""
+    """An upper bound on what the later slots can add, and the number of candidates examined.
+
+    The bound ignores conflicts among the items that would fill those slots.
+    """
     first = 0 if ledger.reach else candidate + 1
     other = first - 1
     total = 0.0

@@ -1,4 +1,4 @@
-"""A rulebook has the rules in both forms, for messages and for kernels, and is ready to run."""
+"""Builds a `Rulebook`, which holds the rules as objects for messages and as arrays for kernels."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -46,7 +46,10 @@ def make_rulebook(rules: tuple[Rule, ...], columns: Mapping[str, Column], strict
 
 @cache
 def _link_helpers() -> None:
-    """No kernel can come by a table before this has run."""
+    """Compile or load the shared helpers, as runtime/shared.py requires before a kernel calls them.
+
+    Kernels need them only when they are given a `RuleTable`, so `make_rulebook` calls this.
+    """
     if numba.config.DISABLE_JIT:
         return
     wholes = np.zeros(1, np.int64)

@@ -1,7 +1,11 @@
-"""Searches, depth first, for a valid way to fill a list's empty slots.
+"""A depth-first search with backtracking for a valid way to fill a list's empty slots.
 
-It first chooses a set of items, for the caps and minimums. Only if no order of that set keeps to
-`apart` does it choose slot by slot, where the same set comes up in every order.
+It branches on classes of candidates (classes.py), tries the most promising class first, and prunes
+with counting bounds (bounds.py) and dominance.
+
+The first attempt ignores order. It finds a set of items that satisfies the caps and minimums, and
+then tries to arrange that set for `apart`. Only if that fails does a second attempt search slot by
+slot (`in_order`). That is much slower, because it meets each set in every order.
 """
 
 from typing import NamedTuple
@@ -29,8 +33,8 @@ from unalike.runtime.jit import counter, inner_helper
 from unalike.runtime.shared import shared_helper, shared_inner_helper
 
 FOUND, IMPOSSIBLE, OUT_OF_STEPS = range(3)
-MOST_STEPS = 400_000  # A step is one look at one class.
-_STRAIGHT_RUNS = 4  # However long the list, a search may fill it so many times over.
+MOST_STEPS = 400_000  # A step examines one class.
+_STRAIGHT_RUNS = 4  # A search gets enough extra steps to fill its list this many times.
 
 # What a label adds to the rank of a class. The lowest rank is tried first.
 _PER_LABEL = 2**12
@@ -44,13 +48,13 @@ class Search(NamedTuple):
     taken: Array
     classes: Classes
     tally: Tally
-    live: Array  # Classes. At each depth, the first `n_live` of them can still be used.
+    live: Array  # All classes. At each depth, the first `n_live[depth]` can still be used.
     n_live: Array
-    last_rank: Array  # Of the class that was last tried at each depth.
+    last_rank: Array  # For each depth, the rank of the class that was tried last.
     free_slots: Array
-    members: Array
-    found: Array
-    steps: Array  # A counter of those that are left.
+    members: Array  # Scratch space for `arrange`.
+    found: Array  # The slots of the list that was found.
+    steps: Array  # A counter of the steps that are left.
 
 
 @shared_helper
@@ -77,12 +81,16 @@ def open_search(ledger: Ledger, taken: Array) -> Search:
 
 @inner_helper
 def enough_steps(search: Search, steps: int) -> int:
+    """`steps`, plus an allowance that grows with the list's length and the number of classes."""
     return steps + _STRAIGHT_RUNS * len(search.ledger.pins) * (len(search.live) + 1)
 
 
 @shared_inner_helper
 def find_witness(search: Search, slots: Array, steps: int) -> int:
-    """`FOUND` puts a valid list in the ledger's witness. All else is left as it was."""
+    """Search for a valid completion of `slots`. Returns `FOUND`, `IMPOSSIBLE` or `OUT_OF_STEPS`.
+
+    A list that is found is stored in `ledger.witness`. The slots and counts are left unchanged.
+    """
     ledger = search.ledger
     search.steps[0] = steps
     n_free = 0
@@ -118,6 +126,7 @@ def _order_matters(ledger: Ledger) -> bool:
 
 @inner_helper
 def _descend(search: Search, slots: Array, free_slots: Array, in_order: bool) -> int:
+    """Run one depth-first search, as a loop. Each depth fills one of the free slots."""
     search.n_live[0] = len(search.live)
     search.last_rank[0] = -OFF
     verdict = IMPOSSIBLE
@@ -125,7 +134,7 @@ def _descend(search: Search, slots: Array, free_slots: Array, in_order: bool) ->
     while True:
         group = NONE
         if verdict != IMPOSSIBLE:
-            pass  # It is decided, and the slots are being emptied again.
+            pass  # The search is over, and is backtracking to empty the slots again.
         elif depth == len(free_slots):
             if is_valid(search.ledger):
                 copy_into(search.found, slots)
@@ -153,6 +162,7 @@ def _descend(search: Search, slots: Array, free_slots: Array, in_order: bool) ->
 
 @inner_helper
 def _move(search: Search, slots: Array, slot: int, member: int, times: int, in_order: bool) -> None:
+    """Put a candidate in a slot (`times` = 1), or take it out again (−1)."""
     slots[slot] = member if times > 0 else EMPTY
     search.taken[member] = times > 0
     search.classes.left[search.classes.class_of[member]] -= times
@@ -163,7 +173,7 @@ def _move(search: Search, slots: Array, slot: int, member: int, times: int, in_o
 
 @inner_helper
 def _rule_out(search: Search, depth: int, member: int) -> None:
-    """Every set with this member has failed, and so would one with any that it dominates."""
+    """After every set with this member has failed, drop its class and those that it dominates."""
     for position in range(search.n_live[depth] - 1, -1, -1):
         if dominates(search.ledger, member, search.classes.first_member[search.live[position]]):
             _drop(search, depth, position)
@@ -172,7 +182,7 @@ def _rule_out(search: Search, depth: int, member: int) -> None:
 
 @inner_helper
 def _drop(search: Search, depth: int, position: int) -> None:
-    """It moves just past the live ones, and so is live again at a lesser depth."""
+    """Move a class just past the live ones, so that backtracking makes it live again."""
     live = search.live
     search.n_live[depth] -= 1
     last = search.n_live[depth]
@@ -181,7 +191,7 @@ def _drop(search: Search, depth: int, position: int) -> None:
 
 @inner_helper
 def _next_class(search: Search, slots: Array, free_slots: Array, depth: int, in_order: bool) -> int:
-    """The most promising class that has not been tried here, or `NONE`."""
+    """The class with the lowest rank that has not been tried at this depth, or `NONE`."""
     ledger = search.ledger
     classes = search.classes
     slot = free_slots[depth]
@@ -215,7 +225,10 @@ def _next_class(search: Search, slots: Array, free_slots: Array, depth: int, in_
 
 @inner_helper
 def _rank(ledger: Ledger, candidate: int, in_order: bool) -> int:
-    """First what costs least, then what a minimum needs, then what leaves the most room."""
+    """The search's ordering heuristic. A candidate with a lower rank is tried sooner.
+
+    It prefers a low cost, then serving an unmet minimum, then leaving the most room for others.
+    """
     rank = 0
     for entry in range(ledger.starts[candidate], ledger.starts[candidate + 1]):
         label = ledger.labels[entry]
@@ -227,7 +240,7 @@ def _rank(ledger: Ledger, candidate: int, in_order: bool) -> int:
         if ledger.kinds[rule] == CAP:
             rank += _PER_LABEL + holders
         elif ledger.kinds[rule] == APART:
-            # In order, a plentiful value should come as often as it may. A set should be mixed.
+            # Slot by slot, use a common value as early as possible. For a set, prefer variety.
             rank += _PER_LABEL - holders if in_order else _PER_LABEL * ledger.counts[label]
         elif lacking(ledger, rule) > 0:
             rank += _PER_MINIMUM

@@ -1,4 +1,4 @@
-"""The rules as numbers: what each one asks, and each item's values in the columns that it names."""
+"""Encodes the rules, and the items' values in the columns that they name, as arrays for kernels."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -12,24 +12,24 @@ from unalike.runtime.arrays import Array
 RULE_OPTIONS = ("max_per", "min_per", "apart")
 CAP, MINIMUM, APART = range(3)
 
-KIND, LIMIT, COLUMN, VALUE = range(4)
-NO_VALUE = int(np.iinfo(np.int64).min)  # An item's lack of a value, and a rule for every value.
+KIND, LIMIT, COLUMN, VALUE = range(4)  # The fields of a row of `RuleTable.rules`.
+NO_VALUE = int(np.iinfo(np.int64).min)  # For an item, no value. For a rule, every value.
 ABSENT = NO_VALUE + 1  # A value that no item has.
 
 
 class Column(NamedTuple):
-    """Each item's distinct values, as numbers, lie between two `starts`."""
+    """A column as numbers. Item i has the distinct values `values[starts[i] : starts[i + 1]]`."""
 
     starts: Array
     values: Array
-    number_of: Callable[[str], int]  # From a value's `text_of`.
+    number_of: Callable[[str], int]  # Finds a value's number, given its `text_of`.
 
 
 class Rule(NamedTuple):
     kind: int
     limit: int
     column: str
-    value: str | None  # None for every value that has no rule of its own.
+    value: str | None  # None means every value that has no rule of its own.
 
     def __str__(self) -> str:
         limit = self.limit if self.value is None else {self.value: self.limit}
@@ -44,8 +44,8 @@ class RuleTable(NamedTuple):
 
 
 def rules_in(options: Mapping[str, Any]) -> tuple[Rule, ...]:
-    """From checked options, in order of priority. A value's rule comes before its column's."""
-    from unalike.catalog.cells import text_of  # A search with no rules starts sooner without it.
+    """The rules in checked options, by priority. A value's own rule precedes its column's rule."""
+    from unalike.catalog.cells import text_of  # Imported here so that `rerank` starts quickly.
 
     rules = []
     for kind, option in enumerate(RULE_OPTIONS):

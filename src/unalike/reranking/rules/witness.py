@@ -1,4 +1,8 @@
-"""The witness is a valid list that begins with the picks so far, and so proves them safe."""
+"""Maintains the *witness*: a valid full list that starts with the picks made so far.
+
+Its existence proves that those picks are safe. When the method wants a candidate other than the
+witness's next one, a single exchange often repairs the witness, which avoids a new search.
+"""
 
 from unalike.reranking.kernel.draft import EMPTY, NONE, Draft
 from unalike.reranking.rules.ledger import Ledger, enter, is_valid, leave
@@ -8,6 +12,7 @@ from unalike.runtime.jit import inner_helper
 
 @inner_helper
 def has_witness(ledger: Ledger, draft: Draft) -> bool:
+    """Whether the witness has a candidate that is still available for every empty slot."""
     usable = True
     for slot in range(len(draft.slots)):
         if draft.slots[slot] == EMPTY:
@@ -17,6 +22,7 @@ def has_witness(ledger: Ledger, draft: Draft) -> bool:
 
 @inner_helper
 def witness_cost(ledger: Ledger, slots: Array, rule: int) -> int:
+    """What one rule costs in the witness. `slots` must hold only the pins."""
     _enter_witness(ledger, slots, 0)
     cost = ledger.costs[rule]
     _leave_witness(ledger, slots, 0)
@@ -25,7 +31,11 @@ def witness_cost(ledger: Ledger, slots: Array, rule: int) -> int:
 
 @inner_helper
 def slot_to_give_up(ledger: Ledger, slots: Array, slot: int, candidate: int) -> int:
-    """For `mend`: a slot by which the witness stays valid with this candidate next, or `NONE`."""
+    """Find a repair that keeps the witness valid with `candidate` in `slot`, or return `NONE`.
+
+    The result is the slot whose item leaves the witness, or the slot where the candidate already
+    is. Pass it to `mend`.
+    """
     witness = ledger.witness
     own = NONE
     for later in range(slot, len(slots)):
@@ -50,6 +60,7 @@ def slot_to_give_up(ledger: Ledger, slots: Array, slot: int, candidate: int) -> 
 
 @inner_helper
 def mend(ledger: Ledger, slot: int, candidate: int, given_up: int) -> None:
+    """Put the candidate in the witness at `slot`, and move the item from there to `given_up`."""
     ledger.witness[given_up] = ledger.witness[slot]
     ledger.witness[slot] = candidate
 

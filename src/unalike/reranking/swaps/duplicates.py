@@ -1,4 +1,4 @@
-"""Keeps a list from holding the same thing twice, as search results often would."""
+"""Keeps items with the same embedding, which are common in search results, out of one list."""
 
 from typing import Any
 
@@ -10,7 +10,10 @@ from unalike.runtime.jit import inner_helper
 
 @inner_helper
 def find_duplicate(scorer: Any, draft: Draft, free_slots: Array) -> int:
-    """A settled or listed candidate that the one in a free slot repeats, or else `NONE`."""
+    """Find two copies of one item in the list, and return the one to keep, or else `NONE`.
+
+    A shown or pinned copy is kept. Otherwise the more relevant one is.
+    """
     items = draft.items
     for position in range(len(free_slots)):
         candidate = draft.slots[free_slots[position]]
@@ -26,7 +29,10 @@ def find_duplicate(scorer: Any, draft: Draft, free_slots: Array) -> int:
 
 @inner_helper
 def close_copies(scorer: Any, draft: Draft, original: int, n_needed: int) -> bool:
-    """Close the original's copies. False if there are none, or a full list needs some of them."""
+    """Exclude the copies of `original` by marking them as taken, least relevant first.
+
+    Returns False if it has no copies, or if some must stay so that `n_needed` candidates remain.
+    """
     n_spare = count_open(draft.taken, 0) - n_needed
     n_closed = 0
     item = draft.items[original]
@@ -38,3 +44,13 @@ def close_copies(scorer: Any, draft: Draft, original: int, n_needed: int) -> boo
             draft.taken[candidate] = True
             n_closed += 1
     return n_closed > 0
+
+
+@inner_helper
+def reopen_copies(draft: Draft, taken_at_first: Array) -> bool:
+    """Undo every `close_copies`, and return whether any candidate had been excluded."""
+    any_closed = False
+    for candidate in range(len(draft.taken)):
+        any_closed |= draft.taken[candidate] != taken_at_first[candidate]
+        draft.taken[candidate] = taken_at_first[candidate]
+    return any_closed

@@ -1,4 +1,4 @@
-"""The members of a list, kept in order of relevance, and what a swap does to their R.
+"""Keeps a list's members in order of relevance, and computes how a swap changes its relevance R.
 
 R = Σ worth · discount, where the most relevant member has the first discount.
 """
@@ -12,9 +12,11 @@ from unalike.runtime.jit import helper, inner_helper
 
 
 class Changes(NamedTuple):
-    """A swap changes R by one term for the member that leaves, and one for the candidate.
+    """Prefix sums that give the change in R for any swap in constant time.
 
-    The members between the two move by a slot: up if the candidate goes below, and else down.
+    The change is one term for the member that leaves, plus one for the candidate that enters. If
+    the candidate ranks below that member, the members between them each move up a slot, and the
+    `below` terms apply. Otherwise those members move down, and the `above` terms apply.
     """
 
     leaving_for_below: Array
@@ -32,9 +34,10 @@ def room_for_changes(n_members: int, n_candidates: int) -> Changes:
 
 @inner_helper
 def fill_changes(changes: Changes, members: Array, worth: Array, discounts: Array) -> None:
+    """Compute the terms for the current members, in one pass over the candidates."""
     last = len(members) - 1
-    moved_up = 0.0  # What R gains if the members so far, but the first, each move up a slot,
-    moved_down = 0.0  # and if they each move down.
+    moved_up = 0.0  # The change in R if each member so far, except the first, moves up a slot.
+    moved_down = 0.0  # The change in R if each member so far moves down a slot.
     slot = 0  # How many members are more relevant than the candidate.
     for candidate in range(len(worth)):
         value = worth[candidate]
@@ -51,6 +54,7 @@ def fill_changes(changes: Changes, members: Array, worth: Array, discounts: Arra
 
 @inner_helper
 def change_of(changes: Changes, slot: int, member: int, candidate: int) -> float:
+    """The change in R if `candidate` replaces `member`, which is in `slot`."""
     if candidate > member:
         return float(changes.leaving_for_below[slot] + changes.entering_below[candidate])
     return float(changes.leaving_for_above[slot] + changes.entering_above[candidate])
@@ -66,6 +70,7 @@ def relevance_of(members: Array, worth: Array, discounts: Array) -> float:
 
 @inner_helper
 def replace_in_order(members: Array, slot: int, candidate: int) -> None:
+    """Replace the member in `slot` by `candidate`, and shift the others to keep them sorted."""
     while slot > 0 and members[slot - 1] > candidate:
         members[slot] = members[slot - 1]
         slot -= 1

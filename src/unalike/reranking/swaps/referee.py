@@ -1,4 +1,4 @@
-"""Holds a search to the list's rules. Its candidates are positions in the search's shortlist."""
+"""Checks the search's swaps against the rules. Its arguments are positions in the shortlist."""
 
 from typing import NamedTuple
 
@@ -14,13 +14,13 @@ from unalike.runtime.jit import counter, helper, inner_helper, unless_none
 
 class Referee(NamedTuple):
     ledger: Ledger
-    candidates: Array  # The shortlist, as candidates of the draft.
-    worth: Array  # Of the draft's candidates.
+    candidates: Array  # For each position in the shortlist, its candidate in the draft.
+    worth: Array  # For each candidate in the draft.
     free_slots: Array
     discounts: Array
-    trial_members: Array  # Room for a list that is being judged,
-    trial_slots: Array  # and for its order.
-    n_arranged: Array  # A counter of the lists that an order was sought for.
+    trial_members: Array  # Scratch space for the members of a list that is being checked.
+    trial_slots: Array  # Scratch space for that list's order.
+    n_arranged: Array  # A counter of the calls of `arrange`, which count as search effort.
 
 
 @helper
@@ -40,7 +40,7 @@ open_referee = unless_none(_open_referee)
 
 @inner_helper
 def order_cost(referee: Referee, members: Array, slot: int, candidate: int) -> float:
-    """The R that `apart` takes from the list after this swap; infinite if a rule forbids it."""
+    """The R that reordering for `apart` would lose after this swap. It is infinite if forbidden."""
     ledger = referee.ledger
     entering = referee.candidates[candidate]
     if not allows_swap(ledger, referee.candidates[members[slot]], entering):
@@ -57,9 +57,8 @@ def order_cost(referee: Referee, members: Array, slot: int, candidate: int) -> f
     cost = 0.0
     for position in range(len(trial)):
         shown = referee.trial_slots[referee.free_slots[position]]
-        cost += (referee.worth[trial[position]] - referee.worth[shown]) * referee.discounts[
-            position
-        ]
+        lost_worth = referee.worth[trial[position]] - referee.worth[shown]
+        cost += lost_worth * referee.discounts[position]
     return cost
 
 

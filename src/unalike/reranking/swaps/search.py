@@ -1,8 +1,13 @@
-"""Improves a list by swapping one item at a time.
+"""Improves a list by iterated local search, where a move swaps one member for one candidate.
 
-Here a candidate is a position in a shortlist, which is in order of relevance. The list is a set,
-shown in that order too. Only the rule `apart` can force another order, whose loss of R is the
-list's *order cost*.
+A *climb* repeatedly makes the swap that gains the most for each unit of relevance R that it loses,
+as in the greedy heuristic for the knapsack problem, until no swap gains. To escape that local
+optimum, the search removes each swapped-in member in turn, climbs again, and keeps the best list. A
+list's *merit* is the objective that `Goal` defines.
+
+Here a candidate is a position in the shortlist, so a lower one is more relevant. A list is normally
+shown in order of relevance. The rule `apart` can force another order, and the R that this loses is
+the list's *order cost*.
 """
 
 from typing import Any, NamedTuple
@@ -25,12 +30,12 @@ from unalike.reranking.swaps.referee import Referee, order_cost, record
 from unalike.runtime.arrays import Array
 from unalike.runtime.jit import counter, helper, inner_helper
 
-_TIE_BREAK = 1e-5  # Under a budget, all of R is worth this share of the diversity.
+_TIE_BREAK = 1e-5  # Under a budget, R breaks ties, with this weight relative to the diversity.
 _NOISE = 1e-10  # A gain below this share of the objective is a rounding error.
 _NEXT_TO_FREE = 1e-6  # A swap that costs nothing counts as costing this share of R.
-_MOST_EFFORT = 1500  # No further climb begins once so many swaps have been weighed.
-_EFFORT_OF_ARRANGING = 30  # Seeking one order takes about as long as weighing so many.
-_MOST_SWAPS_PER_SLOT = 8  # In one climb. Real lists need about one.
+_MOST_EFFORT = 1500  # No new climb starts once this many swaps have been evaluated.
+_EFFORT_OF_ARRANGING = 30  # One call of `arrange` takes about as long as evaluating so many swaps.
+_MOST_SWAPS_PER_SLOT = 8  # The limit for one climb. Real lists need about one for each slot.
 
 
 class Goal(NamedTuple):
@@ -44,22 +49,22 @@ class Goal(NamedTuple):
 class Search(NamedTuple):
     tracker: Any
     goal: Goal
-    worth: Array  # Of each candidate that may be swapped in or out.
-    discounts: Array  # Of each slot that may change.
-    members: Array  # In those slots, in order.
-    order_cost: Array  # One number.
+    worth: Array  # For each candidate that may be swapped in or out.
+    discounts: Array  # For each slot that may change.
+    members: Array  # The candidates in those slots, in order of relevance.
+    order_cost: Array  # The current list's order cost, as an array of one number.
     best: Array  # The best members so far.
-    closed: Array  # For each candidate: whether it is in the list, or barred from it for now.
-    values: Array  # Room for what the tracker says of each swap.
+    closed: Array  # For each candidate, whether it is in the list or temporarily excluded.
+    values: Array  # Scratch space for the diversity that each swap would give.
     changes: Changes
-    effort: Array  # A counter of the swaps that have been weighed.
+    effort: Array  # A counter of the swaps that have been evaluated.
 
 
 @helper
 def open_search(
     tracker: Any, goal: Goal, worth: Array, discounts: Array, members: Array, relevance: float
 ) -> Search:
-    """`relevance` is the list's R in the order that it has now."""
+    """Set up a search. `relevance` is the starting list's R, after any order cost."""
     closed = np.zeros(len(worth), np.bool_)
     for member in members:
         closed[member] = True
@@ -82,7 +87,7 @@ def open_search(
 
 @inner_helper
 def improve(search: Search, referee: Referee | None) -> bool:
-    """Climb, then look for a higher summit by undoing each swap. False if none beats the start."""
+    """Leave the best list found in `search.members`, and return whether it beats the start."""
     first_merit = _merit(search)
     _climb(search, referee)
     copy_into(search.best, search.members)
@@ -119,7 +124,10 @@ def _climb(search: Search, referee: Referee | None) -> None:
 
 @inner_helper
 def _climb_without(search: Search, referee: Referee | None, slot: int) -> bool:
-    """Trade a member for the most relevant that is left out, and climb: at first without it."""
+    """Swap a member for a more relevant candidate and climb again, at first excluding that member.
+
+    Returns False, having changed nothing, if no such swap is possible.
+    """
     member = search.members[slot]
     for candidate in range(member):
         if search.closed[candidate]:
@@ -137,6 +145,7 @@ def _climb_without(search: Search, referee: Referee | None, slot: int) -> bool:
 
 @inner_helper
 def _return_to_best(search: Search, referee: Referee | None, cost: float) -> None:
+    """Swap back to the members in `search.best`, whose order cost is `cost`."""
     for candidate in search.best:
         if not search.closed[candidate]:
             slot = 0
@@ -168,18 +177,21 @@ def _merit(search: Search) -> float:
 
 @inner_helper
 def _relevance_weight(goal: Goal, diversity: float) -> float:
-    """Of two lists that are equally diverse, the more relevant is better."""
+    """The weight of R in the merit. Under a budget it is tiny, and only breaks ties."""
     return goal.relevance_weight if goal.relevance_weight > 0 else _TIE_BREAK * abs(diversity)
 
 
 @inner_helper
 def _best_swap(search: Search, referee: Referee | None) -> tuple[int, int, float]:
-    """The slot, candidate and order cost of the swap that gains most for each unit of R lost."""
+    """Find the swap that gains the most merit for each unit of R lost, within the budget.
+
+    Returns its slot, candidate and order cost. The candidate is `NONE` if no swap gains.
+    """
     goal = search.goal
     members = search.members
     changes = search.changes
     fill_changes(changes, members, search.worth, search.discounts)
-    regained = search.order_cost[0]  # Each swap is first weighed as if it had no order cost.
+    regained = search.order_cost[0]  # Each swap is first evaluated as if it had no order cost.
     relevance = relevance_of(members, search.worth, search.discounts) - regained
     diversity = current(search.tracker)
     weight = _relevance_weight(goal, diversity)
@@ -192,7 +204,7 @@ def _best_swap(search: Search, referee: Referee | None) -> tuple[int, int, float
     first = first_open(search.closed)
     stop = len(search.closed) if first != NONE else 0
     for slot in range(len(members) - 1, -1, -1):
-        # The higher the slot, the fewer candidates the budget can pay for.
+        # Replacing a higher slot loses more R, so fewer candidates are within the budget.
         member = members[slot]
         while (
             stop > member + 1
@@ -201,6 +213,7 @@ def _best_swap(search: Search, referee: Referee | None) -> tuple[int, int, float
             stop -= 1
         if stop <= max(first, 0):
             break
+        # The tracker may skip any swap whose diversity is too low to beat the best so far.
         best_change = change_of(changes, slot, member, first) + regained
         needed_gain = best_rate * max(-best_change, least_loss) - weight * best_change
         needed_value = diversity + needed_gain / goal.diversity_weight

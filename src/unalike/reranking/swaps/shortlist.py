@@ -1,6 +1,7 @@
-"""The few candidates that a search needs: the most relevant, and the most diverse for their rank.
+"""Selects the few candidates that the search considers, which keeps it fast for any pool size.
 
-Searching these finds 97–100% of the gain that searching 500 candidates does.
+They are the most relevant candidates, and those that add unusually much diversity for their rank.
+The second group is a k-skyband: few other candidates beat its members on both counts.
 """
 
 from typing import NamedTuple
@@ -17,28 +18,33 @@ _SHORTEST_HEAD = 20
 
 
 class Shortlist(NamedTuple):
-    """In order of relevance, and then the list's fixed items, which have no worth."""
+    """The shortlisted candidates in order of relevance, followed by the list's fixed items.
+
+    Fixed items are those that the search may not swap out. They have no entry in `worth`.
+    """
 
     candidates: Array
     items: Array
     worth: Array
-    members: Array  # The list, as positions in the shortlist: first those that may be swapped.
+    members: Array  # The list, as positions in the shortlist, with the movable members first.
 
 
 @helper
 def shortlist_of(
     draft: Draft, ledger: Ledger | None, listed: Array, n_movable: int, worth: Array, gains: Array
 ) -> Shortlist:
-    """`listed` holds the movable members in order, and then the fixed items.
+    """Build the shortlist. `listed` holds the movable members in order, then the fixed items.
 
-    It takes two candidates for each slot by relevance alone. After those, one is worth a look if
-    only a few that are more relevant, its rivals, would add as much diversity. A candidate that a
-    cap keeps out can replace only certain members, so it takes no room from those that fit.
+    The *head*, two candidates for each movable slot, is taken by relevance alone. A later candidate
+    is taken if its gain beats the smallest of the `n_rivals` largest gains so far.
+
+    A candidate that a cap currently excludes can replace only certain members. Such candidates have
+    their own head and rivals, so that they do not crowd out the others.
     """
     chosen = np.empty(len(worth) + len(listed), np.int64)
     members = np.empty(len(listed), np.int64)
     n_rivals = min(max(n_movable, _FEWEST_RIVALS), _MOST_RIVALS)
-    rivals = np.empty((2, n_rivals))  # Their gains, rising: of those that fit, and of the others.
+    rivals = np.empty((2, n_rivals))  # The largest gains so far, ascending, for each group.
     heads = np.empty(2, np.int64)
     for group in range(2):
         heads[group] = max(2 * n_movable, _SHORTEST_HEAD)
@@ -54,7 +60,7 @@ def shortlist_of(
         elif candidate < first or draft.taken[candidate]:
             continue
         else:
-            group = 0 if ledger is None else int(not fits(ledger, candidate))
+            group = 0 if ledger is None else int(not fits(ledger, candidate))  # 1 if capped.
             if gains[candidate] > rivals[group, 0]:
                 _replace_least(rivals[group], gains[candidate])
             elif heads[group] <= 0:

@@ -1,4 +1,4 @@
-"""The list that a search starts from, and which part of it may change."""
+"""Builds the list that the search starts from, and finds which of its items may be swapped."""
 
 import numpy as np
 
@@ -22,14 +22,14 @@ def empty_slots(slots: Array) -> Array:
 
 @helper
 def fill_start(draft: Draft, ledger: Ledger | None, free_slots: Array, worth: Array) -> bool:
-    """Fill the draft with the most relevant valid list, or say that there is none."""
+    """Fill the draft with the most relevant valid list. Returns False if none was found."""
     if ledger is not None:
         return fill_most_relevant(ledger, draft, worth)
     candidate = 0
     for position in range(len(free_slots)):
         if draft.has_quota and position == draft.n_plain:
             candidate = max(candidate, draft.top)
-        while draft.taken[candidate % len(draft.taken)]:  # It wraps if duplicates left too few.
+        while draft.taken[candidate % len(draft.taken)]:  # Wraps if too few are outside the top.
             candidate += 1
         put(draft, free_slots[position], candidate % len(draft.taken))
     return True
@@ -44,7 +44,10 @@ def undo_start(draft: Draft, ledger: Ledger | None, free_slots: Array) -> None:
 
 @helper
 def movable_then_fixed(draft: Draft, free_slots: Array, n_kept: int) -> Array:
-    """The list's candidates: those after the first `n_kept` by relevance, then the rest."""
+    """List the movable members in order of relevance, followed by the fixed items.
+
+    The fixed items are those in the first `n_kept` free slots, and the shown and pinned ones.
+    """
     listed = np.empty(len(free_slots) + len(draft.settled), np.int64)
     n_movable = len(free_slots) - n_kept
     for position in range(n_movable):  # An insertion sort.

@@ -1,12 +1,14 @@
-"""What each candidate is worth, on a scale that is the same for any recommender's scores.
+"""Converts scores to *worth*, a relevance that does not depend on the scores' origin or scale.
 
-Scores have no zero and no unit, so both come from the top of the list. Let z be a score's distance
-above the last item of the plain list, in units of how fast the top scores fall. Then
+A budget such as "lose at most 5%" needs that. Both origin and scale are estimated from the user's
+top scores. Let z be how far a score lies above the score of the plain list's last item, in units of
+how fast the top scores fall. Then
 
-    worth = 1 + 0.45·z  where z ≥ 0,   and   exp(0.7·z)  below,
+    worth = 1 + 0.45·z  if z ≥ 0,   and   exp(0.7·z)  otherwise.
 
-which is how held-out likes were found to fall. A gap far wider than is usual at its rank is a
-cliff, and all below it lose worth in proportion to its height, so their worth can be negative.
+The constants were fitted to held-out likes. A gap between scores that is far wider than usual for
+its rank is a *cliff*. Every candidate below a cliff loses worth in proportion to the gap, so worth
+can be negative.
 """
 
 import math
@@ -20,14 +22,14 @@ from unalike.runtime.jit import helper, inner_helper, kernel
 
 _RISE = 0.45
 _DECAY = 0.7
-_LEAST_GAPS = 40  # The unit is measured on so many gaps, or on two for each slot if that is more.
-_CLIFF = 10  # A gap is a cliff where it is so many times as wide as usual.
+_LEAST_GAPS = 40  # The unit is estimated from this many gaps, or two for each slot if more.
+_CLIFF = 10  # A gap is a cliff if it is this many times as wide as usual.
 _LOWEST = -1e9
 
 
 @helper
 def worth_of(scores: Array, taken: Array, n_slots: int) -> Array:
-    """The scores fall. Those of candidates that are `taken` have no say in the scale."""
+    """Each candidate's worth, given descending scores. `taken` ones do not affect the scale."""
     worth = finite(scores, False)
     top = np.empty(max(_LEAST_GAPS, 2 * n_slots) + 1)
     n_top = 0
@@ -60,7 +62,7 @@ def worth_of(scores: Array, taken: Array, n_slots: int) -> Array:
 
 @kernel
 def worth_in_lists(offsets: Array, items: Array, scores: Array, k: int) -> Array:
-    """For each row of a batch, in the order given. A masked or repeated row is worth 0."""
+    """The worth of each row of a batch, in the order given. A masked or repeated row gets 0."""
     worth = np.zeros(len(scores))
     for number in range(len(offsets) - 1):
         first = offsets[number]
