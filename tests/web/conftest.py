@@ -1,8 +1,10 @@
 import pytest
+from typer.testing import CliRunner
 
 from tests.studies import CHECKS, CHOICE, ELICITATION, MAGNITUDE, of_steps
 from tests.web.postgres import Postgres
 from tests.web.sites import Host
+from unalike.cli import app
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +25,19 @@ def database(request, monkeypatch):
 def host(database):
     """Serves a study within this process."""
     return Host
+
+
+@pytest.fixture
+def study_command(tmp_path, monkeypatch):
+    """Run `unalike study ...` within this process, and return what it prints. Errors are raised."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, ["study", *map(str, arguments)], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return run
 
 
 @pytest.fixture

@@ -1,19 +1,36 @@
 """A study served within the test's own process, and people who take it."""
 
+from contextlib import contextmanager
 from functools import partial
+from threading import Thread
 from urllib.parse import urlencode
 
 import numpy as np
+from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
 from django.test import Client
 
 from unalike.study.bots.bot import Bot, Seen
 from unalike.study.bots.observer import Observer
 from unalike.study.rehearsal.client import Screen
+from unalike.web.hosting.assets import application_with
 from unalike.web.storage.database import open_database
 
 
 def browser():
     return Client(headers={"host": "127.0.0.1"})
+
+
+@contextmanager
+def served_here(study):
+    """Give the study's link, served by threads of this process. The real server takes seconds."""
+    Host(study)
+    with ThreadedWSGIServer(("127.0.0.1", 0), WSGIRequestHandler) as server:
+        server.set_app(application_with({"covers": study.covers}))
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
 
 
 class Host:

@@ -1,4 +1,4 @@
-"""A study's real server, and windows of Chromium on it."""
+"""A study's server, and windows of Chromium on it."""
 
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -6,6 +6,7 @@ from threading import Thread
 
 import pytest
 
+from tests.web.sites import served_here
 from unalike.web.hosting.server import served
 
 
@@ -21,20 +22,28 @@ class Welcome(BaseHTTPRequestHandler):
 def recruiter():
     """The address of a stand-in for Prolific or SONA. Its page repeats the path that it got."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Welcome) as server:
-        Thread(target=server.serve_forever).start()
+        Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
 
 
 @pytest.fixture
-def serve():
-    """`serve(study)` is the study's link. Its server starts once, and lasts for the test."""
+def serve(request):
+    """`serve(study)` is the study's link. Its server starts once, and lasts for the test.
+
+    It runs within this process, unless the fixture gets the parameter "granian".
+    """
     links = {}
     with ExitStack() as servers:
 
+        def start(study):
+            if getattr(request, "param", None) == "granian":
+                return servers.enter_context(served(study)).url
+            return servers.enter_context(served_here(study))
+
         def serve(study):
             if study.folder not in links:
-                links[study.folder] = servers.enter_context(served(study)).url
+                links[study.folder] = start(study)
             return links[study.folder]
 
         yield serve

@@ -49,11 +49,14 @@ class Keyboard(Mouse):
     def reach(self, control):
         """By Tab to the control or its radio group, then by arrows."""
         target = control.element_handle()
-        same_group = "e => e.type == 'radio' && e.name == document.activeElement.name"
+        next_key = """e => {
+            if (e == document.activeElement) return null;
+            return e.type == "radio" && e.name == document.activeElement.name ? "ArrowDown" : "Tab";
+        }"""
         for _ in range(300):
-            if target.evaluate("e => e == document.activeElement"):
+            if not (key := target.evaluate(next_key)):
                 return
-            self.page.keyboard.press("ArrowDown" if target.evaluate(same_group) else "Tab")
+            self.page.keyboard.press(key)
         raise AssertionError(f"The keyboard cannot reach {control}")
 
     def press(self, control):

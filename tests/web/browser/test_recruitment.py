@@ -28,14 +28,17 @@ def test_people_keep_their_tabs_and_are_told_of_a_lost_cookie(visit, serve, tmp_
     expect(first.locator("#problem")).to_contain_text("open your study link again")
 
     dashboard = visit(study, "researcher")
+    dashboard.clock.install()
     dashboard.get_by_label("Password").fill(study.secret("password"))
     with dashboard.expect_navigation():
         dashboard.get_by_role("button").click()
     assert_accessible(dashboard)
     other_tab = dashboard.context.new_page()
     other_tab.goto(dashboard.url)
-    other_tab.get_by_role("button", name="Paused").click()
+    with other_tab.expect_navigation():
+        other_tab.get_by_role("button", name="Paused").click()
     dashboard.bring_to_front()
+    dashboard.clock.run_for(5000)
     expect(dashboard.locator("[aria-pressed=true]")).to_have_text("Paused", timeout=30_000)
 
 

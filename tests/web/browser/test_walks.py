@@ -100,6 +100,7 @@ def test_from_consent_to_code(request, visit, recruiter, tmp_path, template, dat
     )
 
 
+@pytest.mark.parametrize("serve", ["granian"], indirect=True)
 def test_mishaps(visit, serve, short_study):
     study = edited(short_study.folder, ("title = 'T'", "title = 'T'\nwindow.width = 1200"))
     page = visit(study, width=900, has_touch=True)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 
@@ -16,7 +17,7 @@ from unalike.web.hosting.server import served
 
 
 def test_thirty_at_once_with_drop_outs_fill_the_cells_evenly(
-    command, short_study, tmp_path, database
+    command, study_command, short_study, tmp_path, database
 ):
     options = ["--concurrency", 30, "--dropout", 0.2, "--inattention", 0.1, "--replace", "--json"]
     outcome = json.loads(
@@ -25,8 +26,8 @@ def test_thirty_at_once_with_drop_outs_fill_the_cells_evenly(
     assert (outcome["errors"], outcome["finished"] - outcome["excluded"]) == (0, 60)
     assert min(outcome["dropped_out"], outcome["excluded"], outcome["p95_ms"]) > 0
 
-    assert "Wrote 0 participants" in command("study", "export", "study", "-o", "real").stdout
-    assert "simulated" in command("study", "export", "study", "--rehearsal", "-o", "bots").stdout
+    assert "Wrote 0 participants" in study_command("export", "study", "-o", "real")
+    assert "simulated" in study_command("export", "study", "--rehearsal", "-o", "bots")
     valid = pl.read_csv(tmp_path / "bots/participants.csv").filter(
         status="finished", excluded=False
     )
@@ -35,8 +36,10 @@ def test_thirty_at_once_with_drop_outs_fill_the_cells_evenly(
 
 
 def test_a_taken_port_and_a_faulty_study_are_refused(command, tmp_path, sample):
-    with served(from_template(tmp_path / "a", "placement", sample)) as server:
-        port = server.url.split(":")[-1].strip("/")
+    from_template(tmp_path / "a", "comparison", sample)
+    # Another granian would hold its port like this, and be willing to share it.
+    with socket.create_server(("127.0.0.1", 0), reuse_port=True) as taken:
+        port = taken.getsockname()[1]
         assert "Cannot listen" in command("study", "serve", "a", "--port", port).stderr
     from_template(tmp_path / "b", "perception", sample, ('metric = "text"', 'metric = "plot"'))
     result = command("study", "serve", "b", "--port", 0)

@@ -61,7 +61,7 @@ def test_bots_never_replace_a_real_export(site, tmp_path):
 
 
 def test_erasing_leaves_no_trace_of_one_person_and_all_of_the_other(
-    site, command, database, request
+    site, command, study_command, database, request
 ):
     for name in ("kept", "gone"):
         site.arrive(f"{name}-id").go_to("questionnaire").answer({"q.comments": f"{name}-remark"})
@@ -75,7 +75,8 @@ def test_erasing_leaves_no_trace_of_one_person_and_all_of_the_other(
     stored = b"".join(file.read_bytes() for file in files)
     traces = ["kept-id", "kept-remark", kept, "gone-id", "gone-remark", gone]
     assert [trace for trace in traces if trace.encode() in stored] == traces[:3]
-    assert "Nobody in this study" in command("study", "erase", site.study.folder, gone).stderr
+    with refused("Nobody in this study"):
+        study_command("erase", site.study.folder, gone)
 
 
 def test_the_dashboard_counts(site):
@@ -92,12 +93,12 @@ def test_the_dashboard_counts(site):
     assert figures["checks"] == [("one", 1, 2), ("two", 1, 2)]
 
 
-def test_the_report_on_the_dashboard_and_the_command_line(site, command, tmp_path):
+def test_the_report_on_the_dashboard_and_the_command_line(site, study_command, tmp_path):
     researcher = site.researcher()
     assert "0 of 0 participants" in researcher.get("/researcher/report").text
     site.arrive("a").finish()
     site.arrive("b").answer()
-    command("study", "report", site.study.folder, "--out", "r.html", "--files", "paper")
+    study_command("report", site.study.folder, "--out", "r.html", "--files", "paper")
     for page in (
         researcher.get("/researcher/report").text,
         (tmp_path / "r.html").read_text("utf-8"),

@@ -14,7 +14,7 @@ import pytest
 
 from tests.builders import refused
 from tests.studies import CODE
-from tests.web.sites import Host
+from tests.web.sites import Host, served_here
 from unalike.study.bots.observer import Observer
 from unalike.study.folder import Study
 from unalike.study.rehearsal.crowd import Plan, Rehearsal
@@ -108,15 +108,14 @@ def test_a_hundred_at_once_on_two_servers_are_assigned_evenly(short_study, datab
 
 def test_a_backup_taken_while_serving_can_be_served(short_study, database, command, tmp_path):
     Host(short_study).arrive("real").go_to("magnitude")
-    with served(short_study) as server:
-        rehearsal = Rehearsal(
-            short_study, server.url, Plan(40, 4, 0.1), Observer(short_study.maker)
-        )
+    with served_here(short_study) as url:
+        rehearsal = Rehearsal(short_study, url, Plan(40, 4, 0.1), Observer(short_study.maker))
         with ThreadPoolExecutor(1) as pool:
             pool.submit(rehearsal.run)
             wait_for_answers(rehearsal, 10)
             before = Counter(rehearsal.acknowledged)
             assert command("study", "backup", "study", "--out", "copy").returncode == 0
+            rehearsal._stopped.set()
     shutil.rmtree(short_study.folder)
 
     copy = Study(tmp_path / "copy")

@@ -21,18 +21,18 @@ def taken(tmp_path, sample):
     return site
 
 
-def test_bots_and_nobody_replace_no_list_report_or_table(taken, command, tmp_path, sample):
+def test_bots_and_nobody_replace_no_list_report_or_table(taken, study_command, tmp_path, sample):
     of_steps(tmp_path / "empty", sample, CHECKS)
     writes = [("export", "--out", "tables"), ("export", "--approvals", "pay.txt", "--out", "{}")]
     writes += [("report", "--out", "report.html")]
     for verb, *options in writes:
-        assert command("study", verb, "study", *(o.format("a") for o in options)).returncode == 0
+        study_command(verb, "study", *(option.format("a") for option in options))
     real = ["tables/answers.csv", "pay.txt", "report.html"]
     before = [(tmp_path / name).read_bytes() for name in real]
     for source in (["study", "--rehearsal"], ["empty"]):
         for verb, *options in writes:
-            refusal = command("study", verb, *source, *(o.format("b") for o in options))
-            assert (refusal.returncode, "Error: " in refusal.stderr) == (1, True)
+            with refused("another (folder|name)"):
+                study_command(verb, *source, *(option.format("b") for option in options))
     assert [(tmp_path / name).read_bytes() for name in real] == before
     assert before[0].startswith(codecs.BOM_UTF8)
     assert before[1] == b"person\n"
@@ -55,15 +55,17 @@ def test_a_missing_database_is_not_made_anew(taken):
     assert not taken.study.database.exists()
 
 
-def test_two_studies_behind_pgbouncer_keep_apart(postgres, monkeypatch, command, tmp_path, sample):
+def test_two_studies_behind_pgbouncer_keep_apart(
+    postgres, monkeypatch, study_command, tmp_path, sample
+):
     with postgres.pooled() as url:
         monkeypatch.setenv("UNALIKE_DATABASE_URL", url)
         studies = [of_steps(tmp_path / name, sample, CHECKS) for name in ("one", "two")]
         for count, study in enumerate(studies, start=1):
             site = Host(study)
             assert all(CODE in site.arrive(f"id-{n}").finish() for n in range(count))
-        assert command("study", "backup", "two", "--out", "copy").returncode == 0
-        assert "Erased" in command("study", "erase", "two", "id-0").stdout
+        assert "Copied" in study_command("backup", "two", "--out", "copy")
+        assert "Erased" in study_command("erase", "two", "id-0")
         assert [len(Host(study).results().participants) for study in studies] == [1, 1]
 
 

@@ -23,10 +23,11 @@ def link_on(page):
     return re.findall(r'class="button" href="([^"]*)"', page)
 
 
-@pytest.mark.parametrize("no_id", ["None", "NULL", "undefined", "nan", "N/A", "-", "PROLIFIC_PID"])
-def test_what_a_program_writes_for_nothing_is_no_id(site, no_id):
-    assert CODE in site.arrive(no_id).finish()
-    assert site.arrive(no_id).step == "consent"
+def test_what_a_program_writes_for_nothing_is_no_id(host, tmp_path, sample):
+    site = host(of_steps(tmp_path, sample))
+    for no_id in ["None", "NULL", "undefined", "nan", "N/A", "-", "PROLIFIC_PID"]:
+        assert CODE in site.arrive(no_id).finish()
+        assert site.arrive(no_id).step == "consent", no_id
     assert stored_ids(site) == []
 
 
