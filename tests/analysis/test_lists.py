@@ -194,7 +194,7 @@ def test_the_noticing_curves_interval_allows_for_shared_lists():
 
 def test_a_value_that_people_go_against_is_named():
     compared = unalike.analyze_judgments(table_of(60, 40, [-1.5]), metrics="m0", **COLUMNS)
-    assert "ran against “m0”" in metrics_section("", {"": compared}).findings[1]
+    assert "below chance for “m0”" in metrics_section("", {"": compared}).findings[1]
 
 
 def test_margins_follow_the_agreement_at_hand_and_can_be_set():

@@ -13,24 +13,16 @@ import unalike
 from tests import literal
 from tests.builders import refused
 from tests.studies import edited, from_template, results_of
-from unalike.report.document import Document, Table
+from unalike.report.document import Table
 from unalike.report.output import as_html, drawn, paper_files
 from unalike.report.plan import plan_report
 from unalike.report.prestudy import prestudy_report
-from unalike.report.ratings import ratings_section
+from unalike.report.ratings import ratings_report
 from unalike.report.study import study_report
 from unalike.study.plan import plan_study
 from unalike.study.power import simulated_lists
 from unalike.study.results.analyses import analyze_studies
 from unalike.study.results.learning import learn_from_studies
-
-
-@pytest.fixture(scope="module")
-def studies(sample, tmp_path_factory):
-    return {
-        name: results_of(from_template(tmp_path_factory.mktemp("s"), name, sample), 45, genres=1)
-        for name in ("perception", "placement")
-    }
 
 
 def rendered(analysis):
@@ -180,9 +172,9 @@ def test_every_question_in_the_codebook_is_reported_or_named(studies, sample, tm
         cells = {str(cell) for table in tables for row in table.rows for cell in row}
         cells |= {column for table in tables for column in table.columns}
         named = {word for cell in cells for word in re.findall(r"\w+", cell)}
-        headings = {"chosen": "Chosen", "position": "simultaneous", "picked": "picks in a round"}
+        headings = {"chosen": "Chosen", "position": "simultaneous", "picked": "picks per round"}
         for question in results.tables()["codebook"]["question"].drop_nulls():
-            heading = headings.get(question, question.replace("weight_", "Last "))
+            heading = headings.get(question, question.replace("weight_", "Final "))
             assert heading in named | cells
     steps = {name: step.groups["Overall"] for name, step in analysis.steps.items()}
     for question, tallies in {
@@ -226,10 +218,11 @@ def test_the_flow_and_the_methods_count_everybody(studies):
     )
     diagram = drawn(report.sections[0].blocks[0], "svg").decode()
     assert re.findall(r"(?:n =|[a-z]:) (\d+)</text>", diagram) == ["45", "1", "4", "40", "3", "37"]
-    sample, procedure, tests = report.sections[-1].blocks[:3]
-    assert "4 did not finish and 3 failed attention checks, which left 37" in sample
+    sample, procedure, exclusions, tests = report.sections[-2].blocks
+    assert "37 were analysed" in sample
+    assert "1 did not consent, 4 did not finish and 3 failed attention checks" in sample
     assert "“text” (metric = text), “binomial” (metric = binomial), all with k = 8" in procedure
-    assert "after 2 failures in the 4 attention checks" in procedure
+    assert "after 2 failures in the 4 attention checks" in exclusions
     assert "exact binomial tests" in tests
 
 
@@ -242,8 +235,8 @@ def test_a_plan_says_the_same_before_any_data(sample, tmp_path, monkeypatch):
     plan = plan_study(study, dropout=0.1, studies=10, noise=1)
     assert (plan.recruited, plan.analysed, plan.power.participants) == (50, 45, [25, 37, 50])
     report = study_report(analyze_studies({"s": results_of(study, 1)}, resamples=100))
-    afterwards = [re.sub(r"\b(was|were)\b", "will be", text) for text in report.sections[-1].blocks]
-    assert plan_report(plan).findings()[1:3] == afterwards[1:3]
+    afterwards = [re.sub(r"\b(was|were)\b", "will be", text) for text in report.sections[-2].blocks]
+    assert plan_report(plan).findings()[1:4] == afterwards[1:]
     assert study.design_id in as_html(plan_report(plan))
 
 
@@ -251,7 +244,7 @@ def test_markup_stays_text_in_html_latex_and_csv():
     names = ["<script>$x^$", r"=A1\input{a}_%"]
     frame = pl.DataFrame(dict(zip(names, ([1, 2], [3, 3]), strict=True)))
     ratings = unalike.analyze_ratings(frame, answer=names)
-    document = Document(names[0], [ratings_section("../q", {"": {"q": ratings}})])
+    document = ratings_report(names[0], "../q", ratings, 2000, 0)
     page, files = as_html(document), paper_files(document)
     assert ("<script" in page, "&lt;script&gt;$x^$" in page) == (False, True)
     assert not re.search(r'(src|href)="(?!#|data:)', page)

@@ -15,31 +15,37 @@ Answers = Annotated[
     Path, Argument(metavar="FILE", help="A table, such as an export of Qualtrics or Google Forms.")
 ]
 Participant = Annotated[
-    str | None, Option(metavar="COL", help="Who answered. [default: each row is a person]")
+    str | None,
+    Option(
+        metavar="COL", help="The column of participant ids. [default: each row is one participant]"
+    ),
 ]
 Condition = Annotated[
-    str | None, Option(metavar="COL", help="What was rated, where each row is one answer.")
+    str | None,
+    Option(metavar="COL", help="The column that names what was rated, if each row is one answer."),
 ]
 Answer = Annotated[
     list[str],
     Option(
         metavar="COL",
-        help="The answer. Where each row is a person, repeat it for each condition, or name a "
-        "grid question.",
+        help="The column of answers. If each row is one participant, repeat this option for each "
+        "condition's column, or name a grid question.",
     ),
 ]
 Order = Annotated[
     list[str] | None,
     Option(
         metavar="LABELS",
-        help="Text answers from lowest to highest: joined by commas, or one each time.",
+        help="Text answers from lowest to highest. Separate them by commas, or repeat the option.",
     ),
 ]
 Missing = Annotated[
-    list[str] | None, Option(metavar="LABEL", help="A value that means no answer. It may repeat.")
+    list[str] | None,
+    Option(metavar="LABEL", help="A value that marks a missing answer. It may repeat."),
 ]
 Where = Annotated[
-    list[str] | None, Option(metavar="COL=VALUE", help="Use only these rows. It may repeat.")
+    list[str] | None,
+    Option(metavar="COL=VALUE", help="Use only the rows with this value. It may repeat."),
 ]
 
 
@@ -51,14 +57,21 @@ def ratings(
     condition: Condition = None,
     between: Annotated[
         list[str] | None,
-        Option(metavar="COL", help="A factor to test, with its interactions. It may repeat."),
+        Option(
+            metavar="COL",
+            help="A between-subjects factor to test, with its interactions. It may repeat.",
+        ),
     ] = None,
     covariates: Annotated[
         list[str] | None,
-        Option("--covariate", metavar="COL", help="A column to allow for. It may repeat."),
+        Option("--covariate", metavar="COL", help="A column to adjust for. It may repeat."),
     ] = None,
     item_set: Annotated[
-        str | None, Option(metavar="COL", help="The list, where several stand behind a condition.")
+        str | None,
+        Option(
+            metavar="COL",
+            help="The column of list ids, if a condition has several different lists.",
+        ),
     ] = None,
     order: Order = None,
     missing: Missing = None,
@@ -67,7 +80,8 @@ def ratings(
         float | None,
         Option(
             metavar="POINTS",
-            help="The largest difference that counts as none. [default: an eighth of the scale]",
+            help="The equivalence margin: the largest difference that is negligible. "
+            "[default: an eighth of the scale]",
         ),
     ] = None,
     resamples: Resamples = 2000,
@@ -76,7 +90,7 @@ def ratings(
     files: Files = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare conditions by their ratings: rank tests, a mixed model and equivalence.
+    """Compare conditions by their ratings: rank tests, a mixed model and equivalence tests.
 
     \b
       unalike analyze ratings long.tsv --participant id --condition treatment --answer diversity
@@ -87,16 +101,16 @@ def ratings(
     from unalike.analysis.external_answers import analyze_ratings
 
     def report(numbers: Any) -> Any:
-        from unalike.report.ratings import ratings_section
+        from unalike.report.ratings import ratings_report
 
-        name = answer[0] if len(answer) == 1 else "the answers"
-        return _report(ratings_section(name, {"": {name: numbers}}), keywords)
+        name = answer[0] if len(answer) == 1 else "ratings"
+        return ratings_report(answers.name, name, numbers, resamples, seed)
 
     deliver(analyze_ratings(**keywords), report)
 
 
 def library_options(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A command's arguments, as the library's function takes them."""
+    """Turn a command's arguments into keywords for the library's function."""
     delivery = ("out", "files", "as_json")
     keywords = {
         name: value
@@ -109,11 +123,3 @@ def library_options(arguments: dict[str, Any]) -> dict[str, Any]:
     if "where" in keywords:
         keywords["where"] = dict(assignments("--where", keywords["where"], "COL=VALUE"))
     return keywords
-
-
-def _report(section: Any, keywords: dict[str, Any]) -> Any:
-    from unalike.report.document import Document
-    from unalike.report.significance import method_section
-
-    method = method_section(keywords["resamples"], keywords["seed"])
-    return Document(f"Analysis of {keywords['answers'].name}", [section, method])

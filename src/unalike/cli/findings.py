@@ -1,4 +1,4 @@
-"""The commands that draw conclusions from a study."""
+"""The commands `study report` and `study plan`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,15 +10,43 @@ from unalike.cli.reports import AsJson, Delivery, Files, Html, Resamples
 from unalike.errors import UnalikeError
 
 Folders = Annotated[list[Path], Argument(metavar="DIR...", help="One or more studies' folders.")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="The study's folder.")]
 Margins = Annotated[
     list[str] | None,
     Option(
         "--margin",
         metavar="NAME=NUMBER",
-        help="The largest difference that counts as none, for ratings, choices, picks, "
-        "relevance, correlation or concordance. It may repeat. [default: from each scale]",
+        help="An equivalence margin: the largest difference that is negligible. NAME is ratings, "
+        "choices, picks, relevance, correlation or concordance. It may repeat. "
+        "[default: derived from each scale]",
     ),
 ]
+
+# The assumptions of a power simulation, for `study plan` and `study power`.
+Studies = Annotated[
+    int, Option(metavar="N", help="How many studies to simulate for each sample size.")
+]
+Shifts = Annotated[
+    list[str] | None,
+    Option(
+        metavar="CONDITION=SD",
+        help="Assume that a condition, or a FACTOR.LEVEL, looks more diverse by this many "
+        "standard deviations. It may repeat.",
+    ),
+]
+Concordance = Annotated[
+    float,
+    Option(
+        metavar="SHARE",
+        help="The share of pairs in which participants find the list with the higher alpha more "
+        "diverse. It determines the noise.",
+    ),
+]
+Noise = Annotated[
+    float | None,
+    Option(metavar="SD", help="The noise in participants' judgments, instead of --concordance."),
+]
+Dropout = Annotated[float, Option(metavar="SHARE", help="The share of recruits who do not finish.")]
 
 
 def report(
@@ -27,13 +55,21 @@ def report(
     files: Files = None,
     split: Annotated[
         str | None,
-        Option(metavar="ID", help="Also analyse people apart by this question or factor."),
+        Option(metavar="ID", help="Also analyse the groups that this question or factor defines."),
     ] = None,
     exclude_one_genre: Annotated[
-        bool, Option("--exclude-one-genre", help="Leave out those with 3 of 4 ticks in one genre.")
+        bool,
+        Option(
+            "--exclude-one-genre",
+            help="Exclude participants who ticked at least 4 items, with at least three quarters "
+            "of them in one genre.",
+        ),
     ] = False,
     share: Annotated[
-        float, Option(metavar="P", help="Find the alpha that this share notices.")
+        float,
+        Option(
+            metavar="P", help="Find the smallest alpha that is noticed in this share of judgments."
+        ),
     ] = 0.7,
     margins: Margins = None,
     resamples: Resamples = 2000,
@@ -41,7 +77,7 @@ def report(
     rehearsal: UseRehearsal = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write the findings, with both papers' tables and figures.
+    """Analyse a study's answers, and report the findings with tables and figures.
 
     \b
       unalike study report my-study --out report.html
@@ -60,37 +96,33 @@ def report(
 
 
 def plan(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The study's folder.")],
+    folder: Folder,
     participants: Annotated[
         int | None,
         Option(
             "--participants",
             "-n",
             metavar="N",
-            help="How many you will recruit. [default: enough for the study's target]",
+            help="How many participants to recruit. [default: enough for the study's target]",
         ),
     ] = None,
     out: Html = None,
     files: Files = None,
     margins: Margins = None,
-    dropout: Annotated[float, Option(metavar="SHARE", help="Who leave midway.")] = 0.108,
+    dropout: Dropout = 0.108,
     failed_checks: Annotated[
         float | None,
         Option(
             metavar="SHARE",
-            help="Of the rest, who are excluded. [default: 0.096, if there are attention checks]",
+            help="The share of finishers who fail the attention checks. "
+            "[default: 0.096, if the study has checks]",
         ),
     ] = None,
-    studies: Annotated[int, Option(metavar="N", help="Simulated studies for each number.")] = 500,
+    studies: Studies = 500,
     observer: ObserverWeights = None,
-    shift: Annotated[
-        list[str] | None,
-        Option(metavar="CONDITION=SD", help="An effect to assume, as in `unalike study power`."),
-    ] = None,
-    concordance: Annotated[
-        float, Option(metavar="SHARE", help="How often people are assumed to agree with alpha.")
-    ] = 0.62,
-    noise: Annotated[float | None, Option(metavar="SD", help="Set the noise yourself.")] = None,
+    shift: Shifts = None,
+    concordance: Concordance = 0.62,
+    noise: Noise = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -121,6 +153,7 @@ def plan(
 
 
 def study_results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
+    """Read each study's results, by the study's name."""
     from unalike.runtime.progress import notices
     from unalike.study.folder import Study
     from unalike.web.storage.database import open_database
@@ -132,6 +165,7 @@ def study_results(folders: list[Path], rehearsal: bool) -> dict[str, Any]:
     results = {}
     for study in studies:
         open_database(study)
+        # Django's models can be imported only after it is set up, which opening a database does.
         from unalike.web.storage.records import read_results
 
         answered = read_results(study, rehearsal, with_items=False)

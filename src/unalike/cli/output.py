@@ -26,7 +26,7 @@ _CELL_WIDTH = 20
 
 
 def deliver(frame: pl.DataFrame, out: Path | None) -> bool:
-    """Write to the file or the pipe. False means that a person is waiting for a table."""
+    """Write to `out`, or as CSV to a pipe. Return False if the caller should show a table."""
     if out is not None:
         write_table(frame, out)
         users = f" for {counted(frame['user_id'].n_unique(), 'user')}" if "user_id" in frame else ""
@@ -51,7 +51,7 @@ def make_table(
 
 
 def item_cells(catalog: Catalog | None, lists: pl.DataFrame) -> list[tuple[Text, Text]]:
-    """Each row's title or else its id, marked if it is diverse, and its genres."""
+    """Return each row's title and genres. A diverse item is marked; an unknown one shows its id."""
     cells = []
     for item_id, diverse in lists.select("item_id", "diverse").rows():
         label, genres = str(item_id), []

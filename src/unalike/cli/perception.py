@@ -1,4 +1,4 @@
-"""The commands that set metrics against people's judgments, learn from them, and size a study."""
+"""The commands `analyze judgments`, `study learn` and `study power`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +15,7 @@ from unalike.cli.analyses import (
     Where,
     library_options,
 )
-from unalike.cli.findings import study_results
+from unalike.cli.findings import Concordance, Dropout, Folder, Noise, Shifts, Studies, study_results
 from unalike.cli.options import ObserverWeights, Seed, UseRehearsal, named_numbers, numbers
 from unalike.cli.reports import AsJson, Delivery, Files, Html, Resamples
 from unalike.errors import UnalikeError
@@ -23,22 +23,31 @@ from unalike.errors import UnalikeError
 Metrics = Annotated[
     list[str] | None,
     Option(
-        "--metric", metavar="COL", help="A list's value that rises with diversity. It may repeat."
+        "--metric",
+        metavar="COL",
+        help="A column whose value is higher for a more diverse list. It may repeat.",
     ),
 ]
 Similarities = Annotated[
     list[str] | None,
-    Option("--similarity", metavar="COL", help="A list's value that falls with it. It may repeat."),
+    Option(
+        "--similarity",
+        metavar="COL",
+        help="A column whose value is lower for a more diverse list. It may repeat.",
+    ),
 ]
 Page = Annotated[
     str | None,
-    Option(metavar="COL", help="Compare only the lists that share this, within a person."),
+    Option(
+        metavar="COL",
+        help="Compare a participant's lists only if they have the same value in this column.",
+    ),
 ]
 ItemSet = Annotated[
     str | None,
     Option(
         metavar="COL",
-        help="What is equal for lists with the same items. [default: all their values]",
+        help="The column of list ids. [default: rows with equal metric values are one list]",
     ),
 ]
 Lists = Annotated[
@@ -68,15 +77,15 @@ def judgments(
         float | None,
         Option(
             metavar="R",
-            help="The largest difference in r that counts as none. "
-            "[default: a tenth of the strongest]",
+            help="The equivalence margin for two correlations. [default: a tenth of the strongest]",
         ),
     ] = None,
     concordance_margin: Annotated[
         float | None,
         Option(
             metavar="SHARE",
-            help="The same for concordance. [default: a tenth of the largest distance from 0.5]",
+            help="The equivalence margin for two concordances. "
+            "[default: a tenth of the largest distance from 0.5]",
         ),
     ] = None,
     resamples: Resamples = 2000,
@@ -85,7 +94,7 @@ def judgments(
     files: Files = None,
     as_json: AsJson = False,
 ) -> None:
-    """Set lists' metric values against how diverse people found them.
+    """Test how well metrics predict which lists participants found more diverse.
 
     \b
       unalike analyze judgments answers.tsv --participant id --answer diversity --similarity ILS
@@ -110,13 +119,14 @@ def learn(
         Path | None, Option("--out", "-o", metavar="FILE", help="The model to write, as .json.")
     ] = None,
     html: Annotated[
-        Path | None, Option("--report", metavar="FILE", help="An HTML report to write.")
+        Path | None, Option("--report", metavar="FILE", help="The HTML report to write.")
     ] = None,
+    files: Files = None,
     answer: Annotated[
         list[str] | None,
         Option(
             metavar="ID_OR_COL",
-            help="The rating question, or the table's column, on diversity. [default: diversity]",
+            help="The question, or the table's column, that rates diversity. [default: diversity]",
         ),
     ] = None,
     participant: Participant = None,
@@ -124,7 +134,7 @@ def learn(
     similarities: Similarities = None,
     covariates: Annotated[
         list[str] | None,
-        Option("--covariate", metavar="COL", help="A value to allow for. It may repeat."),
+        Option("--covariate", metavar="COL", help="A column to adjust for. It may repeat."),
     ] = None,
     condition: Condition = None,
     page: Page = None,
@@ -151,7 +161,7 @@ def learn(
     for name in ("folders", "html", "answer", "rehearsal", "resamples", "seed"):
         del arguments[name]
     of_table = library_options({name: value or None for name, value in arguments.items()})
-    deliver = Delivery(html, None, as_json)
+    deliver = Delivery(html, files, as_json, out_flag="--report")
     answer = answer or ["diversity"]
     if out and (out.suffix.lower() != ".json" or out.resolve() in map(Path.resolve, folders)):
         raise UnalikeError(f"--out {out}: name a new file that ends in .json.")
@@ -165,16 +175,11 @@ def learn(
             folders[0], answer=answer, resamples=resamples, seed=seed, **of_table
         )
     elif of_table:
-        raise UnalikeError(f"The option for {min(of_table)} is for a table, not a study's folder.")
+        raise UnalikeError(f"`{min(of_table)}` applies only to a table, not to a study's folder.")
     else:
         learnt = learn_from_studies(study_results(folders, rehearsal), answer[0], resamples, seed)
-    if (
-        out
-        and out.exists()
-        and learnt.simulated
-        and not unalike.PerceptionModel.load(out).simulated
-    ):
-        raise UnalikeError(f"{out} was learnt from people, and would be lost. Choose another name.")
+    if out and out.exists() and learnt.simulated:
+        _check_not_from_people(out)
     deliver(learnt, learning_report)
     if out and (reason := learnt.why_no_model()):
         notices.warning(f"{out} is not written, since {reason}.")
@@ -183,33 +188,37 @@ def learn(
         notices.info("Wrote %s.", out)
 
 
+def _check_not_from_people(model_file: Path) -> None:
+    import unalike
+
+    if not unalike.PerceptionModel.load(model_file).simulated:
+        raise UnalikeError(
+            f"{model_file} was learnt from people, and would be lost. Choose another name."
+        )
+
+
 def power(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The study's folder.")],
+    folder: Folder,
     participants: Annotated[
         list[str] | None,
         Option(
-            "--participants", "-n", metavar="N,N", help="Numbers to recruit. [default: 50,100,200]"
+            "--participants",
+            "-n",
+            metavar="N,N",
+            help="The numbers of recruits to try. [default: 50,100,200]",
         ),
     ] = None,
-    studies: Annotated[int, Option(metavar="N", help="Simulated studies for each number.")] = 500,
+    studies: Studies = 500,
     observer: ObserverWeights = None,
-    shift: Annotated[
-        list[str] | None,
-        Option(
-            metavar="CONDITION=SD",
-            help="Make a condition, or a FACTOR.LEVEL, look more diverse. It may repeat.",
-        ),
-    ] = None,
-    concordance: Annotated[
-        float, Option(metavar="SHARE", help="How often people agree with alpha. It sets the noise.")
-    ] = 0.62,
+    shift: Shifts = None,
+    concordance: Concordance = 0.62,
     pilot: Annotated[
-        bool, Option("--pilot", help="Set the noise from this study's answers so far.")
+        bool, Option("--pilot", help="Estimate the noise from this study's answers so far.")
     ] = False,
-    noise: Annotated[float | None, Option(metavar="SD", help="Set the noise yourself.")] = None,
-    dropout: Annotated[float, Option(metavar="SHARE", help="Who leave midway.")] = 0.108,
+    noise: Noise = None,
+    dropout: Dropout = 0.108,
     failed_checks: Annotated[
-        float, Option(metavar="SHARE", help="Of the rest, who are excluded.")
+        float, Option(metavar="SHARE", help="The share of finishers who fail the attention checks.")
     ] = 0.096,
     seed: Seed = 0,
     rehearsal: UseRehearsal = False,
@@ -219,7 +228,8 @@ def power(
 ) -> None:
     """Find how many people to recruit, by simulating the study and its analysis.
 
-    The defaults are those of Dokoupil et al., who kept 216 of 268 people.
+    The default losses and concordance are those of Dokoupil et al. (2024), who analysed 216 of
+    268 participants.
     """
     deliver = Delivery(out, files, as_json)
     from unalike.report.power import power_report

@@ -1,6 +1,7 @@
 """Delivers a report: as HTML, as files for a paper, as JSON, or in the terminal."""
 
 import json
+import textwrap
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,7 +13,12 @@ from unalike.errors import UnalikeError, counted
 from unalike.extras import require_extra
 
 if TYPE_CHECKING:
-    from unalike.report.document import Document
+    from rich.console import Console
+
+    from unalike.report.document import Document, Table
+
+_TEXT_WIDTH = 100
+_PIPED_TABLE_WIDTH = 200
 
 Html = Annotated[
     Path | None, Option("--out", "-o", metavar="FILE", help="The HTML report to write.")
@@ -22,22 +28,23 @@ Files = Annotated[
     Option(metavar="FOLDER", help="Also write the tables as CSV and LaTeX, and figures as PDF."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print every number as JSON.")]
-Resamples = Annotated[int, Option(metavar="N", help="Bootstrap resamples of the participants.")]
+Resamples = Annotated[int, Option(metavar="N", help="How many bootstrap resamples to draw.")]
 
 
 @dataclass(frozen=True)
 class Delivery:
-    """Made before the work starts, so that a bad destination is refused at once."""
+    """Where a report goes. Make it before the analysis, so that a bad path fails at once."""
 
     out: Path | None
     files: Path | None
     as_json: bool
+    out_flag: str = "--out"  # The option that gave `out`, for error messages.
 
     def __post_init__(self) -> None:
         if self.out and (self.out.suffix.lower() not in (".html", ".htm") or self.out.is_dir()):
-            raise UnalikeError(f"--out {self.out}: name a file that ends in .html.")
+            raise UnalikeError(f"{self.out_flag} {self.out}: name a file that ends in .html.")
         if self.out or self.files:
-            require_extra("app", "--out" if self.out else "--files")
+            require_extra("app", self.out_flag if self.out else "--files")
 
     def __call__(self, numbers: Any, make_report: Callable[[Any], "Document"]) -> None:
         from unalike.runtime.progress import notices, task
@@ -68,30 +75,64 @@ class Delivery:
 
 
 def _show(document: "Document", with_tables: bool) -> None:
-    import textwrap
-
     from rich.console import Console
 
-    from unalike.cli.output import make_table
-    from unalike.cli.terminal import printable
-    from unalike.report.document import Code, Table
+    from unalike.report.document import Table
+    from unalike.report.layout import notes_by_table
 
     console = Console()
-    width = min(100, console.width)
+    width = min(_TEXT_WIDTH, console.width)
     if not console.is_terminal:
-        console.width = 200
-    if document.banner:
-        print(printable(document.banner))
-    bullet = textwrap.TextWrapper(width, "- ", "  ", break_on_hyphens=False)
-    for finding in document.findings():
-        text = printable(finding)
-        print(f"    {text}" if isinstance(finding, Code) else bullet.fill(text))
-    if not with_tables:
+        console.width = _PIPED_TABLE_WIDTH
+    for line in filter(None, [document.subtitle, document.banner]):
+        _print_wrapped(line, width)
+    summary = document.summary()
+    for title, findings in summary:
+        if len(summary) > 1:
+            print()
+            _print_wrapped(title, width)
+        for finding in findings:
+            _print_finding(finding, width)
+    if with_tables:
+        notes = notes_by_table(document)
+        for number, _, table in document.numbered(Table):
+            if not table.folded:
+                print()
+                _print_wrapped(f"Table {number}. {table.caption}", width)
+                _print_table(table, console)
+                _print_wrapped(notes[number], width)
+
+
+def _print_finding(finding: str, width: int) -> None:
+    from unalike.cli.terminal import printable
+    from unalike.report.document import Code
+
+    if isinstance(finding, Code):
+        print(f"    {printable(finding)}")
         return
-    for _, _, table in document.numbered(Table):
-        if not table.folded:
-            right = [place for place, numeric in enumerate(table.numeric()) if numeric]
-            print(f"\n{printable(table.caption)}")
-            console.print(make_table(table.columns, table.written(), right))
-            if notes := table.notes():
-                print(textwrap.fill(printable(" ".join(notes)), width))
+    statement, *details = finding.split("\n")
+    _print_wrapped(statement, width, "- ")
+    for detail in details:
+        _print_wrapped(detail, width, "  - ")
+
+
+def _print_table(table: "Table", console: "Console") -> None:
+    from unalike.cli.output import make_table
+    from unalike.report.layout import for_terminal
+
+    for place, part in enumerate(for_terminal(table, console.width)):
+        right = [column for column, numeric in enumerate(part.numeric()) if numeric]
+        grid = make_table(part.columns, part.written(), right)
+        for column in grid.columns:
+            column.overflow = "fold"  # By default, rich cuts a cell short.
+        if place:
+            print()
+        console.print(grid)
+
+
+def _print_wrapped(text: str, width: int, bullet: str = "") -> None:
+    from unalike.cli.terminal import printable
+
+    wrapper = textwrap.TextWrapper(width, bullet, " " * len(bullet), break_on_hyphens=False)
+    for line in wrapper.wrap(printable(text)):
+        print(line)

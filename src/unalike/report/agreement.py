@@ -1,122 +1,137 @@
-"""Tables and sentences on how well lists' values agree with people's judgments."""
+"""Tables and sentences on how well lists' metric values agree with participants' judgments."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from unalike.analysis.bootstrap import TOO_FEW_LISTS, Estimate
 from unalike.analysis.contrasts import Contrast
-from unalike.analysis.judgments import Agreements, Ceiling, MetricsCompared
+from unalike.analysis.judgments import Agreement, Agreements, Ceiling, MetricsCompared
 from unalike.analysis.learning import LISTS_TO_LEARN
 from unalike.analysis.pairs import ListCount
 from unalike.errors import counted
 from unalike.report import figures
 from unalike.report.document import (
+    Block,
     Document,
     Figure,
     Row,
     Section,
     Table,
-    as_p,
     by_group,
-    last,
-    listed,
     mapped,
-    p_said,
-    percent,
+    pooled,
+    without_empty_tables,
 )
-from unalike.report.significance import contrast_table
+from unalike.report.significance import contrast_table, contrasts_in
+from unalike.report.statistical_notes import SHARED_LISTS, notes_section
+from unalike.report.wording import (
+    Points,
+    as_p,
+    as_share,
+    holm_said,
+    percent,
+    quoted,
+    with_details,
+)
 
 _HEADERS = {"absolute": "Absolute r", "relative": "Relative r", "concordance": "Concordance"}
 MEASURES = tuple(_HEADERS)
+_IRRELEVANCE = "1-Rel."
+_MEASURE_NOTES = {
+    "absolute": (
+        "Absolute r is Pearson's correlation between the judgments of single lists and the values "
+        "of those lists, over all participants."
+    ),
+    "relative": (
+        "Relative r correlates the differences within pairs of lists, each taken as the list shown "
+        "later minus the list shown earlier. Dokoupil et al. do not state the order."
+    ),
+    "concordance": (
+        "Concordance is the share of pairs of lists that participants put in the same order as "
+        "their values do. A tie on either side counts as half, and as 0 under Strict, the rule of "
+        "Dokoupil et al. Holm p tests concordance against chance (50%); the intervals are not "
+        "adjusted. Lists counts distinct sets of items, and Untied the pairs without a tie."
+    ),
+}
 _CEILING = (
-    "The ceiling is how often people agree with the majority of the others who judged the same two "
-    "lists. It is too low where few did."
+    "The noise ceiling is how often a participant agrees with the majority of the others who "
+    "judged the same two lists. It is an underestimate if there were few others."
 )
-_NO_CEILING = "No pair of lists was judged by two people, so the ceiling is unknown."
-_READING = (
-    "Concordance is the share of pairs that people ordered as the value does, a tie on either side "
-    "counting half. Holm p tests it against 0.5, and decides every claim; intervals are not "
-    "corrected for their number. Strict is the paper's rule, where a tie counts nothing. Lists are "
-    "distinct sets of items."
-)
-_ORDER = (
-    " Relative r correlates differences, the later list less the earlier as displayed. The paper "
-    "leaves that order open, so this is our reading."
-)
+_NO_CEILING = "No pair of lists was judged by two participants, so the noise ceiling is unknown."
 
 
 def judgments_report(
     file: str, answer: str, compared: MetricsCompared, resamples: int, seed: int
 ) -> Document:
-    method = (
-        f"Intervals are 95%, from {resamples:,} resamples of whole participants (seed {seed}), and "
-        "from leaving out in turn each list that several people judged. With few people, a "
-        "concordance must also pass an exact sign-flip test. Two values differ if Holm's corrected "
-        "p is below .05, and are equivalent if two one-sided tests put the difference within the "
-        "stated margin. The paper's tests, which stand beside ours, take all pairs as independent."
-    )
-    sections = [metrics_section(answer, {"": compared}), Section("Method", [method])]
+    sections = [
+        metrics_section(answer, {"": compared}),
+        notes_section(resamples, seed, SHARED_LISTS),
+    ]
     return Document(f"Analysis of {file}", sections)
 
 
 def metrics_section(name: str, groups: Mapping[str, MetricsCompared]) -> Section:
-    overall = last(groups)
+    overall = pooled(groups)
     compared = mapped(groups, lambda group: group.metrics)
-    section = Section(
-        "Metrics against judgments",
-        findings=best_said(overall.metrics, "people's judgments of pairs"),
-    )
-    forest = {
-        _HEADERS["relative"]: (estimates_of(compared, "relative"), 0),
-        _HEADERS["concordance"]: (estimates_of(compared, "concordance"), 0.5),
+    panels = {
+        _HEADERS["relative"]: figures.Panel(estimates_of(compared, "relative"), 0),
+        _HEADERS["concordance"]: figures.Panel(estimates_of(compared), 0.5),
     }
-    section.blocks += [
-        Figure(
-            f"{name} metrics",
-            "Each value's agreement with people, with 95% intervals.",
-            partial(figures.intervals, parts=forest),
-        ),
-        *agreement_tables(
-            f"{name} metrics",
-            "Every value against the judgments (Dokoupil et al., Table 4).",
-            "Value",
-            mapped(compared, lambda group: [group]),
-            MEASURES,
-        ),
-    ]
+    figure = Figure(
+        f"{name} metrics",
+        "Each metric's agreement with the judgments, with 95% confidence intervals. The dashed "
+        "lines mark chance.",
+        partial(figures.intervals, parts=panels),
+    )
+    tables = agreement_tables(
+        f"{name} metrics",
+        "Each metric's agreement with the judgments (compare Dokoupil et al., Table 4).",
+        "Metric",
+        mapped(compared, lambda group: [group]),
+        MEASURES,
+    )
+    findings = best_said(overall.metrics, "judgments")
+    section = Section("Metrics and judgments", [figure, *tables], findings)
     every, *by_count = overall.majority_vote
     if len(overall.metrics.rows) > 2 and every.concordance.value is not None:
+        most = by_count[-1]
         section.findings.append(
-            f"The majority vote of all these values gets {percent(every.concordance)}, and "
-            f"{by_count[-1].concordance.value:.0%} where {by_count[-1].agreeing} agree."
+            f"A majority vote of the metrics has a concordance of {percent(every.concordance)}. "
+            f"With {counted(most.agreeing or 0, 'metric')} in the majority, its concordance is "
+            f"{percent(most.concordance.value)}."
         )
-
-        def rows(group: MetricsCompared) -> Iterable[Row]:
-            for vote in group.majority_vote:
-                agreeing = "any" if vote.agreeing is None else str(vote.agreeing)
-                yield agreeing, vote.pairs, vote.concordance
-
-        caption = "The majority vote, by how many values take the winning side."
-        section.blocks.append(
-            by_group(f"{name} vote", caption, ["Agreeing", "Pairs", "Concordance"], groups, rows)
-        )
+        section.blocks.append(_vote_table(name, groups))
     return section
+
+
+def _vote_table(name: str, groups: Mapping[str, MetricsCompared]) -> Table:
+    def rows(group: MetricsCompared) -> Iterable[Row]:
+        for vote in group.majority_vote:
+            agreeing = "any" if vote.agreeing is None else str(vote.agreeing)
+            yield agreeing, vote.pairs, as_share(vote.concordance)
+
+    caption = "Concordance of the metrics' majority vote, by the size of the majority."
+    columns = ["Metrics in the majority", "Pairs", "Concordance"]
+    return by_group(f"{name} vote", caption, columns, groups, rows)
 
 
 def lists_said(lists: ListCount) -> str:
     said = counted(lists.distinct, "distinct list")
     if lists.effective < 0.5 * lists.distinct or lists.effective < LISTS_TO_LEARN <= lists.distinct:
-        said += f" (as good as {lists.effective:,} that were judged equally often)"
+        said += f" (effectively {lists.effective:,}, because some were judged more often)"
     return said
 
 
 def ceiling_said(ceiling: Ceiling, pairs: int) -> str:
     if ceiling.value is None:
         return _NO_CEILING
-    said = f"the ceiling, people's agreement with the others' majority, is {ceiling.value:.0%}."
+    said = (
+        f"Participants agree with the majority of the others in {percent(ceiling.value)} of pairs "
+        "(the noise ceiling)"
+    )
     if ceiling.pairs == pairs:
-        return said.capitalize()
-    return f"On the {ceiling.pairs:,} of {pairs:,} pairs that somebody else judged too, {said}"
+        return f"{said}."
+    return f"{said}, based on the {ceiling.pairs:,} of {pairs:,} pairs that others also judged."
 
 
 def ceiling_note(is_known: bool) -> str:
@@ -124,47 +139,67 @@ def ceiling_note(is_known: bool) -> str:
 
 
 def best_said(compared: Agreements, what: str) -> list[str]:
-    said = _best_said(compared, what)
-    if against := [f"“{row.name}”" for row in compared.rows if row.is_below_chance]:
-        said.append(f"{what.capitalize()} ran against {listed(against)} more often than by chance.")
+    """Say which metric best predicts `what`, such as "choices", and which predict the opposite."""
+    best = compared.best()
+    if best is None:
+        return [f"No metric can be compared with the {what}: no judged pair of lists has values."]
+    said = [with_details(*_claim(best, compared, what), ceiling_said(best.ceiling, best.pairs))]
+    if against := [row.name for row in compared.rows if row.is_below_chance]:
+        said.append(
+            f"Concordance with the {what} is significantly below chance for {quoted(*against)}."
+        )
     return said
 
 
-def _best_said(compared: Agreements, what: str) -> list[str]:
-    if (best := compared.best()) is None:
-        return [f"No value can be set against {what}: nobody judged two lists that have one."]
-    highest = f"The highest is “{best.name}”, at {best.concordance.value:.0%}"
-    if best.p_adjusted is not None:
-        highest += f" (Holm {p_said(best.p_adjusted)})"
-    ceiling = ceiling_said(best.ceiling, best.pairs)
+def _claim(best: Agreement, compared: Agreements, what: str) -> list[str]:
+    """Return the strongest statement that the tests support, then its details."""
+    lists = lists_said(best.lists)
+    p = "" if best.p_adjusted is None else f" ({holm_said(best.p_adjusted)})"
+    highest = (
+        f"On these lists, {quoted(best.name)} has the highest concordance, "
+        f"{percent(best.concordance.value)}{p}."
+    )
     if best.concordance.note == TOO_FEW_LISTS:
         return [
-            f"People judged only {lists_said(best.lists)}: too few to show that any value predicts "
-            f"{what} on other lists. {highest}, on these lists alone. {ceiling}"
+            f"Participants judged only {lists}, which is too few to test whether a metric predicts "
+            f"{what} of other lists.",
+            highest,
         ]
+    if best.p_adjusted is None:
+        return [f"No metric can be tested against chance. {best.concordance.note or ''}", highest]
     if not best.beats_chance:
-        shown = [f"“{row.name}”" for row in compared.rows if row.beats_chance]
-        which = f"Only {listed(shown)} could be" if shown else "No value was"
+        shown = [row.name for row in compared.rows if row.beats_chance]
+        which = f"only {quoted(*shown)}" if shown else "no metric"
         return [
-            f"{which} shown to predict {what} better than chance, once the tests are corrected for "
-            f"their number. {highest}, on {lists_said(best.lists)}. {ceiling}"
+            f"On {lists}, {which} predicted the {what} significantly better than chance.",
+            highest,
         ]
     rivals = [
-        f"“{pair.b if pair.a == best.name else pair.a}”"
+        pair.b if pair.a == best.name else pair.a
         for pair in compared.concordance
         if best.name in (pair.a, pair.b) and pair.higher != best.name
     ]
-    caveat = f" It was not shown to beat {listed(rivals)}." if rivals else ""
+    how_well = "best" if len(compared.rows) > 1 else "significantly better than chance"
     return [
-        f"“{best.name}” predicts {what} best, at {percent(best.concordance)} on "
-        f"{lists_said(best.lists)}.{caveat} {ceiling}"
+        f"{quoted(best.name)} predicts the {what} {how_well}, with a concordance of "
+        f"{percent(best.concordance)} on {lists}.",
+        f"It is not significantly better than {quoted(*rivals)}." if rivals else "",
     ]
 
 
 def estimates_of(
     groups: Mapping[str, Agreements], measure: str = "concordance"
 ) -> dict[str, dict[str, Estimate]]:
-    return mapped(groups, lambda group: {row.name: getattr(row, measure) for row in group.rows})
+    return mapped(groups, lambda group: {row.name: _estimate(row, measure) for row in group.rows})
+
+
+def _estimate(row: Agreement, measure: str) -> object:
+    return as_share(row.concordance) if measure == "concordance" else getattr(row, measure)
+
+
+def _contrasts(parts: list[Agreements], measure: str) -> list[Contrast]:
+    pairs = [pair for part in parts for pair in getattr(part, measure)]
+    return contrasts_in(Points, pairs) if measure == "concordance" else pairs
 
 
 def agreement_tables(
@@ -173,40 +208,44 @@ def agreement_tables(
     header: str,
     groups: Mapping[str, list[Agreements]],
     measures: tuple[str, ...],
-) -> list[Table]:
-    every = [row for parts in groups.values() for part in parts for row in part.rows]
-    with_same_items = any(row.same_items for row in every)
-    with_ceiling = any(row.ceiling.pairs for row in every)
-
-    def rows(parts: list[Agreements]) -> Iterable[Row]:
-        for row in (row for part in parts for row in part.rows):
-            estimates = [getattr(row, measure) for measure in measures]
-            counts = [row.lists.distinct, row.pairs, row.untied]
-            shares = [row.ceiling.value] if with_ceiling else []
-            shares += [row.strict, row.ties]
-            cells = [row.name, *counts, *estimates, as_p(row.p_adjusted), *shares]
-            yield [*cells, row.same_items] if with_same_items else cells
-
-    def families(parts: list[Agreements]) -> dict[str, list[Contrast]]:
-        return {
-            _HEADERS[measure]: [pair for part in parts for pair in getattr(part, measure)]
-            for measure in measures
-        }
-
-    measure_headers = [_HEADERS[measure] for measure in measures]
-    columns = [header, "Lists", "Pairs", "Untied", *measure_headers, "Holm p"]
-    if with_ceiling:
-        columns.append("Ceiling")
-    columns += ["Strict", "Ties"]
-    if with_same_items:
-        columns.append("Same items")
-    note = f"{_READING} {ceiling_note(with_ceiling)}"
-    if "relative" in measures:
-        note += _ORDER
-    contrasts = mapped(groups, families)
-    caption_of_pairs = "The comparisons among the rows of the table above."
-    tables = [
-        by_group(name, caption, columns, groups, rows, note=note),
-        contrast_table(f"{name} pairs", caption_of_pairs, contrasts, folded=True),
-    ]
-    return [table for table in tables if table.rows]
+) -> list[Block]:
+    """Return a table of these measures of agreement, and a folded one that compares its rows."""
+    rows = mapped(groups, lambda parts: [row for part in parts for row in part.rows])
+    every = [row for group in rows.values() for row in group]
+    has_ceiling = any(row.ceiling.pairs for row in every)
+    cells: dict[str, Callable[[Agreement], object]] = {
+        header: lambda row: row.name,
+        "Lists": lambda row: row.lists.distinct,
+        "Pairs": lambda row: row.pairs,
+        "Untied": lambda row: row.untied,
+        **{_HEADERS[measure]: partial(_estimate, measure=measure) for measure in measures},
+        "Holm p": lambda row: as_p(row.p_adjusted),
+        "Noise ceiling": lambda row: as_share(row.ceiling.value),
+        "Strict": lambda row: as_share(row.strict),
+        "Ties": lambda row: as_share(row.ties),
+        "Same items": lambda row: as_share(row.same_items),
+    }
+    if not has_ceiling:
+        del cells["Noise ceiling"]
+    if not any(row.same_items for row in every):
+        del cells["Same items"]
+    notes = [*(_MEASURE_NOTES[measure] for measure in measures), ceiling_note(has_ceiling)]
+    if any(row.name == _IRRELEVANCE for row in every):
+        notes.append(f"{_IRRELEVANCE} is one minus the list's mean relevance eCDF.")
+    table = by_group(
+        name,
+        caption,
+        list(cells),
+        rows,
+        lambda group: ([cell(row) for cell in cells.values()] for row in group),
+        note="\n".join(notes),
+    )
+    comparisons = contrast_table(
+        f"{name} pairs",
+        "Pairwise comparisons of the rows of the previous table.",
+        mapped(
+            groups, lambda parts: {_HEADERS[each]: _contrasts(parts, each) for each in measures}
+        ),
+        folded=True,
+    )
+    return without_empty_tables([table, comparisons])

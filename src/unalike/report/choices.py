@@ -1,177 +1,201 @@
-"""The section on which list people chose."""
+"""The section on which list participants chose."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from unalike.analysis.choices import Choices
+from unalike.analysis.choices import Choices, Option
 from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, Contrast
 from unalike.errors import counted
 from unalike.report import figures
 from unalike.report.agreement import agreement_tables, best_said
 from unalike.report.document import (
+    Block,
     Document,
     Figure,
+    Row,
     Section,
     Table,
     by_group,
-    last,
-    listed,
     mapped,
+    pooled,
+    without_empty_tables,
 )
 from unalike.report.significance import (
     OMNIBUS_COLUMNS,
     contrast_table,
+    contrasts_in,
     contrasts_said,
-    method_section,
+    margins_said,
     omnibus_row,
 )
+from unalike.report.statistical_notes import notes_section
+from unalike.report.wording import (
+    Points,
+    Relevance,
+    as_share,
+    in_unit,
+    listed,
+    quoted,
+    with_details,
+)
 
-if TYPE_CHECKING:  # Choices collected elsewhere need no `app` extra.
+if TYPE_CHECKING:  # Choices collected elsewhere must work without the `app` extra.
     from unalike.study.results.step_analyses import ChoiceAnalysis
 
-_NO_RELEVANCE = "Relevance is not compared, since no one recommender scored all of these lists."
+_NO_RELEVANCE = (
+    "Relevance is not compared, because no single recommender scored all of these lists."
+)
 
 
 def choices_report(file: str, name: str, choices: Choices, resamples: int, seed: int) -> Document:
-    sections = [choices_section(name, {"": choices}), method_section(resamples, seed)]
+    sections = [choices_section(name, {"": choices}), notes_section(resamples, seed)]
     return Document(f"Analysis of {file}", sections)
 
 
 def choices_section(name: str, groups: Mapping[str, Choices]) -> Section:
-    overall = last(groups)
-    section = Section("Choices")
-    same_offers = all(option.offered == overall.n for option in overall.options)
-    if overall.n:
-        by_count = sorted(overall.options, key=lambda option: -option.count)
-        counts = listed(
-            f"“{option.name}” {option.count:,}"
-            + ("" if same_offers else f" (offered to {option.offered:,})")
-            for option in by_count
-            if option.offered
-        )
-        said = contrasts_said(overall.pairs, "was chosen more often than")
-        section.findings.append(f"Times chosen: {counts}. {_ties_said(overall)}{said}")
-    shares = mapped(groups, lambda group: {option.name: option.share for option in group.options})
-    chances = {round(each.chance, 9) for g in groups.values() for each in g.options if each.chance}
-    chance = chances.pop() if len(chances) == 1 else None
-    parts = {"Share of choices": (shares, chance)}
-    caption = "Each option's share among those who were offered it, with its 95% interval."
-    tied = ["In a tie"] if overall.ties else []
-    section.blocks += [
-        Figure(
-            name,
-            f"{caption} The dashed line is chance." if chance else caption,
-            partial(figures.intervals, parts=parts),
-        ),
-        by_group(
-            f"{name} counts",
-            "How often each was chosen.",
-            ["Option", "Offered to", "Chosen", *tied, "Share", "By chance"],
-            groups,
-            lambda group: (
-                (
-                    each.name,
-                    each.offered,
-                    each.count,
-                    *([each.tied] if tied else []),
-                    each.share,
-                    each.chance,
-                )
-                for each in group.options
-            ),
-        ),
+    overall = pooled(groups)
+    blocks: list[Block] = [
+        _shares_figure(name, groups),
+        _counts_table(name, groups),
         by_group(
             f"{name} test",
-            "The papers' test of whether all were chosen equally often.",
+            "The original test of whether all options were chosen equally often.",
             OMNIBUS_COLUMNS,
             groups,
             lambda group: [omnibus_row(group.omnibus)],
-            digits=3,
-            note="The findings rest on the pairs, and not on this test.",
+            note="The findings use the pairwise comparisons, not this test.",
         ),
         contrast_table(
             f"{name} pairs",
-            "Each pair of options, among those who were offered both.",
-            mapped(groups, lambda group: {"": group.pairs}),
+            "Pairwise comparisons of the options' shares, among the participants who were offered "
+            "both. For a binomial test, N counts those who chose one of the two.",
+            mapped(groups, lambda group: {"": contrasts_in(Points, group.pairs)}),
         ),
+        _ties_table(name, groups),
     ]
-    if overall.ties:
-        section.blocks.append(_ties_table(name, groups))
-    return section
+    findings = [_choices_said(overall)] if overall.n else []
+    return Section("Choices", without_empty_tables(blocks), findings)
+
+
+def _choices_said(choices: Choices) -> str:
+    same_offers = all(option.offered == choices.n for option in choices.options)
+
+    def times(option: Option) -> str:
+        offered = "" if same_offers else f" (offered to {option.offered:,})"
+        return f"{quoted(option.name)} {counted(option.count, 'time')}{offered}"
+
+    by_count = sorted(choices.options, key=lambda option: -option.count)
+    return with_details(
+        f"Participants chose {listed(times(option) for option in by_count if option.offered)}.",
+        *contrasts_said(contrasts_in(Points, choices.pairs), "was chosen more often than"),
+        _ties_said(choices),
+    )
 
 
 def _ties_said(choices: Choices) -> str:
     if not choices.ties:
         return ""
+    offered = counted(sum(tie.offered for tie in choices.ties), "time")
+    said = f"Lists on one page held the same items {offered}."
     chosen = [
-        f"{tie.chosen:,} for {listed(f'“{name}”' for name in tie.names)}"
+        f"{counted(tie.chosen, 'choice')} between {quoted(*tie.names)}"
         for tie in choices.ties
         if tie.chosen
     ]
-    offered = counted(sum(tie.offered for tie in choices.ties), "time")
-    said = f"choosing one was a tie: {'; '.join(chosen)}" if chosen else "nobody chose those"
-    return f"Lists on a page held the same items {offered}, and {said}. "
+    if not chosen:
+        return f"{said} Nobody chose one of those lists."
+    return f"{said} Choices of those lists are counted separately and shared: {'; '.join(chosen)}."
+
+
+def _shares_figure(name: str, groups: Mapping[str, Choices]) -> Figure:
+    shares = mapped(
+        groups, lambda group: {each.name: as_share(each.share) for each in group.options}
+    )
+    options = [option for group in groups.values() for option in group.options]
+    chances = {round(option.chance, 9) for option in options if option.chance}
+    chance = chances.pop() if len(chances) == 1 else None
+    caption = (
+        "Each option's share of the choices of those who were offered it, with 95% confidence "
+        "intervals."
+    )
+    if chance:
+        caption += " The dashed line marks chance."
+    panels = {"Share of choices": figures.Panel(shares, chance)}
+    return Figure(name, caption, partial(figures.intervals, parts=panels))
+
+
+def _counts_table(name: str, groups: Mapping[str, Choices]) -> Table:
+    has_ties = bool(pooled(groups).ties)
+
+    def rows(group: Choices) -> Iterable[Row]:
+        for each in group.options:
+            counts = [each.count, each.tied] if has_ties else [each.count]
+            yield each.name, each.offered, *counts, as_share(each.share), as_share(each.chance)
+
+    counts = ["Chosen", "Chosen in a tie"] if has_ties else ["Chosen"]
+    columns = ["Option", "Offered to", *counts, "Share", "Share by chance"]
+    return by_group(f"{name} counts", "How often each option was chosen.", columns, groups, rows)
 
 
 def _ties_table(name: str, groups: Mapping[str, Choices]) -> Table:
     return by_group(
         f"{name} ties",
-        "Conditions whose lists held the same items.",
-        ["Tie", "Pages", "Chosen"],
+        "Ties: conditions whose lists held the same items.",
+        ["Conditions", "Pages", "Chosen"],
         groups,
         lambda group: ((listed(tie.names), tie.offered, tie.chosen) for tie in group.ties),
-        note="A tie's options share its choices equally. The test of all options leaves these "
-        "pages out, and a pair's leaves out those on which only one of the two was in a tie.",
+        note="Tied options share their choices equally. The test of all options excludes pages "
+        "with a tie. A pairwise test excludes the pages on which only one of the pair was tied.",
     )
 
 
 def choice_step_section(step: str, groups: Mapping[str, ChoiceAnalysis]) -> Section:
+    """Add to a study's choices what is known about the lists: their metrics and relevance."""
     section = choices_section(step, mapped(groups, lambda group: group.choices))
     compared = mapped(groups, lambda group: group.against_metrics.metrics)
-    caption = "Whether the chosen list has the higher value (Dokoupil et al., Table 1)."
-    section.findings += best_said(last(compared), "people's choices")
-    if pairs := last(groups).relevance_pairs:
-        section.findings.append(_relevance_said(pairs))
+    section.findings += best_said(pooled(compared), "choices")
     section.blocks += agreement_tables(
         f"{step} concordance",
-        caption,
-        "Value",
+        "How often the chosen list has the higher value of each metric (compare Dokoupil et al., "
+        "Table 1).",
+        "Metric",
         mapped(compared, lambda group: [group]),
         ("concordance",),
     )
-    if not any(estimate.value is not None for estimate in last(groups).relevance.values()):
-        section.blocks.append(_NO_RELEVANCE)
-        return section
-    section.blocks += [
-        by_group(
-            f"{step} relevance",
-            "The lists' mean relevance (the paper's footnote 9).",
-            ["Condition", "Relevance eCDF"],
-            groups,
-            lambda group: group.relevance.items(),
-            digits=4,
-        ),
-        contrast_table(
-            f"{step} relevance pairs",
-            "Whether they were equally relevant.",
-            mapped(groups, lambda group: {"": group.relevance_pairs}),
-            digits=4,
-            folded=True,
-        ),
-    ]
+    if pairs := pooled(groups).relevance_pairs:
+        section.findings.append(_relevance_said(pairs))
+    section.blocks += _relevance_blocks(step, groups)
     return section
+
+
+def _relevance_blocks(step: str, groups: Mapping[str, ChoiceAnalysis]) -> list[Block]:
+    if all(mean.value is None for mean in pooled(groups).relevance.values()):
+        return [_NO_RELEVANCE]
+    means = by_group(
+        f"{step} relevance",
+        "The mean relevance of the lists in each condition.",
+        ["Condition", "Relevance eCDF"],
+        groups,
+        lambda group: ((name, in_unit(Relevance, mean)) for name, mean in group.relevance.items()),
+        note="An item's relevance eCDF is the percentile of its score in the catalog, from 0 to 1.",
+    )
+    pairs = contrast_table(
+        f"{step} relevance pairs",
+        "Pairwise comparisons of the conditions' relevance.",
+        mapped(groups, lambda group: {"": contrasts_in(Relevance, group.relevance_pairs)}),
+        folded=True,
+    )
+    return without_empty_tables([means, pairs])
 
 
 def _relevance_said(pairs: list[Contrast]) -> str:
     verdicts = {pair.verdict for pair in pairs}
     if verdicts == {EQUIVALENT}:
-        return f"The lists to choose from were equally relevant, within ±{pairs[0].margin:.2g}."
-    lead = (
-        "differed in relevance"
-        if DIFFERENT in verdicts
-        else "were not shown to be equally relevant"
-    )
-    return f"The lists to choose from {lead}. {contrasts_said(pairs, 'was more relevant than')}"
+        return f"The lists on offer were equally relevant, within {margins_said(pairs)}."
+    statement = "The lists on offer were not shown to be equally relevant."
+    if DIFFERENT in verdicts:
+        statement = "The lists on offer differed in relevance."
+    return with_details(statement, *contrasts_said(pairs, "was more relevant than"))

@@ -1,4 +1,7 @@
-"""What a report is made of, and how its numbers are written."""
+"""The parts of a report: sections, findings, tables and figures.
+
+Findings and paragraphs are plain strings. Any line after the first is shown as an item of a list.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -6,45 +9,38 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from unalike.analysis.bootstrap import Estimate
+from unalike.report.wording import written
 
 Result = TypeVar("Result")
-Row = Sequence[Any]  # Of text, numbers, None, estimates and p-values.
+Row = Sequence[Any]  # Each cell is text, a number, an Estimate or None.
 
 SIMULATED = "Simulated: these answers come from bots, and say nothing about people."
 NOBODY = "Nobody has taken this study yet."
 
 
-class P(float):
-    """A p-value."""
-
-
 class Code(str):
-    """A finding to copy and run, which is never wrapped."""
+    """A finding that the reader copies and runs. The terminal prints it on one line."""
 
     is_code = True
 
 
-def as_p(value: float | None) -> P | None:
-    return None if value is None else P(value)
-
-
 @dataclass
 class Table:
-    name: str
+    name: str  # It becomes part of the names of the table's files.
     caption: str
     columns: Sequence[str]
     rows: list[Row]
-    note: str = ""
+    note: str = ""  # Each line is one note.
     digits: int = 2
-    folded: bool = False  # Detail that most readers pass over.
+    folded: bool = False  # Collapsed on screen and omitted in the terminal, but printed in full.
 
     def notes(self) -> list[str]:
-        """Its own, and why any estimate has gaps."""
+        """Return the table's own notes, then the reasons why any estimates are missing."""
         gaps = (cell.note for row in self.rows for cell in row if isinstance(cell, Estimate))
-        return list(dict.fromkeys(filter(None, [self.note, *gaps])))
+        return list(dict.fromkeys(filter(None, [*self.note.split("\n"), *gaps])))
 
     def numeric(self) -> list[bool]:
-        """Whether each column holds no text."""
+        """Return whether each column is free of text."""
         places = range(len(self.columns))
         return [not any(isinstance(row[place], str) for row in self.rows) for place in places]
 
@@ -56,30 +52,48 @@ class Table:
 class Figure:
     name: str
     caption: str
-    draw: Callable[[Any], None]  # Takes an empty matplotlib figure, and sets its size.
+    draw: Callable[[Any], None]  # It draws on an empty matplotlib figure and sets the size.
+
+
+Block = str | Table | Figure
 
 
 @dataclass
 class Section:
     title: str
-    blocks: list[str | Table | Figure] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
     leading: list[str] = field(default_factory=list)  # Findings that go before all others.
+
+    def __add__(self, other: "Section") -> "Section":
+        """Continue this section with the contents of another."""
+        return Section(
+            self.title,
+            self.blocks + other.blocks,
+            self.findings + other.findings,
+            self.leading + other.leading,
+        )
 
 
 @dataclass
 class Document:
     title: str
     sections: list[Section]
-    banner: str = ""
+    banner: str = ""  # A warning that the report holds no answers from real participants.
     heading: str = "Findings"
+    subtitle: str = ""
+
+    def summary(self) -> list[tuple[str, list[str]]]:
+        """Return the findings, grouped under the titles of their sections."""
+        groups = [(section.title, section.leading) for section in self.sections]
+        groups += [(section.title, section.findings) for section in self.sections]
+        return [(title, findings) for title, findings in groups if findings]
 
     def findings(self) -> list[str]:
-        leading = [finding for section in self.sections for finding in section.leading]
-        return leading + [finding for section in self.sections for finding in section.findings]
+        return [finding for _, findings in self.summary() for finding in findings]
 
     def numbered(self, kind: type[Result]) -> Iterator[tuple[int, str, Result]]:
-        """Each table or figure, with its number and the stem of its file."""
+        """Yield each table or each figure, after its number and the stem of its file name."""
         blocks: list[Any] = [
             block
             for section in self.sections
@@ -91,31 +105,8 @@ class Document:
             yield number, f"{kind.__name__.lower()}-{number:02}-{words}", block
 
 
-def written(cell: Any, digits: int = 2) -> str:
-    if cell is None:
-        return "–"
-    if isinstance(cell, Estimate):
-        interval = f" [{written(cell.low, digits)}, {written(cell.high, digits)}]"
-        return written(cell.value, digits) + ("" if cell.low is None else interval)
-    if isinstance(cell, P):
-        return "< .001" if cell < 0.001 else f"{cell:.3f}".removeprefix("0")
-    if isinstance(cell, float):
-        return f"{cell:z.{digits}f}".replace("-", "−")
-    return f"{cell:,}" if isinstance(cell, int) else str(cell)
-
-
-def p_said(p: float) -> str:
-    return f"p {written(P(p))}" if p < 0.001 else f"p = {written(P(p))}"
-
-
-def percent(share: Estimate) -> str:
-    interval = "" if share.low is None else f" (95% CI {share.low * 100:.0f}–{share.high:.0%})"
-    return f"{share.value:.0%}{interval}"
-
-
-def listed(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
+def without_empty_tables(blocks: Iterable[Block]) -> list[Block]:
+    return [block for block in blocks if not isinstance(block, Table) or block.rows]
 
 
 def by_group(
@@ -126,19 +117,19 @@ def by_group(
     rows_of: Callable[[Result], Iterable[Row]],
     **options: Any,
 ) -> Table:
-    """With several groups, a first column names each row's."""
+    """Make one table from every group's rows. With several groups, a first column names them."""
     if len(groups) == 1:
-        return Table(name, caption, columns, list(rows_of(last(groups))), **options)
+        return Table(name, caption, columns, list(rows_of(pooled(groups))), **options)
     rows: list[Row] = [(label, *row) for label, each in groups.items() for row in rows_of(each)]
     return Table(name, caption, ["Group", *columns], rows, **options)
 
 
-def last(groups: Mapping[str, Result]) -> Result:
-    """The group that pools the others."""
-    return next(reversed(list(groups.values())))
+def pooled(groups: Mapping[str, Result]) -> Result:
+    """Return the result for all participants together, which is always the last group's."""
+    return list(groups.values())[-1]
 
 
 def mapped(groups: Mapping[str, Result], part: Callable[[Result], Any]) -> dict[str, Any]:
-    """Each group's part, where it has one."""
+    """Apply `part` to each group's result, and drop the groups for which it returns None."""
     parts = {label: part(group) for label, group in groups.items()}
     return {label: found for label, found in parts.items() if found is not None}

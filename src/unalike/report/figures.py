@@ -1,24 +1,33 @@
-"""The kinds of figure. Each draws on an empty matplotlib figure, at the width of a printed page."""
+"""The kinds of chart. Each draws on an empty matplotlib figure, at the width of a printed page."""
 
 import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unalike.analysis.bootstrap import Estimate
 from unalike.analysis.ratings import Ratings
+from unalike.report.wording import Share, written
 from unalike.runtime.arrays import Array
 
 Series = Mapping[str, Sequence[tuple[float, Estimate]]]
 
-WIDTH = 7.0
-# Okabe and Ito's colours. The markers tell series apart in grey, too.
+WIDTH = 7.0  # In inches.
+# Okabe and Ito's colours. The markers keep series distinct when printed in grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#999933")
 _MARKERS = "osD^vPX"
-_LEGEND_LETTERS = 110  # So many fit the width. A key and its gaps take 9.
+_LEGEND_LETTERS = 110  # This many letters fit across a figure.
+_KEY_LETTERS = 9  # A legend's key and its gaps are as wide as this many letters.
+
+
+class Panel(NamedTuple):
+    """One panel of a forest plot."""
+
+    groups: Mapping[str, Mapping[str, Estimate]]  # By group, then by the row's name.
+    chance: float | None = None  # Where to draw a dashed line.
 
 
 def styles() -> Iterable[dict[str, Any]]:
@@ -31,7 +40,7 @@ def wrapped(text: str, width: int = 28) -> str:
 
 
 def ends(estimates: Iterable[Estimate]) -> Array:
-    """Rows of values, lows and highs, with NaN for a gap."""
+    """Return three rows: the values, lower ends and upper ends, with NaN where one is missing."""
     triples = [(estimate.value, estimate.low, estimate.high) for estimate in estimates]
     return np.array(triples, float).reshape(-1, 3).T
 
@@ -45,19 +54,23 @@ def panels(figure: Any, count: int, columns: int, height: float, extra: float = 
 
 def legend(figure: Any, handles: Mapping[str, Any], columns: int = 5) -> None:
     labels = [wrapped(label, 22) for label in handles]
-    longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
-    columns = min(columns, _LEGEND_LETTERS // (longest + 9))
+    widths = [_KEY_LETTERS + max(map(len, label.split("\n"))) for label in labels]
+    if sum(widths) > _LEGEND_LETTERS:
+        columns = min(columns, _LEGEND_LETTERS // max(widths))
     figure.legend(list(handles.values()), labels, loc="outside lower center", ncols=columns)
 
 
-def intervals(
-    figure: Any, parts: Mapping[str, tuple[Mapping[str, Mapping[str, Estimate]], float | None]]
-) -> None:
-    """A panel for each axis label: every group's estimates by name, and a line at chance."""
-    first_groups, _ = next(iter(parts.values()))
-    most_names = max(len(_names_in(groups)) for groups, _ in parts.values())
-    height = 0.6 + most_names * (0.17 + 0.06 * len(first_groups))
-    grid = panels(figure, len(parts), 2, height)
+def in_percent(axis: Any) -> None:
+    """Label an axis of proportions as percentages."""
+    axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):zg}%".replace("-", "−"))
+
+
+def intervals(figure: Any, parts: Mapping[str, Panel]) -> None:
+    """Draw a forest plot for each panel. The keys of `parts` label the x axes."""
+    most_names = max(len(_names_in(part.groups)) for part in parts.values())
+    most_groups = max(len(part.groups) for part in parts.values())
+    height = 0.6 + most_names * (0.17 + 0.06 * most_groups)
+    grid = panels(figure, len(parts), 2, height, extra=0.15 + 0.15 * most_groups)
     handles = {}
     for axes, (label, (groups, chance)) in zip(grid, parts.items(), strict=True):
         names = _names_in(groups)
@@ -71,6 +84,8 @@ def intervals(
         axes.set_yticks(range(len(names)), list(map(wrapped, names)))
         axes.set(xlabel=label, ylim=(max(1, len(names)) - 0.5, -0.5))
         axes.grid(axis="x")
+        if any(isinstance(each.value, Share) for own in groups.values() for each in own.values()):
+            in_percent(axes.xaxis)
     if len(handles) > 1:
         legend(figure, handles, 3)
 
@@ -80,7 +95,7 @@ def _names_in(groups: Mapping[str, Mapping[str, object]]) -> list[str]:
 
 
 def likert(figure: Any, questions: Mapping[str, Ratings]) -> None:
-    """Diverging bars: the scale's middle is centred on 0."""
+    """Draw diverging stacked bars for each question, with the middle of its scale at 0."""
     from matplotlib import colormaps
 
     height = 0.45 + 0.25 * max(len(ratings.conditions) for ratings in questions.values())
@@ -112,7 +127,7 @@ def likert(figure: Any, questions: Mapping[str, Ratings]) -> None:
         axes.invert_yaxis()
         scale = "" if one_scale else f" (1 = {ratings.scale[0]}, {size} = {ratings.scale[-1]})"
         axes.set_title(wrapped(title + scale, 105), loc="left", fontsize=8.5)
-    legend(figure, handles, 6)
+    legend(figure, handles, 7)
 
 
 def curves(
@@ -122,7 +137,11 @@ def curves(
     evenly: bool = False,
     level: float | None = None,
 ) -> None:
-    """A panel for each title, with a line and its band for each series. `level` is a share."""
+    """Draw a panel for each title in `parts`, with a line and a band for each of its series.
+
+    `evenly` spaces the x values equally, whatever their distances. With `level`, the y values are
+    proportions, and a dashed line marks that level.
+    """
     columns = 3 if len(parts) > 4 else min(len(parts), 2)
     grid = panels(figure, len(parts), columns, 2.9 - 0.4 * columns)
     handles = {}
@@ -141,6 +160,7 @@ def curves(
         if level is not None:
             axes.axhline(level, color="#777", linestyle="--", linewidth=0.8)
             axes.set_ylim(0.45 if evenly else -0.03, 1.03)
+            in_percent(axes.yaxis)
         axes.set(title=wrapped(title, 100 // columns), xlabel=x_label)
         axes.locator_params(axis="y", nbins=4)
         axes.grid(axis="y")
@@ -155,7 +175,7 @@ def heat_map(figure: Any, values: Mapping[str, Mapping[str, float | None]]) -> N
     [axes] = panels(figure, 1, 1, 0.4 * len(names) + 0.5)
     mesh = axes.pcolormesh(matrix, cmap=colormaps["RdBu"], vmin=-1, vmax=1, edgecolor="white")
     for (row, column), r in np.ndenumerate(matrix):
-        text = "–" if np.isnan(r) else f"{r:z.2f}".replace("-", "−")
+        text = "–" if np.isnan(r) else written(float(r))
         ink = "white" if abs(r) > 0.6 else "black"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink)
     middles = np.arange(len(names)) + 0.5

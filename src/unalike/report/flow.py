@@ -17,7 +17,7 @@ _GROUPS_IN_A_ROW = 4
 class Stage:
     label: str
     count: int
-    lost: Mapping[str, int] = field(default_factory=dict)  # Before the next stage, by reason.
+    lost: Mapping[str, int] = field(default_factory=dict)  # Lost before the next stage, by reason.
 
 
 def flow_figure(caption: str, stages: Sequence[Stage], groups: Mapping[str, int]) -> Figure:
@@ -25,7 +25,7 @@ def flow_figure(caption: str, stages: Sequence[Stage], groups: Mapping[str, int]
 
 
 def _draw(figure: Any, stages: Sequence[Stage], groups: Mapping[str, int]) -> None:
-    """A unit of y is a stage, and it grows downwards."""
+    """Draw the stages from top to bottom, one unit of y apart, and the groups below them."""
     is_listed = len(groups) > _GROUPS_IN_A_ROW
     below = 0.8 + 0.15 * len(groups) if is_listed else 1.25 * bool(groups)
     depth = len(stages) - 0.7 + below
@@ -38,7 +38,7 @@ def _draw(figure: Any, stages: Sequence[Stage], groups: Mapping[str, int]) -> No
         return axes.text(x, y, text, bbox=_BOX | {"facecolor": colour}, **look)
 
     def arrow(start: tuple[float, float], target: Any, side: tuple[float, float]) -> None:
-        """To a point on the edge of a box, which is drawn over the arrow's start."""
+        """Draw an arrow to the point `side` of a box. Boxes are drawn over the arrows."""
         edge = {"xycoords": target, "textcoords": "data", "zorder": 1}
         patch = {"patchB": target.get_bbox_patch()}
         axes.annotate("", side, start, arrowprops=_ARROW | patch, **edge)
@@ -54,9 +54,6 @@ def _draw(figure: Any, stages: Sequence[Stage], groups: Mapping[str, int]) -> No
     if is_listed:
         texts = ["\n".join(f"{name[:90]}: n = {count:,}" for name, count in groups.items())]
     for place, text in enumerate(texts):
-        x = (
-            (place + 0.5) / len(texts)
-            if len(texts) > 2
-            else 0.5 + 0.3 * (place - (len(texts) - 1) / 2)
-        )
+        spacing = min(0.3, 1 / len(texts))
+        x = 0.5 + spacing * (place - (len(texts) - 1) / 2)
         arrow((0.5, len(stages) - 1), box(x, len(stages) - 0.3, text, va="top"), (0.5, 1))

@@ -1,70 +1,48 @@
-"""The report on a learnt model."""
+"""The report on a learnt perception model."""
 
 from functools import partial
 
+from unalike.analysis.bootstrap import Estimate
 from unalike.analysis.learning import LISTS_TO_LEARN, MODEL, Learnt
 from unalike.errors import counted
 from unalike.report import figures
 from unalike.report.agreement import ceiling_note, ceiling_said, lists_said
-from unalike.report.document import (
-    SIMULATED,
-    Document,
-    Figure,
-    Row,
-    Section,
-    Table,
-    as_p,
-    listed,
-    percent,
-)
+from unalike.report.document import SIMULATED, Block, Document, Figure, Row, Section, Table, mapped
+from unalike.report.wording import as_p, as_share, percent, quoted, with_details
 
 _WEIGHTS = (
-    "Log-odds for one standard deviation of difference. A metric's weight in the model is 0 or "
-    "more, unless its free weight is below 0 with a Holm p under .05. Covariates are allowed for, "
-    "but not saved. Metrics that rise and fall together can trade weight, so read them as a group."
+    "A weight is the change in the log-odds that a list looks more diverse, for a difference of "
+    "one standard deviation. In the model, a metric's weight is constrained to be 0 or more, "
+    "unless its unconstrained weight is negative with a Holm p below .05. The fit adjusts for "
+    "covariates, but the saved model omits them. Strongly correlated metrics can trade weight, so "
+    "interpret their weights together."
 )
 
 
 def learning_report(learnt: Learnt) -> Document:
-    weights: list[Row] = [
-        (
-            name,
-            "metric" if name in learnt.weights else "covariate",
-            learnt.weights.get(name),
-            free,
-            as_p(learnt.p_adjusted.get(name)),
-        )
-        for name, free in learnt.intervals.items()
-    ]
-    accuracies: list[Row] = [
-        (name, accuracy, learnt.ceiling.value) for name, accuracy in learnt.accuracies.items()
-    ]
-    parts = {
-        "Free weight": ({"": learnt.intervals}, 0),
-        "Accuracy": ({"": learnt.accuracies}, 0.5),
+    accuracies = mapped(learnt.accuracies, as_share)
+    panels = {
+        "Unconstrained weight": figures.Panel({"": learnt.intervals}, 0),
+        "Accuracy": figures.Panel({"": accuracies}, 0.5),
     }
-    blocks: list[str | Table | Figure] = [
-        Figure(
-            "model",
-            "Weights and accuracies, with 95% intervals.",
-            partial(figures.intervals, parts=parts),
-        ),
-        Table(
-            "weights",
-            "The weights.",
-            ["Value", "Role", "In the model", "Free weight", "Holm p"],
-            weights,
-            _WEIGHTS,
-        ),
-        Table(
-            "accuracy",
-            "Accuracy. The model's is on people and lists that its fit did not see.",
-            ["Predictor", "Accuracy", "Ceiling"],
-            accuracies,
-            f"A tie counts half. {ceiling_note(learnt.ceiling.pairs > 0)}",
-            3,
-        ),
-    ]
+    figure = Figure(
+        "model",
+        "Weights and accuracies, with 95% confidence intervals. The dashed lines mark no effect "
+        "and chance.",
+        partial(figures.intervals, parts=panels),
+    )
+    rows: list[Row] = list(accuracies.items())
+    if learnt.ceiling.value is not None:
+        rows.append(("the noise ceiling", as_share(Estimate(learnt.ceiling.value))))
+    accuracy_table = Table(
+        "accuracy",
+        "The share of judgments that each predictor gets right, with 95% confidence intervals.",
+        ["Predictor", "Accuracy"],
+        rows,
+        "The model's accuracy is cross-validated over participants and lists. A tie counts as "
+        f"half. {ceiling_note(learnt.ceiling.pairs > 0)}",
+    )
+    blocks: list[Block] = [figure, _weights_table(learnt), accuracy_table]
     return Document(
         "What people perceive as diverse",
         [Section("The model", blocks, _findings(learnt))],
@@ -72,42 +50,63 @@ def learning_report(learnt: Learnt) -> Document:
     )
 
 
+def _weights_table(learnt: Learnt) -> Table:
+    rows: list[Row] = [
+        (
+            name,
+            "metric" if name in learnt.weights else "covariate",
+            learnt.weights.get(name),
+            unconstrained,
+            as_p(learnt.p_adjusted.get(name)),
+        )
+        for name, unconstrained in learnt.intervals.items()
+    ]
+    columns = ["Predictor", "Role", "Weight in the model", "Unconstrained weight", "Holm p"]
+    caption = "The weights of the logistic regression, with 95% confidence intervals."
+    return Table("weights", caption, columns, rows, _WEIGHTS)
+
+
 def _findings(learnt: Learnt) -> list[str]:
-    sample = (
-        f"{learnt.n:,} people judged {counted(learnt.pairs, 'pair')} of {lists_said(learnt.lists)}."
+    sample = with_details(
+        f"{counted(learnt.n, 'participant')} judged {counted(learnt.pairs, 'pair')} drawn from "
+        f"{lists_said(learnt.lists)}.",
+        ceiling_said(learnt.ceiling, learnt.pairs),
     )
-    ceiling = ceiling_said(learnt.ceiling, learnt.pairs)
     if learnt.lists.effective < LISTS_TO_LEARN:
         return [
-            f"{sample} {ceiling}",
-            f"Nothing is recommended, since it takes {LISTS_TO_LEARN} distinct lists. With fewer, "
-            "random numbers can fit the answers as well as a metric does, however many people "
-            "answer. Show more lists.",
+            f"Nothing is recommended, because learning needs {LISTS_TO_LEARN} distinct lists. With "
+            "fewer, random numbers can fit the answers as well as a metric does, however many "
+            "participants answer. Show more lists.",
+            sample,
         ]
     findings = [
-        f"{sample} On people and lists that it did not see, the model predicts "
+        _recommendation(learnt.recommended),
+        f"On held-out participants and lists, the model predicts "
         f"{percent(learnt.accuracies[MODEL])} of the judgments. The best single metric, "
-        f"“{learnt.best_metric}”, predicts {percent(learnt.accuracies[learnt.best_metric])}. "
-        f"{ceiling}"
+        f"{quoted(learnt.best_metric)}, predicts {percent(learnt.accuracies[learnt.best_metric])}.",
+        sample,
     ]
-    if learnt.recommended is None:
+    if negative := [name for name, weight in learnt.weights.items() if weight < 0]:
         findings.append(
-            "That was not shown to be better than chance, once the metrics' tests are corrected "
-            "for their number, so nothing is recommended."
-        )
-    elif learnt.recommended == "model":
-        findings.append(
-            "The model beats every single metric, and is recommended. Test it on new people and "
-            "lists before you rely on it."
-        )
-    else:
-        findings.append(
-            "The model was not shown to be better by enough to matter, so use --metric "
-            f"{learnt.recommended}."
-        )
-    if negative := [f"“{name}”" for name, weight in learnt.weights.items() if weight < 0]:
-        findings.append(
-            f"The answers show a negative weight for {listed(negative)}: with the other metrics "
-            "equal, a higher value looks less diverse. Using the model can therefore lower it."
+            f"The model has a negative weight for {quoted(*negative)}: with the other metrics held "
+            "equal, a higher value looks less diverse. Diversifying with the model can therefore "
+            "lower that value."
         )
     return findings
+
+
+def _recommendation(recommended: str | None) -> str:
+    if recommended is None:
+        return (
+            "Nothing is recommended, because the best metric does not predict the judgments "
+            "significantly better than chance after Holm's correction."
+        )
+    if recommended == "model":
+        return (
+            "The model is recommended, because it predicts the judgments significantly better than "
+            "every single metric. Test it on new participants and lists before you rely on it."
+        )
+    return (
+        "The model is not clearly better than the best single metric, so use --metric "
+        f"{recommended}."
+    )

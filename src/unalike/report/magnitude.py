@@ -1,4 +1,4 @@
-"""The section on where people placed lists on the strip."""
+"""The section on whether participants see how strongly a list was diversified."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -8,115 +8,119 @@ from unalike.analysis.judgments import Agreement, Agreements
 from unalike.analysis.magnitude import Magnitude
 from unalike.errors import counted
 from unalike.report import figures
-from unalike.report.agreement import (
-    MEASURES,
-    agreement_tables,
-    estimates_of,
-    lists_said,
-)
-from unalike.report.document import (
-    Figure,
-    Section,
-    Table,
-    last,
-    mapped,
-    p_said,
-    percent,
-    written,
-)
-from unalike.report.significance import (
-    contrasts_said,
-)
+from unalike.report.agreement import MEASURES, agreement_tables, estimates_of, lists_said
+from unalike.report.document import Block, Figure, Section, mapped, pooled
+from unalike.report.significance import differences_said
+from unalike.report.wording import p_said, percent, with_details, written
 
 
 def magnitude_section(step: str, groups: Mapping[str, Magnitude]) -> Section:
-    overall = last(groups)
-    section = Section("Perceived magnitude")
-    [every] = overall.overall.rows
-    if every.concordance.value is not None:
-        section.findings.append(
-            f"People put the list with the higher alpha higher in {percent(every.concordance)} of "
-            f"{counted(every.pairs, 'pair')} of {lists_said(every.lists)}. "
-            f"{_against_chance(every)} "
-            f"Positions correlate with alpha at r = {written(every.absolute.value)}, and their "
-            f"differences at r = {written(every.relative.value)}."
-        )
-    for factor, part in {
-        "the metric": overall.by_condition,
-        "whether people got the metric that they chose": overall.by_choice,
-        "whether both alphas are low, both middling or both high": overall.within_or_between,
-        "whether the lists shared a page": overall.by_page,
-    }.items():
-        if any(pair.higher for pair in part.concordance):
-            section.findings.append(
-                f"That share depends on {factor}: {contrasts_said(part.concordance, 'is above')}"
-            )
-
     def tables(
         name: str,
         caption: str,
         header: str,
         parts: Callable[[Magnitude], list[Agreements]],
         measures: tuple[str, ...],
-    ) -> list[Table]:
+    ) -> list[Block]:
         return agreement_tables(f"{step} {name}", caption, header, mapped(groups, parts), measures)
 
-    by_condition = mapped(groups, lambda group: group.by_condition)
-    by_cluster = mapped(groups, lambda group: group.by_cluster)
-    forest = {
-        "Concordance, by metric": (estimates_of(by_condition), 0.5),
-        "Concordance, by alpha cluster": (estimates_of(by_cluster), 0.5),
-    }
-    section.blocks += [
-        Figure(
-            f"{step} concordance",
-            "How often people's order agrees with alpha's, with 95% intervals. The dashed "
-            "line is chance.",
-            partial(figures.intervals, parts=forest),
-        ),
+    blocks = [
+        "Alpha is the strength of diversification: a list at 0 is ranked by relevance only, and a "
+        "list at 1 by diversity only.",
+        _concordance_figure(step, groups),
         *tables(
             "judgments",
-            "Judgments against alpha (Dokoupil et al., Table 2).",
-            "Among",
+            "Agreement between the judgments and alpha: overall, by condition, and by whether "
+            "participants got the condition that they chose (compare Dokoupil et al., Table 2).",
+            "Subset",
             lambda group: [group.overall, group.by_condition, group.by_choice],
             MEASURES,
         ),
         *tables(
             "clusters",
-            "By clusters of alpha: low is below 0.2, and high from 0.85 (the paper's Table 3).",
+            "Concordance with alpha, by the clusters of the two lists' alphas. Low is below 0.2, "
+            "and high is 0.85 or more (compare Dokoupil et al., Table 3).",
             "Alphas",
             lambda group: [group.by_cluster, group.within_or_between],
-            MEASURES[2:],
+            ("concordance",),
         ),
         *tables(
             "pages",
-            "Lists on one page, against lists on different pages.",
+            "Agreement with alpha for lists on the same page (simultaneous) and on different pages "
+            "(sequential).",
             "Shown",
             lambda group: [group.by_page],
-            MEASURES[1:],
+            ("relative", "concordance"),
         ),
     ]
-    return section
+    return Section("Perceived magnitude", blocks, _findings(pooled(groups)))
+
+
+def _findings(magnitude: Magnitude) -> list[str]:
+    [every] = magnitude.overall.rows
+    if every.concordance.value is None:
+        return []
+    findings = [
+        with_details(
+            "Participants judged the more strongly diversified list (higher alpha) to be more "
+            f"diverse in {percent(every.concordance)} of {counted(every.pairs, 'pair')} drawn "
+            f"from {lists_said(every.lists)}.",
+            _against_chance(every),
+            _correlations_said(every),
+        )
+    ]
+    factors = {
+        "the condition": magnitude.by_condition,
+        "whether participants got the condition that they chose": magnitude.by_choice,
+        "whether both alphas are in one cluster (low, middle or high)": magnitude.within_or_between,
+        "whether the two lists were on the same page": magnitude.by_page,
+    }
+    for factor, part in factors.items():
+        if said := differences_said(part.concordance, "has a higher concordance than"):
+            findings.append(with_details(f"Concordance with alpha depends on {factor}.", *said))
+    return findings
 
 
 def _against_chance(row: Agreement) -> str:
     if row.p_adjusted is None:
-        return f"That cannot be tested against chance. {row.concordance.note}"
-    verdict = "was not shown to be above"
+        return f"This concordance cannot be tested against chance. {row.concordance.note}"
+    verdict = "not significantly different from"
     if row.beats_chance or row.is_below_chance:
-        verdict = "is above" if row.beats_chance else "is below"
-    return f"That {verdict} the 50% of chance ({p_said(row.p_adjusted)})."
+        verdict = "significantly above" if row.beats_chance else "significantly below"
+    return f"This concordance is {verdict} the chance level of 50% ({p_said(row.p_adjusted)})."
 
 
-def alpha_figure(step: str, label: str, magnitude: Magnitude) -> Figure:
-    parts: dict[str, dict[str, list[tuple[float, Estimate]]]] = {}
+def _correlations_said(row: Agreement) -> str:
+    if row.absolute.value is None or row.relative.value is None:
+        return ""
+    return (
+        f"The judgments correlate with alpha at r = {written(row.absolute.value)} for single "
+        f"lists, and at r = {written(row.relative.value)} for differences within pairs."
+    )
+
+
+def _concordance_figure(step: str, groups: Mapping[str, Magnitude]) -> Figure:
+    by_condition = estimates_of(mapped(groups, lambda group: group.by_condition))
+    by_cluster = estimates_of(mapped(groups, lambda group: group.by_cluster))
+    panels = {
+        "Concordance, by condition": figures.Panel(by_condition, 0.5),
+        "Concordance, by alpha cluster": figures.Panel(by_cluster, 0.5),
+    }
+    caption = (
+        "How often participants ordered two lists as their alphas do, with 95% confidence "
+        "intervals. The dashed lines mark chance."
+    )
+    return Figure(f"{step} concordance", caption, partial(figures.intervals, parts=panels))
+
+
+def alpha_figure(step: str, prefix: str, magnitude: Magnitude) -> Figure:
+    panels: dict[str, dict[str, list[tuple[float, Estimate]]]] = {}
     for point in magnitude.curves:
         for name, mean in point.means.items():
-            parts.setdefault(name, {}).setdefault(point.condition, []).append((point.alpha, mean))
+            panels.setdefault(name, {}).setdefault(point.condition, []).append((point.alpha, mean))
     caption = (
-        f"{label}Each metric, and relevance, against alpha, with a line for each metric "
-        "diversified by and its 95% interval (the paper's Figure 4)."
+        f"{prefix}How the lists' metric values and relevance change with alpha. Each line is one "
+        "condition, with its 95% confidence band (compare Dokoupil et al., Figure 4)."
     )
-    return Figure(
-        f"{step} alpha", caption, partial(figures.curves, parts=parts, x_label="alpha", evenly=True)
-    )
+    draw = partial(figures.curves, parts=panels, x_label="alpha", evenly=True)
+    return Figure(f"{step} alpha", caption, draw)

@@ -3,6 +3,7 @@
 import html
 import io
 import re
+import warnings
 from base64 import b64encode
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ import polars as pl
 
 from unalike import __version__
 from unalike.analysis.bootstrap import Estimate
+from unalike.report import layout
 from unalike.report.document import Document, Figure, Table
 from unalike.report.overwriting import UNREAL_NOTE
 from unalike.tables.spreadsheets import spreadsheet_csv
@@ -21,13 +23,14 @@ _STYLE: Any = {
     "font.size": 8.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "axes.titlesize": 9,
+    "axes.titley": 1,  # Otherwise matplotlib measures the axes again to place each title.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.edgecolor": "#555",
     "grid.color": "#e4e4e4",
     "legend.frameon": False,
-    "text.parse_math": False,  # A $ in a title is no formula.
+    "text.parse_math": False,  # A $ in a title does not start a formula.
     "svg.fonttype": "none",
     "svg.hashsalt": "unalike",
     "pdf.fonttype": 42,
@@ -56,36 +59,42 @@ _drawing = Lock()  # matplotlib's settings are global.
 
 
 def as_html(document: Document) -> str:
-    blocks: dict[int, dict[str, Any]] = {}
+    rendered: dict[int, dict[str, Any]] = {}  # By the id of each table and figure.
+    notes = layout.notes_by_table(document)
     for number, stem, table in document.numbered(Table):
-        files = {"csv": as_csv(table), "tex": as_latex(table).encode()}
-        links = {f"{stem}.{kind}": b64encode(content).decode() for kind, content in files.items()}
-        blocks[id(table)] = {"table": table, "number": number, "links": links}
+        links = {name: b64encode(file).decode() for name, file in _files_of(table, stem).items()}
+        rendered[id(table)] = {"number": number, "notes": notes[number], "links": links}
     for number, _, figure in document.numbered(Figure):
-        svg = drawn(figure, "svg").decode()
-        label = f'<svg role="img" aria-label="{html.escape(figure.caption)}" '
-        blocks[id(figure)] = {
-            "figure": figure,
-            "number": number,
-            "svg": label + svg.partition("<svg ")[2],
-        }
+        rendered[id(figure)] = {"number": number, "svg": _inline_svg(figure)}
     page: str = _template().render(
-        document=document, look_up=lambda block: blocks.get(id(block), {}), version=__version__
+        document=document,
+        layout=layout,
+        look_up=lambda block: rendered.get(id(block)),
+        version=__version__,
     )
     return page
+
+
+def _inline_svg(figure: Figure) -> str:
+    after_tag_name = drawn(figure, "svg").decode().partition("<svg ")[2]
+    return f'<svg role="img" aria-label="{html.escape(figure.caption)}" {after_tag_name}'
+
+
+def _files_of(table: Table, stem: str) -> dict[str, bytes]:
+    return {f"{stem}.csv": as_csv(table), f"{stem}.tex": as_latex(table).encode()}
 
 
 def paper_files(document: Document) -> dict[str, bytes]:
     files = {f"{stem}.pdf": drawn(figure, "pdf") for _, stem, figure in document.numbered(Figure)}
     for _, stem, table in document.numbered(Table):
-        files |= {f"{stem}.csv": as_csv(table), f"{stem}.tex": as_latex(table).encode()}
+        files |= _files_of(table, stem)
     if document.banner:
         files[UNREAL_NOTE] = f"{document.banner}\n".encode()
     return files
 
 
 def as_csv(table: Table) -> bytes:
-    """At full precision, with an interval's ends in columns of their own."""
+    """Write numbers at full precision, shares as proportions, and intervals as two columns."""
     columns: dict[str, list[Any]] = {}
     for place, header in enumerate(table.columns):
         cells = [row[place] for row in table.rows]
@@ -100,7 +109,7 @@ def as_csv(table: Table) -> bytes:
 
 
 def as_latex(table: Table) -> str:
-    """It needs the package booktabs."""
+    """Write a `table*` environment, which needs the LaTeX package booktabs."""
 
     def text(value: str) -> str:
         return re.sub("(?s).", lambda sign: _LATEX.get(sign[0], sign[0]), value)
@@ -116,17 +125,20 @@ def as_latex(table: Table) -> str:
 
 
 def drawn(figure: Figure, file_format: str) -> bytes:
-    import warnings
-
+    """Return the figure as a file. It has no date, so the same results give the same bytes."""
     import matplotlib
     import matplotlib.figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     undated = ["CreationDate"] if file_format == "pdf" else ["Date", "Creator", "Format", "Type"]
-    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        if file_format == "svg":  # The browser has its own fonts.
+    style = _STYLE | {"savefig.format": file_format}  # The layout measures text in this format.
+    with _drawing, matplotlib.rc_context(style), warnings.catch_warnings():
+        if file_format == "svg":  # The browser supplies any glyphs that this font lacks.
             warnings.filterwarnings("ignore", "Glyph")
-        canvas = matplotlib.figure.Figure(layout="constrained")
+        canvas = matplotlib.figure.Figure()
         figure.draw(canvas)
+        # A figure that owns a layout engine is drawn twice when it is saved.
+        ConstrainedLayoutEngine().execute(canvas)
         file = io.BytesIO()
         canvas.savefig(file, format=file_format, metadata=dict.fromkeys(undated))
     return file.getvalue()

@@ -1,51 +1,49 @@
-"""A study's plan, for a pre-registration."""
+"""The report on a study's plan, for a pre-registration."""
 
 from unalike import __version__
-from unalike.report.document import Document, Figure, Section, listed
+from unalike.errors import counted
+from unalike.report.document import Document, Figure, Section
 from unalike.report.flow import Stage, flow_figure
-from unalike.report.methods import FUTURE, exclusions_said, procedure_said, tests_said
-from unalike.report.power import power_report
+from unalike.report.methods import FUTURE, design_said
+from unalike.report.power import power_section
+from unalike.report.wording import listed, percent
 from unalike.study.plan import StudyPlan
 
-_BANNER = "A plan: it uses no answers. The power figures come from simulated participants."
-_GROUPS_NOT_SIMULATED = "These figures cover no interaction with a factor between people."
+_BANNER = "This plan uses no real answers. Its power figures come from simulated participants."
+_GROUPS_NOT_SIMULATED = "Interactions with a between-subjects factor are not simulated."
 
 
 def plan_report(plan: StudyPlan) -> Document:
-    protocol = plan.protocol
-    paragraphs = [
-        f"Sample. {_sample_said(plan)}",
-        f"Procedure. {procedure_said(protocol, FUTURE)} {exclusions_said(protocol, FUTURE)}",
-        f"Analysis. {tests_said(protocol, plan.margins, bool(plan.groups), FUTURE)}",
+    design = design_said(plan.protocol, plan.margins, bool(plan.groups), FUTURE)
+    sections = [
+        Section("Sample and methods", [_expected_flow(plan)], [_sample_said(plan), *design])
     ]
-    sections = [Section("Expected participants", [_expected_flow(plan)], paragraphs)]
     if plan.power:
-        sections += power_report(plan.power).sections
+        sections.append(power_section(plan.power))
         if plan.groups:
             sections[-1].findings.append(_GROUPS_NOT_SIMULATED)
-    return Document(f"Plan: {plan.title}", sections, _BANNER, heading="Method")
+    return Document(f"Plan: {plan.title}", sections, _BANNER, heading="Pre-registration")
 
 
 def _sample_said(plan: StudyPlan) -> str:
-    losses = [f"{plan.dropout:.0%} leave midway"]
+    losses = [f"{percent(plan.dropout)} drop out"]
     if plan.failed_checks:
-        losses.append(f"{plan.failed_checks:.0%} of the rest fail the attention checks")
-    who = "people who pass the screener" if plan.protocol.screeners else "people"
+        losses.append(f"{percent(plan.failed_checks)} of the rest fail the attention checks")
+    screened = ", not counting those who are screened out" if plan.protocol.screeners else ""
     return (
-        f"We will recruit {plan.recruited:,} {who}. If {listed(losses)}, about "
-        f"{plan.analysed:,} will be analysed. The study will be run with unalike {__version__}, "
-        f"and its design has the id {plan.design}, which changes with any edit to the design or "
-        "its catalog."
+        f"Sample. We will recruit {counted(plan.recruited, 'participant')}{screened}. If "
+        f"{listed(losses)}, about {plan.analysed:,} will be analysed. The study will be run with "
+        f"unalike {__version__}. Its design has the id {plan.design}, which changes with any edit "
+        "to the design or its catalog."
     )
 
 
 def _expected_flow(plan: StudyPlan) -> Figure:
     excluded = plan.finished - plan.analysed
+    failing = {"will fail attention checks": excluded} if excluded else {}
     stages = [
         Stage("Recruited", plan.recruited, {"will not finish": plan.recruited - plan.finished}),
-        Stage(
-            "Finish", plan.finished, {"will fail attention checks": excluded} if excluded else {}
-        ),
+        Stage("Finished", plan.finished, failing),
         Stage("Analysed", plan.analysed),
     ]
     each, spare = divmod(plan.analysed, len(plan.groups) or 1)

@@ -1,8 +1,9 @@
-"""The section on the scores of multi-item scales."""
+"""The section on the reliability of multi-item scales."""
 
 from collections.abc import Sequence
 
-from unalike.report.document import Row, Section, Table, listed, written
+from unalike.report.document import Row, Section, Table
+from unalike.report.wording import quoted, with_interval
 from unalike.study.results.analyses import OVERALL
 from unalike.study.results.reliability import Reliability
 
@@ -18,17 +19,21 @@ def reliability_section(reliabilities: Sequence[Reliability]) -> Section:
         (each.group, each.step, each.score, each.wording, each.n, each.alpha)
         for each in reliabilities
     ]
-    columns = ["Group", "Step", "Score", "Is", "Complete", "Cronbach's alpha"]
-    caption = "The reliability of each score, with Feldt's 95% interval."
-    return Section("Scores", [Table("scores", caption, columns, rows)], findings)
+    columns = ["Group", "Step", "Score", "Definition", "Complete cases", "Cronbach's alpha"]
+    caption = "The reliability of each score. Any brackets hold Feldt's 95% confidence interval."
+    return Section("Reliability of the scores", [Table("scores", caption, columns, rows)], findings)
 
 
 def _said(reliability: Reliability) -> str:
-    group = "" if reliability.group == OVERALL else f", {reliability.group}"
-    score = f"The score “{reliability.score}” ({reliability.step}{group})"
+    score = f"{quoted(reliability.score)} in the step {quoted(reliability.step)}"
+    if reliability.group != OVERALL:
+        score += f" ({reliability.group})"
     if reliability.alpha.value is None:
-        return f"{score} has no reliability. {reliability.alpha.note}"
-    said = f"{score} has a Cronbach's alpha of {written(reliability.alpha)}."
+        return f"The reliability of {score} is unknown. {reliability.alpha.note}"
+    said = f"Cronbach's alpha is {with_interval(reliability.alpha)} for {score}."
     if reliability.opposed:
-        said += f" Its other items run against {listed(reliability.opposed)}: check `reversed`."
+        said += (
+            f" Its other items correlate negatively with {quoted(*reliability.opposed)}, so check "
+            "the score's `reversed` setting."
+        )
     return said

@@ -1,65 +1,58 @@
-"""A study's report."""
+"""The report on a study's results."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from unalike import __version__
 from unalike.analysis.magnitude import Magnitude
-from unalike.errors import counted
+from unalike.report import statistical_notes
 from unalike.report.agreement import metrics_section
 from unalike.report.between_groups import groups_section
 from unalike.report.choices import choice_step_section
-from unalike.report.document import (
-    NOBODY,
-    SIMULATED,
-    Document,
-    Section,
-    Table,
-    last,
-    listed,
-    mapped,
-)
+from unalike.report.document import NOBODY, SIMULATED, Document, Section, Table, mapped, pooled
 from unalike.report.magnitude import alpha_figure, magnitude_section
-from unalike.report.methods import PAST, exclusions_said, procedure_said, tests_said
+from unalike.report.methods import PAST, design_said
 from unalike.report.noticing import noticing_section
 from unalike.report.outcomes import picks_section, rated_section
-from unalike.report.participants import losses_said, participants_section
+from unalike.report.participants import flow_said, group_sizes, participants_section
 from unalike.report.reliability import reliability_section
-from unalike.report.significance import method_section
-from unalike.report.tallies import tally_table
+from unalike.report.tallies import tally_tables
+from unalike.report.wording import listed, quoted
 from unalike.study.results.analyses import OVERALL, StudyAnalysis
-from unalike.study.steps.judgments import Chosen, Positioned, Rated, Tallied
+from unalike.study.steps.judgments import Chosen, Picked, Positioned, Rated, Tallied
 
 
 def study_report(analysis: StudyAnalysis) -> Document:
+    flow = pooled(analysis.flow)
     sections = [participants_section(analysis)]
+    if flow.analysed:
+        sections += [*_result_sections(analysis), _method_section(analysis), _notes(analysis)]
+    banner = "" if flow.arrived else NOBODY
+    return Document(analysis.title, sections, SIMULATED if analysis.simulated else banner)
+
+
+def _result_sections(analysis: StudyAnalysis) -> list[Section]:
+    sections = []
     counts = Section("Questionnaires and other answers")
     for name, step in analysis.steps.items():
-        if step.kind != Tallied.kind:
+        if step.kind == Tallied.kind:
+            counts.blocks += tally_tables(name, step.groups)
+        else:
             sections += _step_sections(name, analysis)
-        elif any(step.groups.values()):
-            counts.blocks.append(tally_table(name, f"The answers in “{name}”.", step.groups))
     if analysis.reliabilities:
         sections.append(reliability_section(analysis.reliabilities))
     if analysis.group_differences:
         sections.append(groups_section(analysis.group_differences))
     if analysis.export_only:
         counts.blocks.append(_export_only(analysis.export_only))
-    if counts.blocks:
-        sections.append(counts)
-    method = method_section(analysis.resamples, analysis.seed)
-    method.blocks[:0] = _methods_paragraphs(analysis)
-    banner = "" if any(flow.arrived for flow in analysis.flow.values()) else NOBODY
-    return Document(
-        analysis.title, [*sections, method], SIMULATED if analysis.simulated else banner
-    )
+    return [*sections, counts]
 
 
 def _step_sections(name: str, analysis: StudyAnalysis) -> list[Section]:
     step = analysis.steps[name]
-    tags = [] if name == step.kind else [name]  # There may be several of one kind.
+    tags = [] if name == step.kind else [name]  # A study may have several steps of one kind.
     if OVERALL in step.groups:
-        # A metric's scale depends on the catalog, so studies are not drawn pooled.
+        # A metric's scale depends on the catalog, so each study gets its own curves.
         draw_apart = len(step.groups) > 1 and len(analysis.designs) > 1 and not analysis.split
         return _tagged(_sections_of(step.kind, name, step.groups, draw_apart), tags)
     return [
@@ -70,11 +63,9 @@ def _step_sections(name: str, analysis: StudyAnalysis) -> list[Section]:
 
 
 def _tagged(sections: list[Section], tags: list[str]) -> list[Section]:
-    tag = ", ".join(tags)
-    for section in sections if tags else ():
-        section.title += f": {tag}"
-        section.findings = [f"({tag}) {finding}" for finding in section.findings]
-        section.leading = [f"({tag}) {finding}" for finding in section.leading]
+    if tags:
+        for section in sections:
+            section.title += f": {', '.join(tags)}"
     return sections
 
 
@@ -85,14 +76,16 @@ def _sections_of(
         return _position_sections(name, groups, draw_apart)
     if kind == Chosen.kind:
         return [choice_step_section(name, groups)]
-    return [(rated_section if kind == Rated.kind else picks_section)(name, groups)]
+    if kind == Rated.kind:
+        return [rated_section(name, groups)]
+    return [picks_section(name, groups)]
 
 
 def _position_sections(
     name: str, groups: Mapping[str, Magnitude], draw_apart: bool
 ) -> list[Section]:
     metrics = metrics_section(name, mapped(groups, lambda group: group.against_metrics))
-    drawn = {"": last(groups)}
+    drawn = {"": pooled(groups)}
     if draw_apart:
         drawn = {f"{label}: ": group for label, group in groups.items() if label != OVERALL}
     for prefix, group in drawn.items():
@@ -105,36 +98,43 @@ def _position_sections(
 def _export_only(questions: Mapping[str, list[str]]) -> Table:
     return Table(
         "export only",
-        "Recorded, but in the export only.",
+        "Questions that were recorded, but that this report does not analyse.",
         ["Step", "Questions"],
         [(step, ", ".join(ids)) for step, ids in questions.items()],
-        note="`unalike study export` writes them, with a codebook.",
+        note="“unalike study export” writes their answers, with a codebook.",
     )
 
 
-def _methods_paragraphs(analysis: StudyAnalysis) -> list[str]:
-    flow = last(analysis.flow)
-    who = counted(flow.arrived, "simulated participant" if analysis.simulated else "participant")
-    sample = f"Sample. The study was run with unalike {__version__}. Of the {who} who opened it, "
-    sample += (
-        f"{losses_said(flow)}, which left " if flow.left_out else "none was left out, leaving "
-    )
-    sample += f"{flow.analysed:,} for analysis."
-    if flow.median_minutes is not None:
-        sample += f" These took a median of {flow.median_minutes:.1f} minutes."
-    if groups := [
-        f"{each.analysed:,} in “{n}”" for n, each in analysis.flow.items() if n != OVERALL
-    ]:
-        sample += f" There were {listed(groups)}."
-    if analysis.exclude_one_genre:
-        sample += (
-            " People with 4 or more ticks, three quarters of them in one genre, were excluded."
-        )
-    paragraphs = [sample]
+def _method_section(analysis: StudyAnalysis) -> Section:
+    section = Section("Method", [_sample_said(analysis)])
+    is_grouped = bool(group_sizes(analysis))
     for design, protocol in analysis.protocols.items():
-        of = f" (design {design})" if len(analysis.protocols) > 1 else ""
-        paragraphs += [
-            f"Procedure{of}. {procedure_said(protocol, PAST)} {exclusions_said(protocol, PAST)}",
-            f"Analysis{of}. {tests_said(protocol, analysis.margins, bool(groups), PAST)}",
-        ]
-    return paragraphs
+        if len(analysis.protocols) > 1:
+            section.blocks.append(f"The following paragraphs describe the design {design}.")
+        section.blocks += design_said(protocol, analysis.margins, is_grouped, PAST)
+    return section
+
+
+def _sample_said(analysis: StudyAnalysis) -> str:
+    said = ["Sample.", flow_said(analysis)]
+    if analysis.exclude_one_genre:
+        said.append(
+            "Participants were excluded for liking mostly one genre if they ticked at least 4 "
+            "items and at least three quarters of those were in one genre."
+        )
+    if sizes := [f"{size:,} in {quoted(name)}" for name, size in group_sizes(analysis).items()]:
+        said.append(f"The analysis included {listed(sizes)}.")
+    if (minutes := pooled(analysis.flow).median_minutes) is not None:
+        said.append(f"The median time to finish was {minutes:.1f} minutes.")
+    return " ".join([*said, f"The study was run with unalike {__version__}."])
+
+
+def _notes(analysis: StudyAnalysis) -> Section:
+    kinds = {step.kind for step in analysis.steps.values()}
+    applies = {
+        statistical_notes.SHARED_LISTS: kinds & {Chosen.kind, Positioned.kind},
+        statistical_notes.RATINGS: kinds & {Rated.kind, Picked.kind},
+        statistical_notes.GROUPS: group_sizes(analysis),
+    }
+    notes = [note for note, reason in applies.items() if reason]
+    return statistical_notes.notes_section(analysis.resamples, analysis.seed, *notes)

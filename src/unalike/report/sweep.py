@@ -1,4 +1,4 @@
-"""The report of a sweep."""
+"""The report on a sweep: which setting to use, and the accuracy–diversity frontier."""
 
 import shlex
 from functools import partial
@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from unalike.analysis.bootstrap import Estimate
+from unalike.errors import counted
 from unalike.evaluation.sweep import Sweep, affordable, most_diverse
 from unalike.evaluation.trial import Setting
 from unalike.report import figures
-from unalike.report.document import Code, Document, Figure, Row, Section, Table, written
+from unalike.report.document import Block, Code, Document, Figure, Row, Section, Table
+from unalike.report.wording import as_share, percent, written
 from unalike.reranking.options import as_arguments, flag_of
 
 
@@ -21,17 +22,17 @@ def sweep_report(sweep: Sweep) -> Document:
         Code(command_line(sweep, sweep.recommended)),
         Code(python_call(sweep, sweep.recommended)),
         *_cautions(sweep),
-        *(_alternative(sweep, name) for name in others),
+        *(finding for name in others for finding in _alternative(sweep, name)),
         _basis(sweep),
     ]
     caption = (
-        "Diversity against loss, for the users who chose. The dashed line is the allowed loss. The "
-        "ring marks the most diverse setting that is a standard error within it, and its bar is "
-        "the 95% interval of that loss."
+        "Diversity against loss of accuracy, on the tuning users. The dashed line marks the "
+        "allowed loss. The ring marks the most diverse setting whose loss is at least one standard "
+        "error below that line, and its bar is the 95% confidence interval of the loss."
     )
-    blocks: list[Any] = [
-        _methods_table(sweep),
+    blocks: list[Block] = [
         Figure("frontier", caption, partial(_frontier, sweep=sweep)),
+        _methods_table(sweep),
         _settings_table(sweep),
     ]
     sections = [Section("Warnings", list(sweep.warnings))] if sweep.warnings else []
@@ -81,22 +82,22 @@ def _cautions(sweep: Sweep) -> list[str]:
     if alone := sweep.rules_alone:
         cautions.append(
             f"The rules alone ({shlex.join(as_arguments(sweep.rules))}) cost "
-            f"{_percent(alone.loss)}. Every setting keeps them, and its loss includes theirs."
+            f"{percent(alone.loss)}. Every setting obeys the rules, so its loss includes that cost."
         )
     if (best.loss.value or 0) > sweep.max_loss >= best.choosing.cautious_loss:
         is_chance = (best.loss.low or 0) <= sweep.max_loss
         cautions.append(
-            f"Its loss is over the allowance here, and was {_percent(best.choosing.loss)} for the "
-            "users who chose it. "
-            + ("Chance can explain that." if is_chance else "Sweep more users, or allow less.")
+            "The recommended setting exceeds the allowed loss on the test users. On the tuning "
+            f"users, its loss was {percent(best.choosing.loss)}. "
+            + ("Chance can explain that." if is_chance else "Sweep more users, or allow less loss.")
         )
     if best.method == "swap" and best.alpha:
-        cautions.append(_price_caution(sweep))
+        cautions.append(_alpha_caution(sweep))
     return cautions
 
 
-def _price_caution(sweep: Sweep) -> str:
-    caution = "This alpha is a price in the units of your scores, so sweep again when they change."
+def _alpha_caution(sweep: Sweep) -> str:
+    caution = "This alpha depends on the scale of your scores, so sweep again if the scale changes."
     budgets = [
         each
         for each in affordable(sweep.settings, sweep.max_loss)
@@ -107,70 +108,72 @@ def _price_caution(sweep: Sweep) -> str:
     lead = next(iter(sweep.best))
     budget = most_diverse(budgets, lead)
     return (
-        f"{caution} In its place, --max-loss {budget.options['max_loss']} holds in any units, and "
+        f"{caution} Alternatively, --max-loss {budget.options['max_loss']} works on any scale, and "
         f"takes {lead} to {written(budget.diversity[lead].value, 3)}."
     )
 
 
-def _alternative(sweep: Sweep, metric: str) -> str:
+def _alternative(sweep: Sweep, metric: str) -> list[str]:
     best = sweep.best[metric]
-    lead = f"If you go by {metric} instead,"
+    opening = f"If you measure diversity by {metric} instead,"
     if best is sweep.plain or best is sweep.rules_alone:
-        return f"{lead} no setting within the loss adds diversity."
-    options = shlex.join(as_arguments(best.options))
-    return f"{lead} the best setting {_effect(sweep, best, metric)}. Its options: {options}"
+        return [f"{opening} no setting adds diversity within the allowed loss."]
+    return [
+        f"{opening} the best setting {_effect(sweep, best, metric)}. It has these options:",
+        Code(shlex.join(as_arguments(best.options))),
+    ]
 
 
 def _basis(sweep: Sweep) -> str:
-    basis = f"These are lists of {sweep.k} for {sweep.users:,} users. "
+    said = [
+        f"The sweep made lists of {counted(sweep.k, 'item')} for {counted(sweep.users, 'user')}."
+    ]
     if sweep.reporting_users < sweep.users:
-        basis += (
-            f"Settings were chosen on {sweep.choosing_users:,} of them, with a margin of one "
-            f"standard error, and these figures are from the other {sweep.reporting_users:,}. "
+        said.append(
+            f"Settings were chosen on {counted(sweep.choosing_users, 'tuning user')}, with a "
+            "safety margin of one standard error. The figures above come from "
+            f"{counted(sweep.reporting_users, 'separate test user')}."
         )
     if sweep.plain.recall is not None:
-        return basis + "No held-out rating reached the catalog's model or its metrics."
-    return basis + (
-        "With no test set, accuracy is only what the recommender's own scores promise: give --test "
-        "to measure it."
-    )
+        said.append("The catalog's model and metrics were built without the held-out ratings.")
+    else:
+        said.append(
+            "Without a test set, accuracy is estimated from the recommender's own scores. Give "
+            "--test to measure it on held-out ratings."
+        )
+    return " ".join(said)
 
 
 def _effect(sweep: Sweep, setting: Setting, metric: str) -> str:
     before, after = (written(each.diversity[metric].value, 3) for each in (sweep.plain, setting))
-    return f"takes {metric} from {before} to {after}, for a loss of {_percent(setting.loss)}"
+    return f"takes {metric} from {before} to {after}, for a loss of {percent(setting.loss)}"
 
 
-def _percent(loss: Estimate) -> str:
-    interval = "" if loss.low is None else f" (95% CI {loss.low:z.1%} to {loss.high:z.1%})"
-    return f"{loss.value:z.1%}{interval}".replace("-", "−")
-
-
-def _knob(setting: Setting) -> str:
+def _parameter(setting: Setting) -> str:
     return "max_loss" if setting.alpha is None else "alpha"
 
 
-def _turned(setting: Setting) -> str:
-    return f"{_knob(setting)} {setting.options[_knob(setting)]}"
+def _parameter_said(setting: Setting) -> str:
+    return f"{_parameter(setting)} {setting.options[_parameter(setting)]}"
 
 
 def _named(setting: Setting) -> str:
-    return f"{setting.method} on {setting.metric} at {_turned(setting)}"
+    return f"{setting.method} on {setting.metric} at {_parameter_said(setting)}"
 
 
 def _series(sweep: Sweep) -> list[list[Setting]]:
     series: dict[tuple[str, ...], list[Setting]] = {}
     for each in sweep.settings:
-        series.setdefault((each.method, each.metric, _knob(each)), []).append(each)
+        series.setdefault((each.method, each.metric, _parameter(each)), []).append(each)
     return list(series.values())
 
 
 def _labelled(sweep: Sweep, settings: list[Setting]) -> list[tuple[Row, Setting]]:
-    """The plain lists, the rules alone and these settings, each with the cells that name it."""
+    """Pair the plain lists, the rules alone and these settings with the cells that name them."""
     rows: list[tuple[Row, Setting]] = [(("plain", "", ""), sweep.plain)]
     if sweep.rules_alone:
         rows.append((("rules alone", "", ""), sweep.rules_alone))
-    return rows + [((each.method, each.metric, _turned(each)), each) for each in settings]
+    return rows + [((each.method, each.metric, _parameter_said(each)), each) for each in settings]
 
 
 def _methods_table(sweep: Sweep) -> Table:
@@ -182,13 +185,14 @@ def _methods_table(sweep: Sweep) -> Table:
             leaders.append(most_diverse(within, metric if metric in sweep.best else lead))
     leaders.sort(key=lambda each: -(each.choosing.diversity[lead].value or 0))
     rows: list[Row] = [
-        (*names, each.loss, *(mean.value for mean in each.diversity.values()))
+        (*names, as_share(each.loss), *(mean.value for mean in each.diversity.values()))
         for names, each in _labelled(sweep, leaders)
     ]
-    note = f"In order of {lead} for the users who chose. The figures are those of the others."
+    note = f"The rows are sorted by {lead} on the tuning users. The figures are the test users'."
     return Table(
         "best",
-        "Each method's most diverse setting within the loss.",
+        f"Each method's most diverse setting within the allowed loss of {sweep.accuracy}. The last "
+        "columns give the lists' diversity, and brackets hold 95% confidence intervals.",
         ["Method", "Metric", "Setting", "Loss", *sweep.best],
         rows,
         note if sweep.reporting_users < sweep.users else "",
@@ -202,7 +206,7 @@ def _settings_table(sweep: Sweep) -> Table:
         "Method",
         "Metric",
         "Setting",
-        "Loss when choosing",
+        "Loss in tuning",
         "Loss",
         sweep.accuracy,
         *["Recall"] * held_out,
@@ -212,8 +216,8 @@ def _settings_table(sweep: Sweep) -> Table:
     rows: list[Row] = [
         (
             *names,
-            each.choosing.loss.value,
-            each.loss,
+            as_share(each.choosing.loss.value),
+            as_share(each.loss),
             each.accuracy,
             *[each.recall and each.recall.value] * held_out,
             *each.diversity.values(),
@@ -221,19 +225,17 @@ def _settings_table(sweep: Sweep) -> Table:
         )
         for names, each in _labelled(sweep, sweep.settings)
     ]
-    return Table("settings", "Every setting.", columns, rows, digits=3, folded=True)
+    return Table("settings", "Every setting that was tried.", columns, rows, digits=3, folded=True)
 
 
 def _frontier(figure: Any, sweep: Sweep) -> None:
-    """A panel for each metric, with a line for each method."""
-    from matplotlib.ticker import PercentFormatter
-
+    """Draw a panel for each metric, with a line for each method."""
     every_series = _series(sweep)
     looks = _looks(sweep)
     start = sweep.rules_alone or sweep.plain
     reach = max(2.5 * sweep.max_loss, 2 * start.choosing.cautious_loss, 0.02)
     handles = {}
-    grid = figures.panels(figure, len(sweep.best), 2, 3, 0.6)
+    grid = figures.panels(figure, len(sweep.best), 2, 2.6, 0.6)
     for axes, (name, best) in zip(grid, sweep.best.items(), strict=True):
         for series in _aimed_at(name, every_series):
             shown = [each.choosing for each in (start, *series)]
@@ -241,7 +243,7 @@ def _frontier(figure: Any, sweep: Sweep) -> None:
                 shown = shown[: beyond[0] + 1]
             losses = figures.ends(each.loss for each in shown)[0]
             values = figures.ends(each.diversity[name] for each in shown)[0]
-            if losses[-1] > reach > losses[0]:  # End at the edge, so that the heights fit.
+            if losses[-1] > reach > losses[0]:  # Clip at the edge, to keep the y axis tight.
                 values[-1] = np.interp(reach, losses[-2:], values[-2:])
                 losses[-1] = reach
             label = _label(series[0])
@@ -255,14 +257,14 @@ def _frontier(figure: Any, sweep: Sweep) -> None:
         axes.axvline(sweep.max_loss, color="#555", linestyle="--", linewidth=0.8)
         axes.set(xlabel=f"Loss of {sweep.accuracy}", ylabel=f"Diversity by {name}")
         axes.set_xlim(-0.1 * reach, reach)
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        figures.in_percent(axes.xaxis)
         axes.locator_params(axis="x", nbins=4, steps=[1, 2, 5, 10])
         axes.grid()
     figures.legend(figure, handles, 5)
 
 
 def _looks(sweep: Sweep) -> dict[str, dict[str, Any]]:
-    """Once the colours run out, the lines are dotted."""
+    """Give each method a style. Lines are dotted once the colours run out."""
     labels = dict.fromkeys(map(_label, sweep.settings))
     return {
         label: style | {"markersize": 2.5, "linestyle": "-" if at < len(figures.COLOURS) else ":"}
@@ -271,11 +273,11 @@ def _looks(sweep: Sweep) -> dict[str, dict[str, Any]]:
 
 
 def _label(setting: Setting) -> str:
-    return f"swap by {_knob(setting)}" if setting.method == "swap" else setting.method
+    return f"swap by {_parameter(setting)}" if setting.method == "swap" else setting.method
 
 
 def _aimed_at(metric: str, every_series: list[list[Setting]]) -> list[list[Setting]]:
-    """For each method and knob, the series whose metric is closest to this one."""
+    """For each method, return the series that diversifies by the metric closest to this one."""
     aimed: dict[str, list[Setting]] = {}
     for series in sorted(every_series, key=lambda series: _closeness(series[0].metric, metric)):
         aimed[_label(series[0])] = series

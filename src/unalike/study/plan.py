@@ -1,4 +1,4 @@
-"""What a pre-registration says of a study, before there is any data."""
+"""Plans a study before there is any data: its expected sample, its protocol and its power."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -20,16 +20,16 @@ from unalike.study.steps.base import Step
 @dataclass(frozen=True)
 class StudyPlan:
     title: str
-    design: str  # The id that the export and the report will give it, if it stays as it is.
+    design: str  # The design's id, which the export and the report will also show.
     protocol: Protocol
     margins: Margins
     dropout: float
     failed_checks: float
     recruited: int
-    finished: int  # These two are expected.
+    finished: int  # This and `analysed` are expected numbers.
     analysed: int
     groups: list[str]
-    power: Power | None  # None where there is nothing that bots can simulate.
+    power: Power | None  # None if no step can be simulated.
 
 
 def plan_study(
@@ -41,9 +41,10 @@ def plan_study(
     failed_checks: float | None = None,
     **assumptions: Any,
 ) -> StudyPlan:
-    """`participants` are recruited: by default, enough for the study's target of valid finishers.
+    """Plan a study that recruits `participants`.
 
-    The `assumptions` are those of `simulate_power`.
+    By default, that is enough to reach the study's recruitment target after dropout and exclusions.
+    Further keywords go to `simulate_power`.
     """
     design = study.design
     chosen_margins = Margins.of(margins or {})

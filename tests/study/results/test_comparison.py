@@ -23,7 +23,7 @@ def test_a_planted_difference_is_found_and_each_scale_has_one_finding(tmp_path, 
     analysis = analysed(tmp_path, sample, 'metric = "genres", alpha = 0.9')
     assert winner(analysis) == "diversified"
     findings = study_report(analysis).sections[1].findings
-    assert [finding.partition(".")[0].lower() for finding in findings] == SCALES
+    assert [finding.partition(":")[0].lower().replace(" ", "_") for finding in findings] == SCALES
 
 
 def test_identical_recommenders_do_not_differ(tmp_path, sample):

@@ -23,7 +23,7 @@ def test_a_crossover_leads_the_findings_and_the_questionnaire_differs():
     [on_average] = analysis.steps["rating"].groups["Overall"].questions["diversity"].pairs
     assert on_average.verdict == "inconclusive"
     findings = study_report(analysis).findings()
-    assert findings[0].startswith("Diversity. The effect of “condition” depends on “length”")
+    assert findings[0].startswith("Diversity: the effect of “condition” depends on “length”")
     assert "“a (short)” was rated higher than “b (short)”" in findings[0]
     assert "“b (long)” was rated higher than “a (long)”" in findings[0]
     assert sum("The groups differ in" in finding for finding in findings) == 2

@@ -9,7 +9,6 @@ from scipy import stats
 from tests.questionnaires import DISCLOSURE, FRAMING, SCREENER, TRUST, tailored
 from tests.studies import CHOICE, ELICITATION, MAGNITUDE, edited, of_steps, results_of
 from tests.web.sites import Host
-from unalike.report.methods import FUTURE, procedure_said
 from unalike.report.plan import plan_report
 from unalike.report.study import study_report
 from unalike.study.plan import plan_study
@@ -130,11 +129,11 @@ def test_power_for_ratings_behind_a_screener(tmp_path, sample):
 
 def test_the_plan(tmp_path, sample):
     plan = plan_study(tailored(tmp_path, sample), 60, studies=10)
-    said = procedure_said(plan.protocol, FUTURE)
+    said = "".join(plan_report(plan).findings())
     assert "“person” ({source} = “a librarian”)" in said
     assert "read the page “disclosure” [only if framing is “person”]" in said
-    assert "held no place in any cell, where age is below 18, or reads is “Never”." in said
-    assert "60 people who pass the screener" in "".join(plan_report(plan).findings())
+    assert "not counted in any group, if age is below 18, or reads is “Never”." in said
+    assert "60 participants, not counting those who are screened out" in said
 
 
 def test_a_rehearsal_over_http(command, tmp_path, sample):

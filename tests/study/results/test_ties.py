@@ -75,5 +75,6 @@ def test_the_export_and_the_report_name_a_tie(tmp_path, sample):
     tied = len(answers.filter(pl.col("text") != "c"))
     report = study_report(analyze_studies({"s": results}, resamples=100))
     finding = report.sections[1].findings[0]
-    assert f"the same items 20 times, and choosing one was a tie: {tied} for “a” and “b”" in finding
+    assert "the same items 20 times" in finding
+    assert f"shared: {tied} choices between “a” and “b”" in finding
     assert "“a” 0" in finding

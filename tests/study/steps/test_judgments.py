@@ -102,7 +102,7 @@ def test_a_new_step_type_is_reported_learnt_from_and_sized(study_with):
     assert check_study(study) == ([], [])
     chosen = Counter(results_of(study, 30, genres=1).answers.filter(question="varied")["condition"])
     findings, weights, power = conclusions(study)
-    assert f"(duel) Times chosen: “varied” {chosen['varied']}" in findings[1]
+    assert f"Participants chose “varied” {chosen['varied']}" in findings[1]
     assert weights["genres"] > 0
     assert power["duel"]["plain against varied"][0].value > 0.5
 

@@ -40,7 +40,7 @@ def test_the_screened_out_get_their_own_ending_and_hold_no_place(site):
     flow = analysis.flow["Overall"]
     assert flow.left_out == {"screened_out": 2}
     assert flow.cells == {"framing": {"machine": 1, "person": 1}}
-    assert "2 were screened out" in "".join(study_report(analysis).findings())
+    assert "2 did not pass the screener" in "".join(study_report(analysis).findings())
 
 
 def test_a_skipped_step_is_exported_as_not_asked(site):

@@ -1,4 +1,4 @@
-"""What a methods paragraph says of a design."""
+"""The facts about a design that the methods paragraphs need."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,11 +19,12 @@ class Protocol:
     between: dict[str, str]  # Each factor's levels, in words.
     tasks: list[str]
     checks: int
-    has_repeating_check: bool  # One that is put for each list or block, and can be failed again.
+    has_repeating_check: bool  # A check that is asked for each list or block can fail repeatedly.
     exclude_after_failed_checks: int
-    judgments: dict[str, str]  # The kind of each, by its name in the results.
-    scores: dict[str, str]  # How each is computed.
-    screeners: list[str]  # Whom each sends away.
+    judgments: dict[str, str]  # Each judgment's kind, by its name in the results.
+    scores: dict[str, str]  # How each score is computed, in words.
+    screeners: list[str]  # The conditions under which a participant is screened out.
+    has_genres: bool = False  # Whether the study shows fixed lists, each of one genre.
 
     @property
     def can_exclude(self) -> bool:
@@ -31,7 +32,7 @@ class Protocol:
 
     @classmethod
     def of(cls, design: Mapping[str, Any], asked: AskedDesign) -> Self:
-        """`design` is as it is frozen, in JSON."""
+        """Read a frozen design, given as its JSON."""
         steps = asked.steps
         between = {
             factor: levels_said({name: Level(**options) for name, options in levels.items()})
@@ -48,11 +49,18 @@ class Protocol:
             {name: judgment.kind for _, name, judgment in judged},
             {each.asked.id: each.score.wording for each in versions if each.score},
             [condition_said(step.screen_out_if) for step in steps if step.screen_out_if],
+            any(map(genres_of, design["steps"])),
         )
 
 
+def genres_of(step: Mapping[str, Any]) -> list[str]:
+    """Return the genres of a frozen step's fixed lists, if it has any."""
+    scenarios = step.get("scenarios") or ()
+    return [each["genre"] for each in scenarios if isinstance(each, dict) and "genre" in each]
+
+
 def _task_said(step: Step) -> str:
-    """With who is asked it, and in which order."""
+    """Describe a step's task, with who is given it and what is shuffled."""
     task = step.task() or (f"read the page “{step.id}”" if step.show_if else "")
     notes = [f"only if {condition_said(step.show_if)}"] if step.show_if else []
     sets = step.question_sets()
