@@ -123,7 +123,7 @@ def test_one_of_anything_is_singular(studies, template, others):
 
 
 def test_a_study_without_placement_never_mentions_it(report):
-    assert not re.findall(r"(?i)placement|genre of|genre as", words_of(report))
+    assert not re.findall(r"(?i)\bplacement|genre of|genre as", words_of(report))
 
 
 def test_a_finding_on_ratings_has_a_line_for_each_statement():

@@ -164,7 +164,10 @@ def _margins_said(margins: Margins, kinds: set[str], tense: Tense) -> str:
     ]
     if not sizes:
         return ""
-    return f"Equivalence {tense.was} tested by two one-sided tests, with these margins: {'; '.join(sizes)}."
+    return (
+        f"Equivalence {tense.was} tested by two one-sided tests, with these margins: "
+        f"{'; '.join(sizes)}."
+    )
 
 
 def design_said(protocol: Protocol, margins: Margins, is_grouped: bool, tense: Tense) -> list[str]:

@@ -23,7 +23,6 @@ _STYLE: Any = {
     "font.size": 8.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "axes.titlesize": 9,
-    "axes.titley": 1,  # Otherwise matplotlib measures the axes again to place each title.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -128,17 +127,13 @@ def drawn(figure: Figure, file_format: str) -> bytes:
     """Return the figure as a file. It has no date, so the same results give the same bytes."""
     import matplotlib
     import matplotlib.figure
-    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     undated = ["CreationDate"] if file_format == "pdf" else ["Date", "Creator", "Format", "Type"]
-    style = _STYLE | {"savefig.format": file_format}  # The layout measures text in this format.
-    with _drawing, matplotlib.rc_context(style), warnings.catch_warnings():
+    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         if file_format == "svg":  # The browser supplies any glyphs that this font lacks.
             warnings.filterwarnings("ignore", "Glyph")
-        canvas = matplotlib.figure.Figure()
+        canvas = matplotlib.figure.Figure(layout="constrained")
         figure.draw(canvas)
-        # A figure that owns a layout engine is drawn twice when it is saved.
-        ConstrainedLayoutEngine().execute(canvas)
         file = io.BytesIO()
         canvas.savefig(file, format=file_format, metadata=dict.fromkeys(undated))
     return file.getvalue()

@@ -1,7 +1,6 @@
 """The closing section of a report, which explains its intervals and verdicts."""
 
 from unalike.report.document import Section
-from unalike.report.wording import with_details
 
 SHARED_LISTS = (
     "Claims about metrics are meant to hold for other lists too. Each list that several "
@@ -24,12 +23,10 @@ _VERDICTS = (
     "margin. Any other pair is inconclusive, which is no evidence that the two are the same. Each "
     "family of comparisons is adjusted separately."
 )
-_ORIGINAL_STUDIES = with_details(
-    "Where a table says “original”, it follows the procedure of one of the two studies below. "
-    "Those results are given for comparison only, and no finding depends on them.",
-    "Dokoupil, Boratto and Peska (2024). User Perceptions of Diversity in Recommender Systems.",
-    "Ge, Jannach, Gedikli and Hepp (2012). Effects of the Placement of Diverse Items in "
-    "Recommendation Lists.",
+_ORIGINAL_STUDIES = (
+    "A test marked “original” follows the procedure of the original studies, by Dokoupil, Boratto "
+    "and Peska (2024) and by Ge, Jannach, Gedikli and Hepp (2012). It is given for comparison "
+    "only, and no finding depends on it."
 )
 
 
