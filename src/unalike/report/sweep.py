@@ -138,7 +138,7 @@ def _basis(sweep: Sweep) -> str:
         said.append("The catalog's model and metrics were built without the held-out ratings.")
     else:
         said.append(
-            "Without a test set, accuracy is estimated from the recommender's own scores. Give "
+            "With no test set, accuracy is estimated from the recommender's own scores. Give "
             "--test to measure it on held-out ratings."
         )
     return " ".join(said)

@@ -110,7 +110,8 @@ def test_a_grid_is_reworded_by_its_heading():
 def test_a_choice_under_another_title_is_reported_apart():
     analysis = analysed(chosen("most", a=20, b=2), chosen("least", "Least diverse?", a=2, b=20))
     assert list(analysis.steps["choice"].groups) == ["least", "most"]
-    assert "(least) Times chosen: “b” 20 and “a” 2" in said(analysis)
+    findings = dict(study_report(analysis).summary())["Choices: least"]
+    assert findings[0].startswith("Participants chose “b” 20 times and “a” 2 times.")
 
 
 def with_relevance(gap):

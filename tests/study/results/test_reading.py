@@ -62,9 +62,7 @@ def test_a_score_is_the_mean_of_its_items_once_reversed_and_is_exported():
     [reliability] = analysis.reliabilities
     # The four complete rows' items have sums of squares 10, 6.75 and 5, and their totals 58.75.
     assert reliability.alpha.value == pytest.approx(3 / 2 * (1 - 21.75 / 58.75))
-    assert "“variety” (questionnaire) has a Cronbach's alpha of 0.94" in "".join(
-        study_report(analysis).findings()
-    )
+    assert "Cronbach's alpha is 0.94" in "".join(study_report(analysis).findings())
 
 
 def test_a_score_about_lists_is_compared_between_conditions():
@@ -90,5 +88,5 @@ def test_scores_and_translations_leave_the_design_as_it_is(tmp_path, sample):
 
 def test_items_on_different_scales_make_no_score():
     steps = [step("questionnaire", questions=[*ITEMS[:2], likert("r", points=7)])]
-    with refused("as many options"):
+    with refused("same number of options"):
         results_from(steps, [({}, [questionnaire_page(p=1, q=1, r=1)])], scores=VARIETY)

@@ -95,7 +95,7 @@ def test_the_dashboard_counts(site):
 
 def test_the_report_on_the_dashboard_and_the_command_line(site, study_command, tmp_path):
     researcher = site.researcher()
-    assert "0 of 0 participants" in researcher.get("/researcher/report").text
+    assert "Nobody has opened the study" in researcher.get("/researcher/report").text
     site.arrive("a").finish()
     site.arrive("b").answer()
     study_command("report", site.study.folder, "--out", "r.html", "--files", "paper")
@@ -103,7 +103,7 @@ def test_the_report_on_the_dashboard_and_the_command_line(site, study_command, t
         researcher.get("/researcher/report").text,
         (tmp_path / "r.html").read_text("utf-8"),
     ):
-        assert "1 of 2 participants are analysed: 1 did not finish." in page
+        assert "1 was analysed. Of those who opened it, 1 did not finish." in page
     assert {file.suffix for file in (tmp_path / "paper").iterdir()} == {".csv", ".tex", ".pdf"}
 
 
