@@ -1,6 +1,6 @@
-"""The demo."""
+"""The demo: one list before and after, then three studies and the explorer on sample data."""
 
-import shutil
+import shlex
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -22,16 +22,17 @@ _DIVERSE_ITEMS = 4
 def demo(
     serve: Annotated[
         bool,
-        Option(
-            help="In a terminal, go on to serve three user studies and the explorer until Ctrl-C."
-        ),
+        Option(help="In a terminal, also serve three user studies and the explorer until Ctrl-C."),
     ] = True,
 ) -> None:
-    """See one list before and after on a built-in sample of films, then try the studies."""
+    """Diversify one list from a built-in sample of films, then try the studies and the explorer."""
+    from unalike.cli.terminal import stop_on_hangup
+
     catalog = _show_lists()
     if serve and sys.stdout.isatty():
+        stop_on_hangup()
         try:
-            with TemporaryDirectory() as scratch, suppress(KeyboardInterrupt):
+            with TemporaryDirectory(prefix="unalike-demo-") as scratch, suppress(KeyboardInterrupt):
                 _serve(catalog, Path(scratch))
         except MissingExtraError as error:
             print(f"\nThe demo would go on to three studies and the explorer.\n{error}")
@@ -65,6 +66,7 @@ def _show_lists() -> "Catalog":
 
     import unalike
     from unalike.cli.output import figure, item_cells, make_table
+    from unalike.cli.terminal import program_words
     from unalike.diversity.metric import uncompiled
     from unalike.runtime.progress import notices, task
 
@@ -97,8 +99,7 @@ def _show_lists() -> "Catalog":
         "\nPlacement decides where the diverse films go: top, middle, bottom, dispersed or random."
         "\n\n[bold]Now with real ratings[/] (a download of 1 MB):"
     )
-    called = Path(sys.argv[0])  # Under `make demo`, it is not on the PATH.
-    program = called if called.name == "unalike" and not shutil.which("unalike") else "unalike"
+    program = shlex.join(program_words())
     print(f"  {program} prepare ml-latest-small --out movies.catalog")
     print(f'  {program} recommend movies.catalog --liked "Toy Story" --liked "The Matrix"')
     return catalog

@@ -10,9 +10,16 @@ from unalike.cli.flags import with_flags
 from unalike.cli.list_options import with_list_options
 from unalike.cli.options import Column, Decimal, Host, Port, Seed, Test, column_roles, numbers
 from unalike.cli.reports import AsJson, Delivery, Files, Html
+from unalike.errors import UnalikeError
 from unalike.reranking.options import RULES
 
 CatalogArgument = Annotated[Path, Argument(metavar="CATALOG", help="Made by `unalike prepare`.")]
+OptionalCatalog = Annotated[
+    Path | None,
+    Argument(
+        metavar="CATALOG", help="Made by `unalike prepare`. It is optional with --candidates."
+    ),
+]
 
 
 def prestudy(
@@ -21,7 +28,8 @@ def prestudy(
         list[str] | None,
         Option(
             metavar="TITLE_OR_ID",
-            help="Show its neighbours. It may repeat. [default: three popular items]",
+            help="An item whose nearest neighbours to show. It may repeat. "
+            "[default: three popular items]",
         ),
     ] = None,
     users: Annotated[int, Option(metavar="N", help="How many users' top 10 to measure.")] = 1000,
@@ -30,7 +38,7 @@ def prestudy(
     files: Files = None,
     as_json: AsJson = False,
 ) -> None:
-    """Choose metrics before recruiting: how far they agree, and what each takes to be alike."""
+    """Compare metrics before a study: how well they agree, and which items each finds similar."""
     deliver = Delivery(out, files, as_json)
     import unalike
     from unalike.report.prestudy import prestudy_report
@@ -40,25 +48,25 @@ def prestudy(
 
 @with_list_options(*RULES)
 def sweep(
-    catalog: Annotated[
-        Path | None,
-        Argument(metavar="CATALOG", help="Made by `unalike prepare`. --candidates may do without."),
-    ] = None,
+    catalog: OptionalCatalog = None,
     candidates: Annotated[
-        Path | None, Option(metavar="FILE", help="Your recommender's scores. [default: EASE's]")
+        Path | None, Option(metavar="FILE", help="Your recommender's scores. [default: from EASE]")
     ] = None,
     test: Test = None,
     method: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="It may repeat. [default: all that can use the metrics]"),
+        Option(
+            metavar="NAME",
+            help="A method to try. It may repeat. [default: all that can use the metrics]",
+        ),
     ] = None,
     metric: Annotated[
         list[str] | None,
         Option(
             metavar="NAME",
             help=(
-                "A metric or column to diversify and measure by. It may repeat, and the "
-                "recommendation goes by the first. [default: binomial, ratings, text]"
+                "A metric or column to diversify and measure by. It may repeat. The first one "
+                "decides which setting is recommended. [default: binomial, ratings, text]"
             ),
         ),
     ] = None,
@@ -73,12 +81,18 @@ def sweep(
     *,
     options: dict[str, Any],
     max_loss: Annotated[
-        float, Option(metavar="SHARE", help="How much accuracy you can spare.")
+        float, Option(metavar="SHARE", help="The share of accuracy that you are willing to lose.")
     ] = 0.05,
     holdout: Annotated[
-        float, Option(metavar="SHARE", help="Of each user's likes, without --test.")
+        float,
+        Option(
+            metavar="SHARE",
+            help="The share of each user's likes to hold out, if there is no --test.",
+        ),
     ] = 0.2,
-    users: Annotated[int, Option(metavar="N", help="The most users to try it on.")] = 20_000,
+    users: Annotated[
+        int, Option(metavar="N", help="The maximum number of users to evaluate.")
+    ] = 20_000,
     column: Column = None,
     decimal: Decimal = "auto",
     seed: Seed = 0,
@@ -86,7 +100,7 @@ def sweep(
     files: Files = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search every method, and recommend the most diverse setting that you can afford.
+    """Try every method, and recommend the most diverse setting within the allowed loss.
 
     \b
       unalike sweep movies.catalog --out report.html
@@ -110,17 +124,40 @@ def sweep(
 
 
 def explore(
-    catalog: CatalogArgument,
+    catalog: OptionalCatalog = None,
+    candidates: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help=(
+                "Your recommender's scores, to step through user by user. [default: the catalog's "
+                "model recommends from titles that you pick]"
+            ),
+        ),
+    ] = None,
     metric: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="A perception model to offer too. It may repeat."),
+        Option(metavar="FILE", help="A perception model to offer as a metric. It may repeat."),
     ] = None,
+    column: Column = None,
+    decimal: Decimal = "auto",
     host: Host = "127.0.0.1",
     port: Port = 8000,
 ) -> None:
-    """Try every method, metric and placement in a browser, until Ctrl-C."""
-    from unalike.web.explorer.app import serve
+    """See in a browser how each list option changes a list. Ctrl-C stops the server.
 
-    serve(
-        catalog, tuple(metric or ()), host, port, lambda url: print(f"Explore at {url}", flush=True)
-    )
+    \b
+      unalike explore movies.catalog
+      unalike explore movies.catalog --candidates scores.parquet
+      unalike explore --candidates offers.csv
+    """
+    if catalog is None and candidates is None:
+        raise UnalikeError("Give a CATALOG, --candidates, or both.")
+    from unalike.cli.terminal import program_words, stop_on_hangup
+    from unalike.web.explorer.app import serve
+    from unalike.web.explorer.launch import Launch
+
+    stop_on_hangup()
+    roles = column_roles(column)
+    launch = Launch(program_words(), catalog, candidates, metric or [], roles, decimal)
+    serve(launch, host, port, lambda url: print(f"Explore at {url}", flush=True))

@@ -1,8 +1,11 @@
-"""Notices and progress on stderr, and users' text made safe for a terminal."""
+"""Dealing with the terminal: notices and progress on stderr, safe text, and its closing."""
 
 import logging
 import re
+import shutil
+import signal
 import sys
+import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
@@ -12,8 +15,31 @@ from unalike.runtime.progress import Advance, display, notices
 
 
 def printable(text: object) -> str:
-    """Without control characters, which a terminal would obey."""
+    """Replace control characters, which a terminal would obey, with spaces."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
+
+
+def program_words() -> list[str]:
+    """The words that run this installation of unalike in any terminal and from any folder.
+
+    The bare name is not enough, since a second terminal has not activated the virtual environment.
+    """
+    script = shutil.which("unalike", path=sysconfig.get_path("scripts"))
+    return [script] if script else [sys.executable, "-m", "unalike"]
+
+
+def stop_on_hangup() -> None:
+    """Make closing the terminal stop this process as SIGTERM does, so that it cleans up."""
+    # Windows has no SIGHUP, and nohup asks for it to be ignored.
+    if not hasattr(signal, "SIGHUP") or signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        return
+
+    def stop(*_: object) -> None:
+        # The shell sends a second SIGHUP, which must not interrupt the cleaning up.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        signal.raise_signal(signal.SIGTERM)
+
+    signal.signal(signal.SIGHUP, stop)
 
 
 class _Notices(logging.Handler):

@@ -1,166 +1,110 @@
-"""The explorer: one page on which to try every list option. It stores nothing."""
+"""The explorer's pages and its server. The address of a page holds all of its state."""
 
+import logging
 import secrets
-import shlex
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from threading import Thread
-from typing import Any, ClassVar
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import django
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import path
 
-from unalike.catalog import Catalog
-from unalike.errors import UnalikeError, check_choice
-from unalike.relevance.pool import Pool
-from unalike.relevance.recommender import Recommender
-from unalike.reranking.api.recommend import recommend
-from unalike.reranking.methods import METHODS
-from unalike.reranking.options import as_arguments
-from unalike.reranking.planning import make_plan, usable_metrics
-from unalike.reranking.rules.breaches import Breach
+from unalike.catalog import as_catalog
+from unalike.errors import UnalikeError
 from unalike.runtime.progress import notices, task
-from unalike.study.visit.lists import ListMaker, Profile
 from unalike.study.visit.records import Form
-from unalike.web.cards import Cards
-from unalike.web.explorer.form import form_fields, read_options
+from unalike.tables import Columns
+from unalike.web.explorer.explorer import Explorer
+from unalike.web.explorer.form import form_fields, with_labels
+from unalike.web.explorer.launch import Launch
+from unalike.web.explorer.sources import CandidatesFile, LikedTitles
+from unalike.web.explorer.stored_candidates import store_candidates
 from unalike.web.hosting import process
 from unalike.web.hosting.assets import application_with
 from unalike.web.hosting.settings import address_settings, page_settings
 
-_MOST_LIKED = 50
+_LONGEST_SEARCH = 100
 
 
-class Explorer:
-    current: ClassVar["Explorer"]
-
-    def __init__(self, folder: str, models: tuple[str, ...]) -> None:
-        self.folder = folder
-        self.catalog = Catalog.load(folder)
-        self.maker = ListMaker(self.catalog, models)
-        Recommender(self.catalog, Pool())  # It refuses a catalog that has no model.
-        self.cards = Cards(self.catalog, {}, tinted=True)
-        self.metrics = {method: usable_metrics(self.catalog, method) for method in METHODS}
-        for method, entry in METHODS.items():
-            if entry.needs == "gains":
-                self.metrics[method] += models
-        self.metrics = {method: names for method, names in self.metrics.items() if names}
-        self.popular = self.maker.ids((-self.catalog.popularity).argsort(kind="stable")[:3])
-
-    def warm(self, *methods: str) -> None:
-        for method in methods:
-            for metric in self.metrics[method]:
-                options = {"method": method, "metric": metric, "placement": "top"}
-                self.compare(Form({"liked": self.popular[:1], **options}))
-
-    def compare(self, form: Form) -> dict[str, Any]:
-        liked = form.many("liked")[:_MOST_LIKED]
-        options = read_options(form)
-        check_choice("method", options["method"], self.metrics)
-        if "metric" in options:  # Only those on offer, since any other could name a file.
-            check_choice("metric", options["metric"], self.metrics[options["method"]])
-        plain, before = self._list(liked, {"k": options["k"], "method": "swap", "alpha": 0})
-        breaches: list[Breach] = []
-        diverse, after = self._list(liked, options | {"on_broken": breaches.append})
-
-        references = _references(liked)
-        command = ["unalike", "recommend", self.folder]
-        command += [f"--liked={reference}" for reference in references]
-        keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
-        return {
-            "breaches": [str(breach).replace("`", "") for breach in breaches],
-            "sides": [("Most relevant", plain), ("Diversified", diverse)],
-            "measures": [
-                (name, before[name], after[name], (after[name] or 0) - (before[name] or 0))
-                for name in before
-            ],
-            "calls": {
-                "Command": shlex.join([*command, *as_arguments(options)]),
-                "Python": f"unalike.recommend({self.folder!r}, {references!r}, {keywords})",
-            },
-        }
-
-    def _list(self, liked: list[str], options: Any) -> tuple[list[Any], dict[str, float | None]]:
-        """Each item's card and whether it is diverse, and the list's measures."""
-        rows = recommend(self.catalog, _references(liked), **options)
-        ids = rows["item_id"].cast(str).to_list()
-        items = self.maker.positions(ids)
-        relevance = Profile(self.maker, liked).relevance(items) if ids else None
-        entries = list(zip(map(self.cards.html, ids), rows["diverse"], strict=True))
-        return entries, self.maker.measure(items) | {"relevance": relevance}
-
-    def default_metric(self, method: str) -> str:
-        return make_plan(self.catalog, {"method": method}).metric.name
-
-    def described(self, items: Any) -> list[dict[str, str]]:
-        return [
-            {"id": self.maker.ids([n])[0], "title": self.catalog.titles.label(n)} for n in items
-        ]
-
-
-def _references(ids: list[str]) -> list[str]:
-    return [f"id:{item}" for item in ids]
-
-
-def page(request: HttpRequest) -> HttpResponse:
-    explorer = Explorer.current
-    start = {
-        "liked": explorer.described(explorer.maker.positions(explorer.popular)),
-        "metrics": explorer.metrics,
-        "metric": explorer.default_metric("swap"),
+def page(explorer: Explorer, request: HttpRequest) -> HttpResponse:
+    """The form. Its script then asks for the lists, which may have to compile first."""
+    form = _form(request)
+    source = explorer.source
+    context = {
+        "credit": explorer.catalog.info.credit,
+        "candidates": explorer.launch.candidates,
+        "user": form.one("user"),
+        "query": form.one("query"),
+        "fields": form_fields(explorer.metrics, form, explorer.example()),
+        "by_alpha": bool(form.one("alpha")) and form.one("method") in ("", "swap"),
+        "label_columns": explorer.label_columns,
+        "colour": form.one("colour"),
+        "start": {
+            "metrics": explorer.metrics,
+            "metric": form.one("metric"),
+            "liked": source.liked(form) if isinstance(source, LikedTitles) else [],
+        },
     }
-    context = {"catalog": explorer.catalog, "start": start, "fields": form_fields(explorer.metrics)}
     return render(request, "explorer/page.html", context)
 
 
-def lists(request: HttpRequest) -> HttpResponse:
+def lists(explorer: Explorer, request: HttpRequest) -> HttpResponse:
+    form = _form(request)
+    context: dict[str, Any] = {}
     try:
-        context = Explorer.current.compare(_form(request.GET))
+        # The buttons for the previous and the next user must work even if this one's list fails.
+        if isinstance(explorer.source, CandidatesFile):
+            context["position"] = explorer.source.position(form)
+        context |= explorer.results(form)
     except UnalikeError as error:
-        context = {"problem": str(error)}
+        context["problem"] = with_labels(str(error))
     return render(request, "explorer/lists.html", context)
 
 
-def search(request: HttpRequest) -> HttpResponse:
-    explorer = Explorer.current
-    found = explorer.catalog.titles.search(_form(request.GET).one("query")[:100], 8)
-    return JsonResponse({"found": explorer.described(found)})
+def search(source: LikedTitles, request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"found": source.search(_form(request).one("text")[:_LONGEST_SEARCH])})
 
 
-def _form(query: QueryDict) -> Form:
-    return Form(dict(query.lists()))
+def _form(request: HttpRequest) -> Form:
+    return Form(dict(request.GET.lists()))
 
 
-urlpatterns = [
-    path("", page),
-    path("lists", lists),
-    path("search", search),
-    path("health", lambda request: HttpResponse("ok")),
-]
+urlpatterns = [path("health", lambda request: HttpResponse("ok"))]  # `application` adds the rest.
 
 
-def serve(
-    folder: Path, models: tuple[str, ...], host: str, port: int, on_ready: Callable[[str], None]
-) -> None:
+def serve(launch: Launch, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+    """Serve until stopped. `on_ready` gets the local address once the first page can be had."""
     address, port = process.free_address(host, port)
-    notices.setLevel("ERROR")
-    with task("Loading (the first time also compiles)"):
-        Explorer(str(folder), models).warm("swap")  # Here, where errors can be shown.
-    process.run(partial(application, str(folder), models, host), address, port, on_ready)
+    with TemporaryDirectory(prefix="unalike-") as scratch:
+        if launch.candidates:
+            roles = Columns(launch.columns, launch.decimal)
+            store_candidates(launch.candidates, as_catalog(launch.catalog), roles, Path(scratch))
+        with task("Loading (the first time also compiles)"):
+            # Bad input is found in this process, which can print the error.
+            _loaded(launch, Path(scratch)).results(Form({}))
+        process.run(partial(application, launch, Path(scratch), host), address, port, on_ready)
 
 
-def application(folder: str, models: tuple[str, ...], host: str) -> Any:
+def application(launch: Launch, scratch: Path, host: str) -> Any:
     explorer_settings = {"ROOT_URLCONF": __name__, "SECRET_KEY": secrets.token_urlsafe()}
     settings.configure(**page_settings() | address_settings(host, "") | explorer_settings)
     django.setup()
-    notices.setLevel("ERROR")
-    Explorer.current = Explorer(folder, models)
-    Explorer.current.catalog.warm()
-    Explorer.current.warm("swap")
-    # The first time, compiling them all takes longer than anybody would wait for a link.
-    Thread(target=Explorer.current.warm, args=list(Explorer.current.metrics), daemon=True).start()
+    explorer = _loaded(launch, scratch)
+    explorer.results(Form({}))  # It loads the compiled code before the first request.
+    urlpatterns.append(path("", partial(page, explorer)))
+    urlpatterns.append(path("lists", partial(lists, explorer)))
+    if isinstance(explorer.source, LikedTitles):
+        explorer.catalog.warm()
+        urlpatterns.append(path("search", partial(search, explorer.source)))
     return application_with({})
+
+
+def _loaded(launch: Launch, scratch: Path) -> Explorer:
+    # The library's warnings belong on the page, and would otherwise flood the terminal.
+    notices.handlers = [logging.NullHandler()]
+    return Explorer(launch, scratch)

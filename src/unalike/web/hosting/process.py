@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from unalike.runtime.progress import notices, task
 from unalike.study.rehearsal.client import Browser, RequestFailedError
 
 _START_SECONDS = 300
+_STOP_SECONDS = 20
 
 
 class Served(NamedTuple):
@@ -34,7 +36,7 @@ def run(
     on_ready: Callable[[str], None],
     workers: int = 1,
 ) -> None:
-    """Serve until stopped. `on_ready` gets the local address once the first page can be had."""
+    """Serve until stopped. `on_ready` gets the local address once the server answers."""
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
@@ -58,12 +60,13 @@ def run(
         respawn_failed_workers=True,
         # One thread may be busy with a report. More would only fight over the GIL.
         blocking_threads=2,
-        # Many connections let a crowd wait its turn.
+        # A crowd of requests should queue, and not be refused.
         backlog=2048,
         backpressure=2048,
         workers_kill_timeout=5,
         log_level=LogLevels.error,
     )
+    _keep_hangup_handler(server)
     server.serve(target_loader=partial(_in_worker, load))
 
 
@@ -89,11 +92,14 @@ def spawned(arguments: Sequence[str], port: int = 0) -> Iterator[Served]:
             if failures := log.read_text("utf-8", "replace").partition("Traceback")[2]:
                 notices.warning("The server reported: %s", failures[-2000:])
         finally:
-            process.terminate()
+            _stop(process)
 
 
 def free_address(host: str, port: int) -> tuple[str, int]:
-    """Granian would share a port with another server, and split the visitors between them."""
+    """Check that the port is free, or choose a free one if `port` is 0.
+
+    Granian itself would share a port with another server, and split the visitors between the two.
+    """
     try:
         name = "127.0.0.1" if host == "localhost" else host
         family, *_, address = socket.getaddrinfo(name, port)[0]
@@ -104,6 +110,21 @@ def free_address(host: str, port: int) -> tuple[str, int]:
         raise UnalikeError(
             f"Cannot listen on {host}, port {port}: {reason}. Choose another `port` or `host`."
         ) from error
+
+
+def _keep_hangup_handler(server: Any) -> None:
+    """Granian takes SIGHUP as a request to reload. Restore any handler that the caller has set."""
+    if hasattr(signal, "SIGHUP") and callable(handler := signal.getsignal(signal.SIGHUP)):
+        server.on_startup(lambda: signal.signal(signal.SIGHUP, handler))
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """Wait until the server has ended, since the caller may delete its files next."""
+    process.terminate()
+    try:
+        process.wait(_STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
 
 
 def _in_worker(load: Callable[[], Any], *_: object) -> Any:
@@ -117,7 +138,7 @@ def _in_worker(load: Callable[[], Any], *_: object) -> Any:
         threading.Thread(target=end_with_parent, daemon=True).start()
     application = load()
     gc.collect()
-    gc.freeze()  # Or every full collection would pause a request to walk all that is loaded.
+    gc.freeze()  # Otherwise each full collection would pause a request to scan the loaded data.
     return application
 
 

@@ -1,62 +1,143 @@
-// Asks for new lists whenever an option changes.
+// Keeps the explorer's form, its address and its results in step.
 (() => {
+  const TYPING_PAUSE = 500;
+  const PATIENCE = 800;
   const start = JSON.parse(document.getElementById("start").textContent);
-  const [form, query, found, likedBox, lists] = ["options", "query", "found", "liked", "lists"].map((id) => document.getElementById(id));
-  const liked = new Map(start.liked.map(({ id, title }) => [id, title]));
+  const [form, results, working, switcher] = ["options", "results", "working", "by"].map((id) => document.getElementById(id));
+  const { method, metric, alpha, max_loss: maxLoss, by, pinned, user, query } = form.elements;
+  let chosenMetric = start.metric; // It is remembered while a method that cannot use it is selected.
+  let wanted; // The query string whose results should be on show.
+  let loading = null;
+  let typingTimer = null;
 
-  // Only the newest request of each kind is shown.
-  function latest(show) {
-    let running;
-    return async (url) => {
-      running?.abort();
-      running = new AbortController();
-      try {
-        await show(await fetch(url, { signal: running.signal }));
-      } catch (error) {
-        if (error.name !== "AbortError") lists.textContent = "The explorer has stopped. Start it again, and reload.";
-      }
-    };
-  }
-  function button(title, onClick) {
-    return Object.assign(document.createElement("button"), { type: "button", className: "quiet", textContent: title, onclick: onClick });
-  }
-  const showLists = latest(async (response) => (lists.innerHTML = await response.text()));
-  const showFound = latest(async (response) => {
-    const add = (id, title) => {
-      liked.set(id, title);
-      found.replaceChildren();
-      query.value = "";
-      changeLiked();
-    };
-    found.replaceChildren(...(await response.json()).found.map(({ id, title }) => button(`+ ${title}`, () => add(id, title))));
-  });
-
-  function update() {
-    const { method, metric, alpha } = form.elements;
-    const [names, wanted] = [start.metrics[method.value], metric.value || start.metric];
-    if (names.join() !== [...metric.options].map((option) => option.value).join()) {
-      metric.replaceChildren(...names.map((name) => new Option(name, name, false, name === wanted)));
+  // Shows the fields that the method has, and brings the sliders and counts up to date.
+  function arrangeForm() {
+    const names = start.metrics[method.value];
+    if (names.join("\n") !== [...metric.options].map((option) => option.value).join("\n")) {
+      metric.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosenMetric)));
     }
-    for (const slider of form.querySelectorAll(".slider")) slider.querySelector("b").textContent = slider.control.value;
-    for (const field of form.querySelectorAll("[data-method]")) field.hidden = field.control.disabled = field.dataset.method !== method.value;
-    alpha.parentElement.hidden = alpha.disabled = method.value === "swap"; // Its slider is the loss.
-    const options = new URLSearchParams(new FormData(form));
-    for (const id of liked.keys()) options.append("liked", id);
-    showLists(`lists?${options}`);
-  }
-  function changeLiked() {
-    likedBox.replaceChildren(...[...liked].map(([id, title]) => button(title, () => liked.delete(id) && changeLiked())));
-    query.focus();
-    update();
+    const offer = (control, isOffered) => (control.closest(".field").hidden = control.disabled = !isOffered);
+    for (const field of form.querySelectorAll("[data-method]")) offer(field.querySelector("[name]"), field.dataset.method === method.value);
+    switcher.hidden = maxLoss.disabled;
+    offer(maxLoss, !switcher.hidden && by.value === "max_loss");
+    offer(alpha, maxLoss.disabled);
+    for (const slider of form.querySelectorAll("[type=range]")) {
+      const box = slider.nextElementSibling;
+      slider.value = box.value || box.placeholder;
+    }
+    for (const fold of form.querySelectorAll(".fold")) {
+      const inUse = [...readForm().keys()].filter((name) => fold.contains(document.getElementById(name)));
+      fold.querySelector(".count").textContent = inUse.length || "";
+    }
   }
 
-  form.addEventListener("input", ({ target }) => (target === query ? showFound(`search?${new URLSearchParams({ query: query.value })}`) : update()));
-  query.addEventListener("keydown", ({ key }) => key === "Enter" && found.firstChild?.click());
-  lists.addEventListener("click", async ({ target }) => {
-    if (!target.matches(".calls button")) return;
-    getSelection().selectAllChildren(target.previousElementSibling);
-    await navigator.clipboard.writeText(target.previousElementSibling.textContent);
-    target.textContent = "Copied";
+  function readForm() {
+    const entries = [...new FormData(form)].filter(([name, value]) => name !== "by" && value.trim());
+    const state = new URLSearchParams(entries);
+    if (!alpha.disabled && !state.has("alpha")) state.set("alpha", alpha.placeholder);
+    return state;
+  }
+
+  // Only one request runs at a time. So answers cannot arrive out of order, and dragging a slider
+  // while a method compiles does not fill the server's queue.
+  function load(search) {
+    wanted = search;
+    results.ariaBusy = true;
+    loading ??= loadUntilCurrent();
+  }
+  async function loadUntilCurrent() {
+    const timer = setTimeout(() => (working.textContent = "Working… The first use of a method, metric or rule compiles it, which can take 30 seconds."), PATIENCE);
+    let shown;
+    while (shown !== wanted) {
+      shown = wanted;
+      await show(shown);
+    }
+    clearTimeout(timer);
+    working.textContent = "";
+    results.ariaBusy = typingTimer !== null;
+    loading = null;
+    showPlace();
+  }
+  async function show(search) {
+    let problem = "The explorer failed on this setting. The terminal in which it runs shows the error.";
+    try {
+      const response = await fetch(`lists?${search}`);
+      if (response.ok) return void (results.innerHTML = await response.text());
+    } catch {
+      problem = "The explorer has stopped. Start it again, and reload this page.";
+    }
+    results.replaceChildren(Object.assign(document.createElement("p"), { className: "problem", role: "alert", textContent: problem }));
+  }
+
+  // Each finished change gets an entry in the browser's history.
+  function commit() {
+    clearTimeout(typingTimer);
+    typingTimer = null;
+    arrangeForm();
+    const search = readForm().toString();
+    if (`?${search}` !== location.search) history.pushState(null, "", `?${search}`);
+    if (search !== wanted) load(search);
+    else results.ariaBusy = loading !== null;
+  }
+
+  // Which of a file's lists is on show. After an unknown user id, the last known place still holds.
+  let place;
+  function showPlace() {
+    const template = document.getElementById("place");
+    if (user) document.getElementById("position").textContent = template?.content.textContent ?? "";
+    if (!template) return;
+    place = template.dataset;
+    if (!user.value && document.activeElement !== user) [user.value, query.value] = [place.user, place.query];
+  }
+  async function step(direction) {
+    while (loading) await loading; // The neighbours come with the results.
+    [user.value, query.value] = [place?.[`${direction}User`] ?? "", place?.[`${direction}Query`] ?? ""];
+    commit();
+  }
+
+  function togglePin(id) {
+    const lines = pinned.value.split("\n").map((line) => line.trim()).filter(Boolean);
+    const others = lines.filter((line) => line !== id && line.replace(/=\d+$/, "") !== id);
+    pinned.value = (others.length < lines.length ? others : [...lines, id]).join("\n");
+    pinned.closest("details").open = true;
+    pinned.focus({ preventScroll: true }); // The button is about to be replaced.
+    commit();
+  }
+  async function copy(button) {
+    const code = button.previousElementSibling;
+    getSelection().selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected"; // Browsers offer the clipboard only on localhost or over HTTPS.
+    }
+  }
+
+  form.addEventListener("input", ({ target }) => {
+    if (target.type === "range") {
+      target.nextElementSibling.value = target.value;
+      load(readForm().toString());
+    } else if (target.type === "text" || target.type === "textarea") {
+      if (target === user) query.value = "";
+      results.ariaBusy = true;
+      clearTimeout(typingTimer);
+      typingTimer = setTimeout(commit, TYPING_PAUSE);
+    }
   });
-  changeLiked();
+  form.addEventListener("change", ({ target }) => {
+    if (target === metric) chosenMetric = metric.value;
+    commit();
+  });
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("click", ({ target }) => {
+    if ("step" in target.dataset) step(target.dataset.step);
+    if ("pin" in target.dataset) togglePin(target.dataset.pin);
+    if ("copy" in target.dataset) copy(target);
+  });
+  addEventListener("popstate", () => location.reload()); // The server fills in the form from the address.
+
+  arrangeForm();
+  for (const count of form.querySelectorAll(".count:not(:empty)")) count.closest("details").open = true;
+  load(location.search.slice(1)); // The address itself is sent, so that a mistake in it is reported.
 })();
