@@ -42,7 +42,7 @@ def page(explorer: Explorer, request: HttpRequest) -> HttpResponse:
         "query": form.one("query"),
         "fields": form_fields(explorer.metrics, form, explorer.example()),
         "by_alpha": bool(form.one("alpha")) and form.one("method") in ("", "swap"),
-        "label_columns": explorer.label_columns,
+        "colour_choices": explorer.colour_choices,
         "colour": form.one("colour"),
         "start": {
             "metrics": explorer.metrics,

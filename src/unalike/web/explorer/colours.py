@@ -32,6 +32,14 @@ _GENRES_BY_COLOUR = {
     "sky": ["contemporary"],
     "forest": ["classics"],
     "charcoal": ["filmnoir"],
+    "navy": ["business"],
+    "rust": ["cooking"],
+    "lilac": ["poetry"],
+    "gold": ["religion"],
+    "rose": ["chicklit"],
+    "sage": ["travel"],
+    "petrol": ["science"],
+    "cream": ["selfhelp"],
 }
 N_COLOURS = len(_GENRES_BY_COLOUR)
 

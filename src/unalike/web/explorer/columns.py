@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.sparse import diags_array
 
 from unalike.catalog import Catalog
 from unalike.catalog.cells import Cells, Kind, Labels, labels_of, numbers_of
-from unalike.catalog.entries import matching
+from unalike.catalog.entries import gathered, matching
 from unalike.catalog.series import cells_of_series
 from unalike.catalog.titles import natural_title
+from unalike.diversity.columns import Values, values_of
+from unalike.diversity.features import Features, sparse_matrix
+from unalike.diversity.spaces import SparseSpace
 from unalike.tables.roles import ROLES, spelling
 
 _DESCRIPTIVE_ROLES = ("title", "text", "image")
@@ -39,6 +43,9 @@ class ItemColumns:
         self.kinds: dict[str, Kind] = _kinds(own)
         for name, kind in _kinds(known).items():
             self.kinds.setdefault(matching(name, list(self.kinds)) or name, kind)
+        stored = [name for name in reversed(catalog.info.spaces) if name not in ("genres", "tags")]
+        self.vector_names = list(dict.fromkeys([*self.of_kind("vectors"), *stored]))
+        self.own_names = [name for name in self.kinds if name in sample]
         self._catalog_labels = cache(self._read_catalog_labels)
         self._vocabularies: dict[str, list[str]] = {}
 
@@ -77,6 +84,18 @@ class ItemColumns:
             values = np.where(np.isnan(own), values, own)
         return [None if np.isnan(value) else float(value) for value in values]
 
+    def unit_vectors(self, name: str, rows: pl.DataFrame) -> Any:
+        """A dense or sparse matrix of these rows' vectors, with zeros for a row that has none."""
+        if name in self._sample and self.kinds.get(name) == "vectors":
+            if rows[name].null_count() == len(rows):
+                return np.zeros((len(rows), 0))
+            places, space = values_of(cells_of_series(rows[name]), "vectors")
+        else:
+            places, space = self._catalog_vectors(name)
+            places = gathered(places, np.array(self._positions(rows), int))
+        matrix = sparse_matrix(space) if isinstance(space, SparseSpace) else space.vectors
+        return diags_array(np.where(places >= 0, space.scale[places], 0)) @ matrix[places]
+
     def items(self, rows: pl.DataFrame) -> list[Item]:
         """Each row's title, year and description. An item with no title goes by its id."""
         titles, texts = (_own_texts(role, rows) for role in ("title", "text"))
@@ -99,6 +118,11 @@ class ItemColumns:
         return list(
             map(int, self._catalog.item_ids.find(rows["item_id"].cast(pl.String).to_list()))
         )
+
+    def _catalog_vectors(self, name: str) -> Values:
+        if name in self._catalog.info.spaces:
+            return Values(*Features.load(self._catalog, name, stored=False))
+        return values_of(self._catalog.column(name))
 
     def _own_labels(self, name: str, rows: pl.DataFrame) -> "_LabelReader | None":
         if name not in self._sample or rows.is_empty():
@@ -126,18 +150,21 @@ class _LabelReader:
 
 
 def _kinds(columns: Iterable[Cells]) -> dict[str, Kind]:
-    """Titles, descriptions and images are left out, since they are not categories."""
-    kinds = {cells.name: cells.kind() for cells in columns}
-    return {
-        name: kind
-        for wanted in _KINDS
-        for name, kind in kinds.items()
-        if kind and kind == wanted and not (kind == "labels" and _is_descriptive(name))
-    }
+    """The kind of each usable column, with the best choice for a default metric first."""
+    kinds = {cells.name: kind for cells in columns if (kind := _usable_kind(cells))}
+    names = sorted(
+        kinds, key=lambda name: (_KINDS.index(kinds[name]), not _has_role(name, "genres"))
+    )
+    return {name: kinds[name] for name in names}
 
 
-def _is_descriptive(name: str) -> bool:
-    return any(_has_role(name, role) for role in _DESCRIPTIVE_ROLES)
+def _usable_kind(cells: Cells) -> Kind | None:
+    kind = cells.kind()
+    if kind == "labels" and any(_has_role(cells.name, role) for role in _DESCRIPTIVE_ROLES):
+        return None  # Titles, descriptions and images are not categories.
+    if kind == "vectors" and isinstance(cells.values, list):
+        return None  # Lists of numbers that differ in length are not vectors.
+    return kind
 
 
 def _has_role(name: str, role: str) -> bool:

@@ -8,7 +8,7 @@ import polars as pl
 
 from unalike.catalog import Catalog
 from unalike.errors import counted
-from unalike.evaluation.measure import measure
+from unalike.evaluation.measure import MEASURES, measure
 from unalike.reranking.options import RULES, completed
 from unalike.reranking.rules.breaches import Breach
 from unalike.reranking.swaps.worth import worth_in_lists
@@ -35,10 +35,14 @@ class Measure(NamedTuple):
 
 class Comparison(NamedTuple):
     ranked: pl.DataFrame  # The candidates, with the most relevant first.
-    plain: pl.DataFrame
+    k: int
     diverse: pl.DataFrame
     relevance_kept: float | None
     notices: list[str]
+
+    @property
+    def plain(self) -> pl.DataFrame:
+        return self.ranked.head(self.k)
 
 
 def compare(subject: Subject, options: Mapping[str, Any], plain_metric: str) -> Comparison:
@@ -56,7 +60,7 @@ def compare(subject: Subject, options: Mapping[str, Any], plain_metric: str) -> 
     kept = relevance_kept(ranked, diverse, options["k"])
     notices = [*subject.notices, *warnings, *map(str, breaches)]
     notices += _surprises(completed(options), len(ranked), diverse, kept)
-    return Comparison(ranked, ranked.head(options["k"]), diverse, kept, notices)
+    return Comparison(ranked, options["k"], diverse, kept, notices)
 
 
 def relevance_kept(ranked: pl.DataFrame, diverse: pl.DataFrame, k: int) -> float | None:
@@ -82,14 +86,20 @@ def measures_of(
     comparison: Comparison, catalog: Catalog, metrics: Mapping[str, Any]
 ) -> list[Measure]:
     """Both lists by each of the metrics, which are given by the names to show."""
-    sides = {"plain": comparison.plain, "diverse": comparison.diverse}
-    lists = pl.concat(
+    # `measure` refuses a table whose items are mostly new to the catalog, as a short list's may
+    # be. So the plain list is given as all the candidates, and `k` cuts it.
+    sides = {"plain": comparison.ranked, "diverse": comparison.diverse}
+    frames = [
         rows.with_columns(pl.col("item_id").cast(pl.String), user_id=pl.lit(side))
         for side, rows in sides.items()
-    )
+    ]
+    lists = pl.concat(frames, how="vertical_relaxed")
+    # A column such as "novelty" must not be taken for the measure of that name.
+    renamed = {name: f"{name} column" for name in MEASURES if name in lists}
+    chosen = [renamed.get(name, metric) for name, metric in metrics.items()]
     values = dict.fromkeys(sides, [None] * len(metrics))
     if len(lists):
-        measured = measure(lists, catalog, list(metrics.values()), columns=ONE_LIST)
+        measured = measure(lists.rename(renamed), catalog, chosen, k=comparison.k, columns=ONE_LIST)
         values |= {side: row for side, *row in measured.rows()}
     return list(map(Measure, metrics, values["plain"], values["diverse"]))
 
@@ -124,9 +134,9 @@ def _surprises(
             "the required diverse items": wanted,
             "the placement": options["placement"] != "none",
         }
-        cause = " and ".join(name for name, applies in causes.items() if applies)
+        named = ", ".join(name for name, applies in causes.items() if applies)
         notices.append(
-            f"The list loses more than {100 * max_loss:g}% of its relevance, because `max_loss` "
-            f"does not limit the cost of {cause or 'leaving out duplicates'}."
+            f"The list loses more than {100 * max_loss:g}% of its relevance. `max_loss` does not "
+            f"limit what these cost: {named or 'the duplicates that were left out'}."
         )
     return notices

@@ -2,22 +2,17 @@
 
 from collections import Counter
 from collections.abc import Collection
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 import polars as pl
 
-from unalike.web.explorer.colours import N_COLOURS, colours_of
+from unalike.web.explorer.colouring import Chip, Colouring
 from unalike.web.explorer.columns import Item, ItemColumns
 from unalike.web.explorer.comparison import Comparison, ids_of
 
 _MOST_CHIPS = 6
 _MOST_MIX_ROWS = 20
-
-
-class Chip(NamedTuple):
-    label: str
-    colour: str
 
 
 class Entry(NamedTuple):
@@ -73,22 +68,21 @@ class Display(NamedTuple):
 def display(
     comparison: Comparison,
     columns: ItemColumns,
-    colour_by: str | None,
+    colouring: Colouring | None,
     metric: str,
     pinned: Collection[str],
 ) -> Display:
     ranks = {item_id: rank for rank, item_id in enumerate(ids_of(comparison.ranked), start=1)}
-    colours = _colours(comparison, columns, colour_by) if colour_by else {}
 
     def entries(rows: pl.DataFrame, other: pl.DataFrame) -> list[Entry]:
-        labels = columns.labels(colour_by, rows) if colour_by else [[]] * len(rows)
+        item_chips = colouring.chips(rows) if colouring else [[]] * len(rows)
         is_numeric = columns.kinds.get(metric) == "numbers"
         numbers = columns.numbers(metric, rows) if is_numeric else [None] * len(rows)
         other_ids = set(ids_of(other))
         return [
             Entry(
                 item,
-                [Chip(label, colours[label]) for label in labels[row]],
+                item_chips[row],
                 numbers[row],
                 rows["score"][row],
                 ranks.get(item.id),
@@ -116,19 +110,6 @@ def display(
         list(zip_longest(left_out, brought_in)),
         len(brought_in),
     )
-
-
-def _colours(comparison: Comparison, columns: ItemColumns, name: str) -> dict[str, str]:
-    """Genres, and the labels of a column that has few, keep their colours for every user.
-
-    A column such as the author has more labels than there are colours. Those are coloured in the
-    order of this user's candidates, so that the labels in view differ and no option changes them.
-    """
-    vocabulary = columns.vocabulary(name)
-    labels = list(vocabulary) if name == "genres" or len(vocabulary) <= N_COLOURS else []
-    for rows in (comparison.ranked, comparison.diverse):
-        labels += chain.from_iterable(columns.labels(name, rows))
-    return colours_of(labels)
 
 
 def _counts(entries: list[Entry]) -> Counter[Chip]:

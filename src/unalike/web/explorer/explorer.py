@@ -6,19 +6,22 @@ from typing import Any
 
 from unalike.catalog import as_catalog
 from unalike.diversity.perception import PerceptionModel
-from unalike.diversity.registry import METRICS, build_metrics, supported_metrics
-from unalike.errors import UnalikeError, check_choice
+from unalike.diversity.registry import build_metrics, supported_metrics
+from unalike.errors import UnalikeError
 from unalike.reranking.methods import METHODS
 from unalike.reranking.planning import usable_metrics
 from unalike.runtime.progress import recorded_warnings
 from unalike.study.visit.records import Form
 from unalike.web.explorer.calls import absolute
+from unalike.web.explorer.colouring import colour_choice, colour_choices, colouring
 from unalike.web.explorer.columns import ItemColumns
 from unalike.web.explorer.comparison import compare, measures_of
 from unalike.web.explorer.display import display
 from unalike.web.explorer.form import Example, read_options, with_labels
 from unalike.web.explorer.launch import Launch
 from unalike.web.explorer.sources import CandidatesFile, LikedTitles
+
+_MOST_MEASURED_COLUMNS = 6
 
 
 class Explorer:
@@ -33,7 +36,7 @@ class Explorer:
             else LikedTitles(launch, catalog)
         )
         self._columns = ItemColumns(catalog, self.source.sample())
-        self.label_columns = self._columns.of_kind("labels")
+        self.colour_choices = colour_choices(self._columns)
         self._models = {
             file: replace(PerceptionModel.load(file), name=file) for file in launch.models
         }
@@ -48,35 +51,35 @@ class Explorer:
             )
 
     def example(self) -> Example:
-        column = self._colour_by("")
-        return Example(column, self._columns.vocabulary(column)[0]) if column else Example()
+        for column in self._columns.of_kind("labels"):
+            if labels := self._columns.vocabulary(column):
+                return Example(column, labels[0])
+        return Example()
 
     def results(self, form: Form) -> dict[str, Any]:
         """The context of the template lists.html."""
         subject = self.source.subject(form)
         options = read_options(form, self.metrics)
         metric = options["metric"]
-        colour_by = form.one("colour") or self._colour_by(metric)
-        if colour_by is not None:
-            check_choice("column of labels", colour_by, self.label_columns)
+        colour_by = colour_choice(self._columns, metric, form.one("colour"))
 
         loaded = options | {"metric": self._models.get(metric, metric)}
         comparison = compare(subject, loaded, plain_metric=self.metrics["swap"][0])
         names = [metric, *supported_metrics(self.catalog), *self._models]
-        if colour_by in self.metrics["swap"]:
-            names.append(colour_by)
+        names += self._columns.own_names[:_MOST_MEASURED_COLUMNS]
         metrics = {name: self._models.get(name, name) for name in names}
         measures = measures_of(comparison, self.catalog, metrics)
 
         written = options | {"metric": absolute(metric) if metric in self._models else metric}
         notices = dict.fromkeys([*self._model_notices, *comparison.notices])
         pinned = options.get("pinned", ())
+        colours = colouring(self._columns, colour_by, metric, comparison) if colour_by else None
         return {
             "notices": [with_labels(notice) for notice in notices],
             "percent_kept": comparison.relevance_kept and 100 * comparison.relevance_kept,
             "measures": measures,
-            "colour_by": colour_by,
-            "display": display(comparison, self._columns, colour_by, metric, pinned),
+            "colour_by": colours and colours.noun,
+            "display": display(comparison, self._columns, colours, metric, pinned),
             "calls": {
                 "Command": subject.call.command(written),
                 "Python": subject.call.python(written),
@@ -88,15 +91,9 @@ class Explorer:
         needs = METHODS[method].needs
         names = usable_metrics(self.catalog, method) if supported_metrics(self.catalog) else []
         names.sort(key=lambda name: name != "binomial")
-        names += self.label_columns if needs == "genres" else self._columns.kinds
+        names += self._columns.of_kind("labels") if needs == "genres" else self._columns.kinds
         if needs == "genres" and "tags" in supported_metrics(self.catalog):
             names = [name for name in names if name != "tags"]  # That name means an ILD.
         if needs == "gains":
             names += self._models
         return list(dict.fromkeys(names))
-
-    def _colour_by(self, metric: str) -> str | None:
-        """The metric if it is a column of labels, or else the genres, or else any such column."""
-        own_choice = [] if metric in METRICS else [metric]
-        preferred = [*own_choice, "genres", *self.label_columns]
-        return next((name for name in preferred if name in self.label_columns), None)

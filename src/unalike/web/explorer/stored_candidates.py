@@ -113,7 +113,7 @@ def _typed(table: Table, name: str) -> pl.Series:
         distinct = pl.Series(name, numbers_of(cells), nan_to_null=True)
     else:
         distinct = pl.Series(name, [_as_list(value) for value in cells.values])
-    return distinct[cells.rows]
+    return distinct if cells.rows is None else distinct[cells.rows]
 
 
 def _as_list(value: Any) -> Any:

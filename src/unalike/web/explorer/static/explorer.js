@@ -9,6 +9,7 @@
   let wanted; // The query string whose results should be on show.
   let loading = null;
   let typingTimer = null;
+  let editedField = null;
 
   // Shows the fields that the method has, and brings the sliders and counts up to date.
   function arrangeForm() {
@@ -57,6 +58,7 @@
     results.ariaBusy = typingTimer !== null;
     loading = null;
     showPlace();
+    echoProblem();
   }
   async function show(search) {
     let problem = "The explorer failed on this setting. The terminal in which it runs shows the error.";
@@ -67,6 +69,14 @@
       problem = "The explorer has stopped. Start it again, and reload this page.";
     }
     results.replaceChildren(Object.assign(document.createElement("p"), { className: "problem", role: "alert", textContent: problem }));
+  }
+
+  // On a narrow screen the results are far below the fields, so a problem is repeated at its field.
+  function echoProblem() {
+    document.getElementById("echo")?.remove();
+    const problem = results.querySelector(".problem");
+    if (!problem || !editedField) return;
+    editedField.append(Object.assign(document.createElement("p"), { id: "echo", className: "problem", ariaHidden: true, textContent: problem.textContent }));
   }
 
   // Each finished change gets an entry in the browser's history.
@@ -115,6 +125,7 @@
   }
 
   form.addEventListener("input", ({ target }) => {
+    editedField = target.closest(".fold .field");
     if (target.type === "range") {
       target.nextElementSibling.value = target.value;
       load(readForm().toString());
