@@ -125,7 +125,7 @@ def test_a_text_files_columns_have_the_kinds_that_the_whole_file_shows(explore):
     assert values == {"price": 0.5, "embedding": 1, "size": 1, "novelty": 0.75}
     entries = shown["display"].diverse.entries
     assert [(entry.item.title, entry.number) for entry in entries] == [("Hat", 10), ("Cap", 20)]
-    assert labels(results(explorer, user=2, colour="similar items")) == [["like Sock"], []]
+    assert labels(results(explorer, user=2, colour="similarity")) == [["like Sock"], []]
 
 
 def test_a_candidates_own_labels_win_and_new_items_are_shown(explore, sample):
@@ -152,8 +152,9 @@ def test_every_metric_on_offer_suits_its_method(explore, sample):
     assert "binomial" not in explorer.metrics["mmr"]
 
 
-def test_a_user_whose_candidates_are_all_masked_gets_empty_lists(explore):
-    shown = results(explore(None, one_user(seller=["a", "b"], score=[-math.inf] * 2)))
+@pytest.mark.parametrize("values", [["a", "b"], [1, 2], np.eye(2)])
+def test_a_user_whose_candidates_are_all_masked_gets_empty_lists(explore, values):
+    shown = results(explore(None, one_user(feature=values, score=[-math.inf] * 2)))
     assert (ids(shown), shown["percent_kept"]) == ([], None)
     assert "0 candidates" in shown["notices"][0]
 

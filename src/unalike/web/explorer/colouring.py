@@ -14,7 +14,7 @@ from unalike.web.explorer.columns import ItemColumns
 from unalike.web.explorer.comparison import Comparison
 from unalike.web.explorer.groups import SimilarityGroups
 
-BY_SIMILARITY = "similar items"
+BY_SIMILARITY = "similarity"
 
 
 class Chip(NamedTuple):
@@ -54,7 +54,7 @@ def colouring(columns: ItemColumns, choice: str, metric: str, comparison: Compar
     if choice == BY_SIMILARITY:
         name = metric if metric in columns.vector_names else columns.vector_names[0]
         groups = SimilarityGroups(columns, name, comparison.ranked)
-        return Colouring(f"groups by {name}", groups.labels, colours_of(groups.names))
+        return Colouring("similarity groups", groups.labels, colours_of(groups.names))
     labels = partial(columns.labels, choice)
     vocabulary = columns.vocabulary(choice)
     fixed = vocabulary if choice == "genres" or len(vocabulary) <= N_COLOURS else []

@@ -95,7 +95,8 @@ def display(
     plain = entries(comparison.plain, comparison.diverse)
     diverse = entries(comparison.diverse, comparison.plain)
     before, after = _counts(plain), _counts(diverse)
-    chips = sorted(before | after, key=lambda chip: (-before[chip], -after[chip], chip.label))
+    # The order depends on the plain list alone, so that rows stay put while a slider moves.
+    chips = sorted(before | after, key=lambda chip: (-before[chip], chip.label))
     longest = max((before | after).values(), default=1)
     mix = [
         MixRow(chip, before[chip], after[chip], *(100 * n[chip] / longest for n in (before, after)))

@@ -12,7 +12,7 @@ from unalike.study.visit.records import Form
 _LONGEST_LIST = 100
 _ALWAYS_NAMED = ("k", "method", "metric")
 # What an empty field means, where that is not the library's default.
-_AT_FIRST = {"k": "10", "method": "swap", "alpha": "0.25", "max_loss": "0.05"}
+_AT_FIRST = {"k": "10", "method": "swap", "alpha": "0.5", "max_loss": "0.05"}
 # An option that is not listed here goes into the group "more".
 _GROUPS = {
     "lead": ["max_loss", "alpha"],
@@ -32,7 +32,7 @@ _SLIDER_ENDS = {"max_loss": 0.5}  # Useful losses are small. The text box takes 
 
 
 class Example(NamedTuple):
-    """Words from the data, for the placeholders of rules and pins."""
+    """Words from the data, for the placeholders of the rules."""
 
     column: str = "genres"
     value: str = "Comedy"

@@ -20,7 +20,7 @@ class SimilarityGroups:
         self._name = name
         top = ranked.head(_N_CONSIDERED)
         vectors = columns.unit_vectors(name, top)
-        exemplars = _exemplars(_cosines(vectors, vectors))
+        exemplars = np.array(_exemplars(_cosines(vectors, vectors)), int)
         self._exemplars = vectors[exemplars]
         self.names = [f"like {item.title}" for item in columns.items(top[exemplars])]
 

@@ -46,7 +46,7 @@
     let matches;
     try {
       const response = await fetch(`search?${new URLSearchParams({ text })}`, { signal: running.signal });
-      matches = (await response.json()).found;
+      matches = (await response.json()).found.filter(({ id }) => text || !liked.has(id));
     } catch (error) {
       if (error.name !== "AbortError") found.replaceChildren(say("The search failed. Is the explorer still running?"));
       return [];
