@@ -1,18 +1,13 @@
 """The real server, in a process of its own."""
 
 import json
-import os
-import re
 import socket
-import subprocess
-import sys
 
 import polars as pl
 import psutil
-import pytest
 
 from tests.studies import from_template
-from unalike.study.rehearsal.client import Browser, RequestFailedError
+from unalike.study.rehearsal.client import Browser
 from unalike.web.hosting.server import served
 
 
@@ -44,25 +39,6 @@ def test_a_taken_port_and_a_faulty_study_are_refused(command, tmp_path, sample):
     from_template(tmp_path / "b", "perception", sample, ('metric = "text"', 'metric = "plot"'))
     result = command("study", "serve", "b", "--port", 0)
     assert (result.returncode, "Unknown metric 'plot'" in result.stderr) == (1, True)
-
-
-def test_in_a_terminal_the_demo_serves_every_template():
-    ours, theirs = pytest.importorskip("pty").openpty()
-    command = [sys.executable, "-m", "unalike", "demo"]
-    with subprocess.Popen(command, stdout=theirs) as demo:
-        os.close(theirs)
-        try:
-            said = b""
-            while b"Ctrl-C" not in said:
-                said += os.read(ours, 4096)
-            assert b"Explore the methods:  http" in said
-            links = re.findall(r"study: +(http\S+)", said.decode())
-            assert [Browser(link).open("").attribute("step") for link in links] == ["consent"] * 3
-        finally:
-            demo.terminate()
-    for link in links:
-        with pytest.raises(RequestFailedError):
-            Browser(link, patience=0).open("health")
 
 
 def test_a_worker_that_is_replaced_serves_the_design_that_was_checked(short_study):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from unalike.reranking.options import as_arguments
+from unalike.reranking.options import as_arguments, flag_of
 from unalike.web.explorer.launch import Launch
 
 
@@ -29,7 +29,8 @@ class Call(NamedTuple):
 
 def recommend_call(launch: Launch, liked: list[str]) -> Call:
     catalog = absolute(launch.catalog)
-    words = [*launch.program, "recommend", catalog, *(f"--liked={each}" for each in liked)]
+    words = [*launch.program, "recommend", catalog]
+    words += [f"{flag_of('liked')}={reference}" for reference in liked]
     return Call(words, "recommend", [repr(catalog), repr(liked)])
 
 
@@ -38,14 +39,14 @@ def diversify_call(launch: Launch) -> Call:
     words = [*launch.program, "diversify", candidates]
     arguments = [repr(candidates)]
     if launch.catalog:
-        words += ["--catalog", absolute(launch.catalog)]
+        words += [flag_of("catalog"), absolute(launch.catalog)]
         arguments.append(repr(absolute(launch.catalog)))
     for role, headers in launch.columns.items():
-        words += [f"--column={role}={header}" for header in headers]
+        words += [f"{flag_of('column')}={role}={header}" for header in headers]
     if launch.columns:
         arguments.append(f"columns={launch.columns!r}")
     if launch.decimal != "auto":
-        words += ["--decimal", launch.decimal]
+        words += [flag_of("decimal"), launch.decimal]
         arguments.append(f"decimal={launch.decimal!r}")
     return Call(words, "diversify", arguments)
 

@@ -5,14 +5,15 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from unalike.errors import UnalikeError, check_choice
+from unalike.reranking.methods import DEFAULT_MAX_LOSS
 from unalike.reranking.option_types import Choice, Flag, Limits, Ranks, Share, Whole
 from unalike.reranking.options import OPTIONS, RULES, completed, method_of
 from unalike.study.visit.records import Form
 
 _LONGEST_LIST = 100
 _ALWAYS_NAMED = ("k", "method", "metric")
-# What an empty field means, where that is not the library's default.
-_AT_FIRST = {"k": "10", "method": "swap", "alpha": "0.5", "max_loss": "0.05"}
+# What these fields hold at first, and what they mean when they are left empty.
+_AT_FIRST = {"k": "10", "method": "swap", "alpha": "0.5", "max_loss": str(DEFAULT_MAX_LOSS)}
 # An option that is not listed here goes into the group "more".
 _GROUPS = {
     "lead": ["max_loss", "alpha"],
