@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.nulls import RUNS, rates, table
 from benchmarks.timing import header, row
 from unalike.analysis.bootstrap import Bootstrap
-from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, LEVEL
+from unalike.analysis.contrasts import DIFFERENT, EQUIVALENT, is_significant
 from unalike.analysis.judgments import Case, Judgments, agreements, credit
 from unalike.analysis.learning import MODEL, learn_from
 from unalike.analysis.pairs import Resampler
@@ -24,7 +24,7 @@ def simulated(random, people, lists, weights):
     """Ratings from 1 to 5 of 2 to 4 lists each, with every row's item set.
 
     The metrics correlate at 0.3. Each list has an appeal that they do not explain, and some are
-    shown twice as often as others. Each person has a level, and a leaning on every metric.
+    shown twice as often as others. People differ in their mean rating and in each metric's weight.
     """
     counts = random.integers(2, 5, people)
     person = np.repeat(np.arange(people), counts)
@@ -55,7 +55,7 @@ def claims_of(compared):
         return any(pair.verdict == DIFFERENT for pair in contrasts)
 
     return {
-        "not chance": any((each.p_adjusted or 1) < LEVEL for each in compared.rows),
+        "not chance": any(is_significant(each.p_adjusted) for each in compared.rows),
         "concordances differ": differ(compared.concordance),
         "absolute r differ": differ(compared.absolute),
         "relative r differ": differ(compared.relative),

@@ -7,7 +7,7 @@ import polars as pl
 
 from benchmarks.nulls import table
 from unalike.analysis.bootstrap import Bootstrap
-from unalike.analysis.contrasts import LEVEL
+from unalike.analysis.contrasts import is_significant
 from unalike.analysis.mixed_model import fit_mixed_model
 from unalike.analysis.ratings import compare_ratings
 
@@ -37,7 +37,7 @@ def compared(answers, margin=None):
 def differences(answers):
     result = compared(answers)
     return {
-        "all conditions": result.omnibus.p is not None and result.omnibus.p < LEVEL,
+        "all conditions": is_significant(result.omnibus.p),
         "any pair": any(pair.higher for pair in result.pairs),
     }
 
@@ -61,7 +61,7 @@ def at_the_margin(people, random):
     answers = matrix(random, people)[:, :2].clip(1, 4)
     answers[:, 1] += random.integers(2, size=people)
     [pair] = compared(answers, margin=0.5).pairs
-    return {"within the margin": pair.p_equivalent < LEVEL}
+    return {"within the margin": is_significant(pair.p_equivalent)}
 
 
 def in_groups(random, people, groups, spread, times=1):

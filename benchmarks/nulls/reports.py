@@ -8,17 +8,13 @@ from benchmarks.nulls import RUNS, table
 from benchmarks.simulated_study import likert, questionnaire_page, rating_page, results_from, step
 from unalike.analysis.bootstrap import Bootstrap
 from unalike.analysis.choices import compare_choices, homogeneity
-from unalike.analysis.contrasts import LEVEL
+from unalike.analysis.contrasts import is_significant
 from unalike.analysis.ranks import kruskal_wallis
 from unalike.study.results.analyses import analyze_studies
 
 RESAMPLES = 100  # No claim of a difference that is counted here rests on resampling.
 CONDITIONS = ["a", "b"]
 GENRES = ["w", "x", "y", "z"]
-
-
-def is_claimed(p):
-    return p is not None and p < LEVEL
 
 
 def on_scale(values):
@@ -40,7 +36,7 @@ def choices(people, random, times=1, lead=0.0):
     result = compare_choices(counts, "abcd", Bootstrap(people, RESAMPLES))
     return {
         "any pair": any(pair.higher for pair in result.pairs),
-        "χ²": is_claimed(result.omnibus.p),
+        "χ²": is_significant(result.omnibus.p),
     }
 
 
@@ -53,7 +49,7 @@ def tied_choices(people, random, on_a_tie, times=1):
     result = compare_choices(counts, "abc", Bootstrap(people, RESAMPLES), person, ties=ties)
     return {
         "any pair": any(pair.higher for pair in result.pairs),
-        "χ²": is_claimed(result.omnibus.p),
+        "χ²": is_significant(result.omnibus.p),
     }
 
 
@@ -64,8 +60,8 @@ def groups(people, random, shift=0.0):
     options = np.digitize(random.normal(shift * small), [0.3, 1.5])
     totals = np.array([np.bincount(options[rows], minlength=3) for rows in (small, ~small)])
     return {
-        "ordered item": is_claimed(kruskal_wallis([answers[small], answers[~small]]).p),
-        "single choice": is_claimed(homogeneity(totals).p),
+        "ordered item": is_significant(kruskal_wallis([answers[small], answers[~small]]).p),
+        "single choice": is_significant(homogeneity(totals).p),
     }
 
 
@@ -91,7 +87,7 @@ def two_groups(people, random, crossover=0.0):
 
 
 def fixed_lists(people, random, effect=0.0):
-    """Each genre has a list for each condition. Who gets which is lopsided, and genres differ."""
+    """Each genre has a list for each condition. Assignment is unbalanced, and genres differ."""
     lists = random.normal(0, 0.3, (len(GENRES), 2)) + np.array([[1.0], [0.3], [-0.3], [-1]])
     answers = []
     for is_small in in_small_group(people):
@@ -117,7 +113,7 @@ def report(simulate, people, random, **effects):
     if analysis.group_differences:
         differences = analysis.group_differences
         claims["interaction"] = any(term.is_shown and len(term.factors) > 1 for term in terms)
-        claims["questionnaire"] = any(is_claimed(each.p_adjusted) for each in differences)
+        claims["questionnaire"] = any(is_significant(each.p_adjusted) for each in differences)
     return claims
 
 

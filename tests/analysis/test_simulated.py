@@ -79,10 +79,19 @@ def test_the_bootstrap_holds_its_level_where_independence_does_not():
     assert np.mean(naive) > 0.11
 
 
+def test_resampling_blocks_of_many_people_gives_the_standard_error_of_their_mean():
+    """The values drift, so blocks of neighbours would give too large an error."""
+    values = np.linspace(0, 5, 9000) + np.random.default_rng(0).normal(size=9000)
+    sampled = Bootstrap(9000).mean(np.arange(9000), values)
+    assert sampled.value == pytest.approx(values.mean())
+    assert sampled.draws.std() == pytest.approx(stats.sem(values), rel=0.07)
+
+
 def test_the_bootstrap_equals_resampling_by_hand():
     random, bootstrap = np.random.default_rng(3), Bootstrap(PEOPLE, 100)
     x, y = random.normal(size=(2, len(PERSON)))
-    rows = np.repeat(np.arange(len(PERSON)), bootstrap.weights[7, PERSON].astype(int))
+    times_drawn = bootstrap.sums(np.eye(PEOPLE))[7].astype(int)
+    rows = np.repeat(np.arange(len(PERSON)), times_drawn[PERSON])
     assert len(rows) == len(PERSON)
     assert bootstrap.mean(PERSON, x).draws[[0, 7]] == pytest.approx([x.mean(), x[rows].mean()])
     expected = [stats.pearsonr(x, y)[0], stats.pearsonr(x[rows], y[rows])[0]]

@@ -1,4 +1,7 @@
-"""Whether two correlations, or two concordances, differ: our test, with the paper's beside it."""
+"""Tests whether two correlations, or two concordances, differ.
+
+The verdict comes from resampling. The test of Dokoupil et al. (2024) is reported beside it.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -13,7 +16,7 @@ _MARGIN_SHARE = 0.1
 
 
 def default_margin(values: Mapping[str, Sampled], chance: float) -> float:
-    """A tenth of the way from chance to the strongest of the values."""
+    """The equivalence margin: a tenth of the largest distance of any value from chance."""
     leads = [abs(each.value - chance) for each in values.values() if np.isfinite(each.value)]
     return _MARGIN_SHARE * max(leads, default=0)
 
@@ -38,14 +41,12 @@ def _with_papers_test(
     name: str,
     papers_test: Callable[[Sampled, Sampled], float | None],
 ) -> list[Contrast]:
-    """The paper's tests are uncorrected, and take every pair of lists as independent."""
+    """The paper's tests treat all pairs of lists as independent, and have no Holm correction."""
     contrasts = []
     for contrast in compare_means(values, margin):
-        p = (
-            None
-            if contrast.difference.value is None
-            else papers_test(values[contrast.a], values[contrast.b])
-        )
+        p = None
+        if contrast.difference.value is not None:
+            p = papers_test(values[contrast.a], values[contrast.b])
         contrasts.append(
             replace(contrast, test="resampling people and lists", paper_test=name, paper_p=p)
         )

@@ -1,4 +1,4 @@
-"""Reads a survey, long or wide, as a row for each answer."""
+"""Reads a survey in long or wide format into a table with one row for each answer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,11 +13,12 @@ from unalike.tables.surveys import Survey
 
 Names = str | Sequence[str]
 _MOST_CONDITIONS = 50
+# Numbers that surveys commonly use, with either sign, to mean "no answer".
 _CODES = [9.0, 66.0, 77.0, 88.0, 97.0, 98.0, 99.0, 777.0, 888.0, 998.0, 999.0, 9999.0]
 
 
 def numbered(labels: pl.Series) -> tuple[list[str], Array]:
-    """The distinct labels in order of appearance, and each row's place among them."""
+    """The distinct labels in order of appearance, and each row's index into them."""
     text = labels.cast(pl.String)
     names = text.unique(maintain_order=True)
     return names.to_list(), text.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.intp)
@@ -25,7 +26,7 @@ def numbered(labels: pl.Series) -> tuple[list[str], Array]:
 
 @dataclass
 class AnswerRows:
-    """A row for each answer given, with the survey's `row` that it came from."""
+    """`frame` has a row for each answer. Its column `row` is the survey row that held it."""
 
     survey: Survey
     frame: pl.DataFrame
@@ -63,7 +64,10 @@ def read_answers(
     columns = named_columns(survey, answer, "answer")
     wide = wide and condition is None
     if wide and len(columns) < 2:
-        raise UnalikeError("Give `condition`, or else an `answer` column for each condition.")
+        raise UnalikeError(
+            "If each row is one answer, give `condition`. If each row is one participant, give "
+            "an `answer` column for each condition."
+        )
     if not wide and (len(columns) > 1 or participant is None):
         raise UnalikeError("With a row for each answer, give `participant` and one `answer`.")
     table = survey.table
@@ -88,7 +92,7 @@ def read_answers(
 
 
 def _refuse_stray_codes(survey: Survey, keys: list[str], missing: Sequence[str]) -> None:
-    """A code such as 99 or −9, far from whole-number answers on a short scale."""
+    """Raise an error for a code such as 99 or −9 that lies far outside a short integer scale."""
     columns = {key: survey.answers(key, missing=missing) for key in keys}
     values = pl.concat(columns.values()).drop_nulls().to_numpy()
     others = values[~np.isin(np.abs(values), _CODES)]
@@ -131,10 +135,11 @@ def numbered_conditions(labels: pl.Series) -> tuple[list[str], Array]:
     names, places = numbered(labels)
     if not 2 <= len(names) <= _MOST_CONDITIONS:
         raise UnalikeError(
-            f"It takes 2 to {_MOST_CONDITIONS} conditions to compare, and there are "
+            f"A comparison needs 2 to {_MOST_CONDITIONS} conditions, and there are "
             f"{len(names):,}: {a_few(names) or 'none'}."
         )
     folded = [" ".join(name.casefold().split()) for name in names]
-    if alike := [name for name, key in zip(names, folded, strict=True) if folded.count(key) > 1]:
+    alike = [name for name, key in zip(names, folded, strict=True) if folded.count(key) > 1]
+    if alike:
         raise UnalikeError(f"{a_few(alike)} differ only in case or spaces. Spell each one way.")
     return names, places

@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
+from unalike.analysis.permutations import sign_flip_p
 from unalike.errors import check_whole
 from unalike.runtime.arrays import Array
 
 RESAMPLES = 2000
 LEAST_PEOPLE = 5
 LEAST_LISTS = 10
-_MOST_EXACT = 50  # People whose answers are not level.
+_MOST_EXACT = 50  # The exact test is used when at most this many participants differ from chance.
+_MOST_BLOCKS = 2000
 NO_ANSWERS = "There are no answers to compute it from."
 TOO_FEW = f"An interval or test needs at least {LEAST_PEOPLE} participants."
 TOO_FEW_LISTS = (
@@ -24,7 +27,7 @@ CONSTANT = "It is undefined, as the answers or the lists do not vary."
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its 95% interval. `p` tests it against chance, and `note` explains any gap."""
+    """A value with its 95% interval. `p` tests it against chance. `note` says why any is None."""
 
     value: float | None = None
     low: float | None = None
@@ -34,31 +37,38 @@ class Estimate:
 
 
 class LeftOut(NamedTuple):
-    """A statistic without each list in turn, and without each person's answers about each list."""
+    """A statistic's jackknife over lists. A viewing is one participant's answers about one list."""
 
-    lists: Array
-    viewings: Array
-    effective: int  # The number of lists.
+    lists: Array  # The statistic with each list left out in turn.
+    viewings: Array  # The statistic with each viewing left out in turn.
+    effective: int  # The effective number of lists.
 
     def variance(self, value: float) -> float:
-        """What lists add to the people's, which already holds each viewing's own noise."""
+        """The variance that lists add to the variance between participants.
+
+        Both variances include the noise of single viewings, so that is subtracted here.
+        """
         excess = ((self.lists - value) ** 2).sum() - ((self.viewings - value) ** 2).sum()
         return float(np.maximum(0, excess))
 
 
 class Sampled(NamedTuple):
-    """A statistic on the data, then on each resample.
+    """A statistic with its bootstrap distribution.
 
-    Intervals and tests take the resamples' standard deviation with Student's t. Unlike
-    percentiles, that holds its level with few people, and gives p finely enough for Holm.
+    Intervals and tests use the resamples' standard deviation with Student's t. Unlike percentiles,
+    that keeps the error rate with few participants, and can give the very small p values that
+    Holm's correction needs.
     """
 
-    draws: Array
+    draws: Array  # The statistic on the data, followed by its value on each resample.
     people: int
     rows: int
-    lists: LeftOut | None = None  # Where several people judged one list.
-    totals: Array | None = None  # For a mean of halves: each person's count, then their sum.
-    jackknife: Array | None = None  # Without each person, where the bootstrap runs too narrow.
+    lists: LeftOut | None = None  # None if no list was judged by several participants.
+    # For the exact test of a concordance: each participant's number of pairs, and their credit.
+    totals: Array | None = None
+    # For a correlation, whose variance the bootstrap underestimates in small samples: its value
+    # with each participant left out in turn.
+    jackknife: Array | None = None
 
     @property
     def value(self) -> float:
@@ -90,21 +100,21 @@ class Sampled(NamedTuple):
         if (error := self._standard_error()) is None:
             few_lists = self.lists and self.people >= LEAST_PEOPLE
             return Estimate(self.value, note=TOO_FEW_LISTS if few_lists else TOO_FEW)
-        reach = float(stdtrit(self._units() - 1, 0.975)) * error
+        reach = half_width(error, self._units() - 1)
         low = max(bounds[0], self.value - reach)
         high = min(bounds[1], self.value + reach)
         p = None
         if chance is not None:
             p = min(1, 2 * self._tail(abs(self.value - chance), error))
             p = max(p, self._exact_p(chance))
-            if p >= 0.05:  # The interval must not claim what the exact test does not.
+            if p >= 0.05:  # Keep the interval consistent with the exact test.
                 low, high = min(low, chance), max(high, chance)
         if error < 1e-12:
             return Estimate(self.value, p=p, note=UNANIMOUS)
         return Estimate(self.value, low, high, p)
 
     def estimate_r(self) -> Estimate:
-        """For a correlation, which is nearer to normal on Fisher's scale."""
+        """The estimate of a correlation, computed on Fisher's z, which is closer to normal."""
         lists = self.lists and LeftOut(
             _fishers_z(self.lists.lists), _fishers_z(self.lists.viewings), self.lists.effective
         )
@@ -120,6 +130,7 @@ class Sampled(NamedTuple):
         return None if error is None else self._tail(margin - abs(self.value), error)
 
     def _units(self) -> int:
+        """The sample size: the number of participants or of lists, whichever is smaller."""
         return min(self.people, self.lists.effective) if self.lists else self.people
 
     def _standard_error(self) -> float | None:
@@ -136,43 +147,53 @@ class Sampled(NamedTuple):
         return float(np.sqrt(variance))
 
     def _tail(self, distance: float, error: float) -> float:
-        if error < 1e-12:  # Everybody answered alike, which leaves the sign test.
+        """The one-sided p of an estimate that lies `distance` beyond the null value."""
+        if error < 1e-12:  # All participants have the same value, so use the sign test.
             return 0.5 ** self._units() if distance > 1e-12 else 1.0
         return float(stdtr(self._units() - 1, -distance / error))
 
     def _exact_p(self, chance: float) -> float:
-        """The sign-flip test on people's totals, or 0 where there are too many to need it."""
+        """The sign-flip test on participants' totals, or 0 in a sample too large to need it."""
         if self.totals is None:
             return 0
         counts, sums = self.totals
-        leads = np.rint(2 * (sums - chance * counts)).astype(int)
+        leads = sums - chance * counts
         leads = leads[leads != 0]
-        if len(leads) > _MOST_EXACT:
-            return 0
-        chances = np.zeros(np.abs(leads).sum() + 1)  # Of each sum of the leads that are positive.
-        chances[0] = 1
-        for lead in np.abs(leads):
-            chances[lead:] += chances[:-lead].copy()
-            chances /= 2
-        smaller = min(leads[leads > 0].sum(), -leads[leads < 0].sum())
-        return min(1.0, float(2 * chances[: smaller + 1].sum()))
+        return sign_flip_p(leads) if len(leads) <= _MOST_EXACT else 0
 
 
 class Bootstrap:
-    """Each statistic is a function of sums, so one matrix product gives all of its resamples.
+    """One set of resamples of the participants, which all the statistics of an analysis share.
 
-    `person` numbers each row's participant from 0. Rows with a NaN are left out.
+    Each statistic is a function of sums, so one matrix product gives all of its resamples. Over
+    2,000 participants are divided at random into 2,000 blocks, and the blocks are resampled. That
+    estimates the same variance, and keeps the matrix small.
+
+    In the methods, `person` is each row's participant, numbered from 0. Rows with a NaN are
+    left out.
     """
 
     def __init__(self, n_people: int, resamples: int = RESAMPLES, seed: int = 0) -> None:
         check_whole("`resamples`", resamples, 100)
         check_whole("`seed`", seed, 0)
-        drawn = np.random.default_rng(seed).integers(max(n_people, 1), size=(resamples, n_people))
-        drawn += n_people * np.arange(1, resamples + 1)[:, np.newaxis]
-        counts = np.bincount(drawn.ravel(), minlength=(resamples + 1) * n_people)
-        # How often each resample holds each person. The first is the data itself.
-        self.weights = counts.reshape(resamples + 1, n_people).astype(np.float64)
-        self.weights[0] = 1
+        self.n_people = n_people
+        self.resamples = resamples
+        random = np.random.default_rng(seed)
+        n_blocks = min(n_people, _MOST_BLOCKS)
+        self._weights = _resample_counts(n_blocks, resamples, random)
+        self._blocks = None
+        if n_blocks < n_people:
+            block = random.permutation(n_people) % n_blocks
+            self._blocks = sparse.csr_array((np.ones(n_people), (block, np.arange(n_people))))
+
+    def sums(self, by_person: Array) -> Array:
+        """The column sums of a matrix that has a row for each participant.
+
+        The first row of the result is for the data, and each further row is for one resample.
+        """
+        by_block = by_person if self._blocks is None else self._blocks @ by_person
+        sums: Array = self._weights @ by_block
+        return sums
 
     def mean(self, person: Array, values: Array) -> Sampled:
         known = ~np.isnan(values)
@@ -186,16 +207,31 @@ class Bootstrap:
         return Sampled(pearson(means), people, int(known.sum()))
 
     def _means(self, person: Array, *columns: Array) -> tuple[Array, int]:
-        size = self.weights.shape[1]
-        sums = [np.bincount(person, column, size) for column in columns]
-        rows = np.bincount(person, minlength=size)
-        totals = np.array([rows, *sums], float) @ self.weights.T
+        """Each column's mean in each resample, and the number of participants who have rows."""
+        sums = [np.bincount(person, column, self.n_people) for column in columns]
+        rows = np.bincount(person, minlength=self.n_people)
+        totals = self.sums(np.array([rows, *sums], float).T).T
         means = totals[1:] / np.where(totals[0] > 0, totals[0], np.nan)
         return means, int(np.count_nonzero(rows))
 
 
+def _resample_counts(size: int, resamples: int, random: np.random.Generator) -> Array:
+    """How often each resample draws each of `size` units, below a row of ones for the data."""
+    drawn = random.integers(max(size, 1), size=(resamples, size))
+    drawn += size * np.arange(1, resamples + 1)[:, np.newaxis]
+    counts = np.bincount(drawn.ravel(), minlength=(resamples + 1) * size)
+    weights = counts.reshape(resamples + 1, size).astype(np.float64)
+    weights[0] = 1
+    return weights
+
+
+def half_width(error: float, df: float) -> float:
+    """Half the width of a 95% interval, by Student's t."""
+    return float(stdtrit(df, 0.975)) * error
+
+
 def moments(first: Array, second: Array) -> list[Array]:
-    """The columns whose means `pearson` takes."""
+    """The columns x, y, x², y² and xy. `pearson` computes r from their means."""
     x, y = _standardised(first), _standardised(second)
     return [x, y, x * x, y * y, x * y]
 

@@ -1,10 +1,10 @@
 """How often each option was chosen (Dokoupil et al. 2024, Table 1).
 
-Nobody rejects what they never saw, so two options are compared only where both were offered.
+Two options are compared only on the rows in which both were offered.
 
-Options that showed the same thing are a tie, and share a choice of any of them. People who choose
-at random may count a tie as one option or as several, so each test uses only the rows in which
-its options have equal chances either way.
+Options that showed the same list form a tie, and a choice of one of them is split equally among
+them. A participant who chooses at random may treat a tie as one option or as several. Each test
+therefore uses only the rows in which its options have equal chances under both readings.
 """
 
 from collections import Counter
@@ -16,23 +16,23 @@ import numpy as np
 from scipy import stats
 
 from unalike.analysis import ranks
-from unalike.analysis.bootstrap import NO_ANSWERS, Bootstrap, Estimate
+from unalike.analysis.bootstrap import NO_ANSWERS, Bootstrap, Estimate, Sampled
 from unalike.analysis.contrasts import Contrast, as_family
+from unalike.analysis.permutations import SHUFFLES, permutation_p
 from unalike.runtime.arrays import Array
 
 _MARGIN_OF_CHANCE = 0.25
-_LEAST_EXPECTED = 5  # With fewer in a cell, χ² strays from its distribution.
-_SHUFFLES = 4999
+_LEAST_EXPECTED = 5  # With a smaller expected count, the χ² approximation is poor.
 
 
 @dataclass(frozen=True)
 class Option:
     name: str
-    count: int  # The choices that went to it alone.
-    share: Estimate  # Among those who were offered it, with its part of each tie.
-    offered: int  # To so many people.
-    chance: float | None  # Its share if they chose at random.
-    tied: int = 0  # The choices that it shares with others.
+    count: int  # How often it was chosen while not in a tie.
+    share: Estimate  # Among the participants who were offered it, including its part of each tie.
+    offered: int  # The number of participants who were offered it.
+    chance: float | None  # Its expected share if they chose at random.
+    tied: int = 0  # How often a tie that includes it was chosen.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Choices:
     n: int
     options: list[Option]
     omnibus: ranks.Omnibus
-    pairs: list[Contrast]  # Those that were ever offered together.
+    pairs: list[Contrast]  # Only the pairs of options that were ever offered together.
     ties: list[Tie] = field(default_factory=list)
 
 
@@ -61,89 +61,116 @@ def compare_choices(
 ) -> Choices:
     """A row of `counts` says how often each option was chosen, with NaN where it was not offered.
 
-    Each row is one of the bootstrap's people, unless `person` says whose it is. χ² and exact
-    binomial tests need one choice a person. With more, people's counts are ranked. The margin of
-    equivalence defaults to a quarter of the share that chance gives an option. `ties` has the
-    shape of `counts`, with one number for the options of a row that tie, and NaN for any others.
+    Each row is one participant, unless `person` gives each row's participant. With one choice for
+    each participant, the tests are χ² and exact binomial tests. With more, they are rank tests on
+    each participant's counts. The equivalence margin defaults to a quarter of an option's share
+    under chance. `ties` has the shape of `counts`: in each row, tied options have the same number,
+    and the others have NaN.
     """
-    person = np.arange(len(counts)) if person is None else person
+    if person is None:
+        person = np.arange(len(counts))
+    if ties is None:
+        ties = np.full(counts.shape, np.nan)
     answered = np.nansum(counts, axis=1) > 0
-    counts, person = counts[answered], person[answered]
-    offered = ~np.isnan(counts)
-    made = np.nansum(counts, axis=1, keepdims=True)
-    ties = np.full(counts.shape, np.nan) if ties is None else ties[answered]
-    same = (ties[:, :, np.newaxis] == ties[:, np.newaxis]) | np.eye(len(names), dtype=bool)
-    sizes = same.sum(axis=2)
-    counts = np.where(same, counts[:, np.newaxis], 0).sum(axis=2) / sizes
-    expected = np.where(offered, made / offered.sum(axis=1, keepdims=True), np.nan)
-    n_people = len(np.unique(person))
-    repeated = made.sum() > n_people
-
-    def by_person(values: Array) -> Array:
-        """Each person's sum over their rows, as a share of the choices made in those rows."""
-        known = ~np.isnan(values)
-        size = bootstrap.weights.shape[1]
-        choices = np.bincount(person[known], made[known, 0], size)
-        return np.bincount(person[known], values[known], size) / np.where(choices, choices, np.nan)
-
-    people = np.arange(bootstrap.weights.shape[1])
-    options = []
-    for name, chosen, by_chance, size in zip(names, counts.T, expected.T, sizes.T, strict=True):
-        share = bootstrap.mean(people, by_person(chosen))
-        chance = float(np.nanmean(by_person(by_chance))) if share.people else None
-        estimate = share.estimate(bounds=(0, 1))
-        alone = int(np.nansum(chosen[size == 1]))
-        tied = round(np.sum((chosen * size)[size > 1]))
-        options.append(Option(name, alone, estimate, share.people, chance, tied))
-
+    rows = _ChoiceRows(counts[answered], ties[answered], person[answered], names, bootstrap)
+    n_offered = rows.offered.sum(axis=1).mean() if rows.n_people else len(names)
     if margin is None:
-        margin = _MARGIN_OF_CHANCE / (offered.sum(axis=1).mean() if n_people else len(names))
-    pairs = []
-    for a, b in combinations(range(len(names)), 2):
-        both = offered[:, a] & offered[:, b]
-        if n_people and not both.any():
-            continue
-        lead = np.where(sizes[:, a] == sizes[:, b], counts[:, a] - counts[:, b], np.nan)
-        leads = by_person(lead)
-        pair = Contrast.of(names[a], names[b], bootstrap.mean(people, leads), float(margin))
-        if repeated:
-            [test] = ranks.wilcoxon(np.column_stack([leads, np.zeros_like(leads)]), [(0, 1)])
-            pair = replace(pair, test="Wilcoxon", **test._asdict())
-        else:
-            first, second = int(np.sum(lead > 0)), int(np.sum(lead < 0))
-            either = first + second
-            p = float(stats.binomtest(first, either).pvalue) if either else None
-            pair = replace(pair, test="exact binomial", n=either, p=p)
-        pairs.append(pair)
-
-    untied = (sizes == 1).all(axis=1)
-    if repeated:
-        by_row = np.where(untied[:, np.newaxis], counts - expected, np.nan)
-        excess = np.column_stack([by_person(column) for column in by_row.T])
-        omnibus = ranks.friedman(excess) if offered.all() else ranks.skillings_mack(excess)
-    else:
-        omnibus = goodness_of_fit(counts[untied])
-    return Choices(n_people, options, omnibus, as_family(pairs), _ties(same, counts, made, names))
-
-
-def _ties(same: Array, counts: Array, made: Array, names: Sequence[str]) -> list[Tie]:
-    offered = Counter[tuple[int, ...]]()
-    chosen = Counter[tuple[int, ...]]()
-    for row, option in np.argwhere(same.sum(axis=2) > 1):
-        members = tuple(np.flatnonzero(same[row, option]).tolist())
-        if option == members[0]:
-            offered[members] += round(made[row, 0])
-            chosen[members] += round(counts[row, option] * len(members))
-    return [
-        Tie([names[option] for option in members], offered[members], chosen[members])
-        for members in sorted(offered)
+        margin = float(_MARGIN_OF_CHANCE / n_offered)
+    pairs = [
+        rows.contrast(a, b, margin)
+        for a, b in combinations(range(len(names)), 2)
+        if not rows.n_people or (rows.offered[:, a] & rows.offered[:, b]).any()
     ]
+    options = [rows.option(place) for place in range(len(names))]
+    return Choices(rows.n_people, options, rows.omnibus(), as_family(pairs), rows.ties())
+
+
+class _ChoiceRows:
+    """The rows in which a choice was made. Each matrix is rows × options."""
+
+    def __init__(
+        self, counts: Array, ties: Array, person: Array, names: Sequence[str], bootstrap: Bootstrap
+    ) -> None:
+        self._person = person
+        self._names = names
+        self._bootstrap = bootstrap
+        self.n_people = len(np.unique(person))
+        self.offered = ~np.isnan(counts)
+        self._n_choices = np.nansum(counts, axis=1)
+        self._is_repeated = self._n_choices.sum() > self.n_people
+        per_option = self._n_choices / self.offered.sum(axis=1)
+        self._expected = np.where(self.offered, per_option[:, np.newaxis], np.nan)
+        # Rows × options × options: whether two options are tied. Each is tied with itself.
+        self._tied = (ties[:, :, np.newaxis] == ties[:, np.newaxis]) | np.eye(
+            len(names), dtype=bool
+        )
+        self._tie_sizes = self._tied.sum(axis=2)
+        tie_totals = np.where(self._tied, counts[:, np.newaxis], 0).sum(axis=2)
+        self._counts = tie_totals / self._tie_sizes
+
+    def option(self, place: int) -> Option:
+        counts, tie_sizes = self._counts[:, place], self._tie_sizes[:, place]
+        share = self._mean(self._by_person(counts))
+        chances = self._by_person(self._expected[:, place])
+        return Option(
+            self._names[place],
+            count=int(np.nansum(counts[tie_sizes == 1])),
+            share=share.estimate(bounds=(0, 1)),
+            offered=share.people,
+            chance=float(np.nanmean(chances)) if share.people else None,
+            tied=round(np.sum((counts * tie_sizes)[tie_sizes > 1])),
+        )
+
+    def contrast(self, a: int, b: int, margin: float) -> Contrast:
+        have_equal_chances = self._tie_sizes[:, a] == self._tie_sizes[:, b]
+        by_row = np.where(have_equal_chances, self._counts[:, a] - self._counts[:, b], np.nan)
+        leads = self._by_person(by_row)
+        pair = Contrast.of(self._names[a], self._names[b], self._mean(leads), margin)
+        if self._is_repeated:
+            [test] = ranks.wilcoxon(np.column_stack([leads, np.zeros_like(leads)]), [(0, 1)])
+            return replace(pair, test="Wilcoxon", **test._asdict())
+        chose_a = int(np.sum(by_row > 0))
+        chose_either = chose_a + int(np.sum(by_row < 0))
+        p = float(stats.binomtest(chose_a, chose_either).pvalue) if chose_either else None
+        return replace(pair, test="exact binomial", n=chose_either, p=p)
+
+    def omnibus(self) -> ranks.Omnibus:
+        untied = (self._tie_sizes == 1).all(axis=1)
+        if not self._is_repeated:
+            return goodness_of_fit(self._counts[untied])
+        by_row = np.where(untied[:, np.newaxis], self._counts - self._expected, np.nan)
+        excess = np.column_stack([self._by_person(column) for column in by_row.T])
+        return ranks.friedman(excess) if self.offered.all() else ranks.skillings_mack(excess)
+
+    def ties(self) -> list[Tie]:
+        offered = Counter[tuple[int, ...]]()
+        chosen = Counter[tuple[int, ...]]()
+        for row, option in np.argwhere(self._tie_sizes > 1):
+            members = tuple(np.flatnonzero(self._tied[row, option]).tolist())
+            if option == members[0]:
+                offered[members] += round(self._n_choices[row])
+                chosen[members] += round(self._counts[row, option] * len(members))
+        return [
+            Tie([self._names[option] for option in members], offered[members], chosen[members])
+            for members in sorted(offered)
+        ]
+
+    def _by_person(self, values: Array) -> Array:
+        """Each participant's sum of `values`, divided by their number of choices in those rows."""
+        known = ~np.isnan(values)
+        person, size = self._person[known], self._bootstrap.n_people
+        n_choices = np.bincount(person, self._n_choices[known], size)
+        return np.bincount(person, values[known], size) / np.where(n_choices, n_choices, np.nan)
+
+    def _mean(self, by_person: Array) -> Sampled:
+        return self._bootstrap.mean(np.arange(len(by_person)), by_person)
 
 
 def goodness_of_fit(choices: Array) -> ranks.Omnibus:
-    """Whether people, a row each, chose at random among the options that they were offered.
+    """Tests whether participants (one in each row) chose at random among the options offered.
 
-    It is the score test of the conditional logit. Where all were offered the same, it is Pearson's.
+    This is the score test of the conditional logit model. If all participants were offered the same
+    options, it equals Pearson's χ² test.
     """
     name = "χ² goodness of fit"
     n = len(choices)
@@ -164,7 +191,7 @@ def goodness_of_fit(choices: Array) -> ranks.Omnibus:
 
 
 def homogeneity(totals: Array) -> ranks.Omnibus:
-    """Whether groups of people, a row each, chose alike. Small counts get a permutation test."""
+    """Tests whether groups (one in each row) chose alike. Small counts get a permutation test."""
     totals = totals[totals.any(axis=1)][:, totals.any(axis=0)].astype(np.int64)
     name = "χ² homogeneity"
     n = int(totals.sum())
@@ -173,8 +200,8 @@ def homogeneity(totals: Array) -> ranks.Omnibus:
     chi2, p, df, expected = stats.chi2_contingency(totals, correction=False)
     if expected.min() < _LEAST_EXPECTED:
         name += ", by permutation"
-        tables = stats.random_table(totals.sum(axis=1), totals.sum(axis=0), seed=0).rvs(_SHUFFLES)
+        tables = stats.random_table(totals.sum(axis=1), totals.sum(axis=0), seed=0).rvs(SHUFFLES)
         by_chance = ((tables - expected) ** 2 / expected).sum(axis=(1, 2))
-        p = (1 + np.sum(by_chance >= chi2 - 1e-9)) / (1 + _SHUFFLES)
+        p = permutation_p(by_chance, chi2)
     v = float(stats.contingency.association(totals, method="cramer"))
     return ranks.Omnibus(name, n, float(chi2), int(df), float(p), v, "Cramér's V")

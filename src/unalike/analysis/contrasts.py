@@ -1,4 +1,8 @@
-"""Comparisons of two things, corrected as a family. Not significant never means the same."""
+"""Pairwise comparisons, corrected for multiple testing.
+
+Each pair gets a test of difference and a test of equivalence, because a difference that is not
+significant does not show that two things are alike.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,18 +26,18 @@ class Contrast:
     n: int
     difference: Estimate  # a − b
     p: float | None
-    p_equivalent: float | None  # That the difference lies within the margin; Holm-adjusted.
+    p_equivalent: float | None  # Of the equivalence test, with Holm's correction.
     margin: float
     test: str = "participant bootstrap"
     z: float | None = None
     effect: float | None = None  # Rank-biserial, above 0 where a is higher.
-    p_adjusted: float | None = None  # By Holm.
+    p_adjusted: float | None = None  # `p` with Holm's correction.
     paper_test: str = "Bonferroni"  # The papers' own procedure, and its p.
     paper_p: float | None = None
     verdict: str = INCONCLUSIVE
-    higher: str | None = None  # Where they differ.
+    higher: str | None = None  # The name of the higher one, if the verdict is "different".
     untied: int | None = None  # For Wilcoxon's test, the people whose two answers differ.
-    t: float | None = None  # For a mixed model's, with its degrees of freedom.
+    t: float | None = None  # Only a mixed model's contrasts have `t` and `df`.
     df: float | None = None
 
     @classmethod
@@ -44,8 +48,12 @@ class Contrast:
         )
 
 
+def is_significant(p: float | None) -> bool:
+    return p is not None and p < LEVEL
+
+
 def holm(values: Sequence[float | None]) -> list[float | None]:
-    """Holm's (1979) step-down correction, over the tests that could be made."""
+    """Holm's (1979) step-down correction. A None is not counted as a test."""
     ordered = sorted((p, place) for place, p in enumerate(values) if p is not None)
     adjusted: list[float | None] = [None] * len(values)
     floor = 0.0
@@ -56,16 +64,17 @@ def holm(values: Sequence[float | None]) -> list[float | None]:
 
 
 def margin_for(values: Array, scale: Collection[float] = ()) -> float:
-    """An eighth of a scale, which is half a point of five. Else a fifth of a standard deviation."""
+    """The default equivalence margin: an eighth of the scale, or else 0.2 standard deviations."""
     if scale:
         return (max(scale) - min(scale)) / 8
     return float(values.std()) / 5 if len(values) else 0.0
 
 
 def as_family(contrasts: Sequence[Contrast], omnibus_p: float | None = None) -> list[Contrast]:
-    """Correct for their number, and give each its verdict.
+    """Apply Holm's correction to the contrasts, and give each its verdict.
 
-    No adjusted p is below `omnibus_p`, so that no pair differs unless the test of all says so.
+    Each adjusted p is raised to at least `omnibus_p`, so that a pair is significant only if the
+    omnibus test is.
     """
     tests = sum(contrast.p is not None for contrast in contrasts)
     differing = holm([contrast.p for contrast in contrasts])
@@ -76,13 +85,13 @@ def as_family(contrasts: Sequence[Contrast], omnibus_p: float | None = None) -> 
             p = max(p, omnibus_p)
         contrast = replace(contrast, p_adjusted=p, p_equivalent=p_alike)
         if contrast.paper_test == "Bonferroni" and contrast.p is not None:
-            contrast = replace(contrast, paper_p=min(1.0, (contrast.paper_p or contrast.p) * tests))
-        if p is not None and p < LEVEL and contrast.n >= LEAST_PEOPLE:
+            uncorrected = contrast.paper_p or contrast.p
+            contrast = replace(contrast, paper_p=min(1.0, uncorrected * tests))
+        if is_significant(p) and contrast.n >= LEAST_PEOPLE:
             lead = contrast.effect or contrast.difference.value or 0
-            contrast = replace(
-                contrast, verdict=DIFFERENT, higher=contrast.a if lead > 0 else contrast.b
-            )
-        elif p_alike is not None and p_alike < LEVEL:
+            higher = contrast.a if lead > 0 else contrast.b
+            contrast = replace(contrast, verdict=DIFFERENT, higher=higher)
+        elif is_significant(p_alike):
             contrast = replace(contrast, verdict=EQUIVALENT)
         family.append(contrast)
     return family

@@ -1,4 +1,4 @@
-"""The analyses for answers collected elsewhere, from a file or a frame."""
+"""The analysis of ratings that were collected elsewhere, from a file or a frame."""
 
 from __future__ import annotations
 
@@ -49,12 +49,14 @@ def analyze_ratings(
         participant: The column that says who answered. By default each row is a person.
         condition: The column that says what was rated.
         between: The columns of factors, such as a group, whose effects and interactions are tested.
-        covariates: The columns to allow for, such as genre. Numbers are slopes, and text is levels.
-        item_set: The column that names the list, where several stand behind a condition.
+        covariates: The columns to control for, such as genre. A numeric column gets a slope, and
+            a text column is treated as a factor.
+        item_set: The column that identifies the list, if a condition has several lists.
         order: Text answers, from lowest to highest.
         missing: Values that mean no answer.
         where: Use only the rows that have these values, given by column.
-        margin: The largest difference that counts as none. By default it is an eighth of the scale.
+        margin: The equivalence margin, which is the largest difference that is too small to
+            matter. By default it is an eighth of the scale's range.
         resamples: How often the bootstrap resamples the participants.
         seed: The seed of the bootstrap.
 
@@ -92,7 +94,7 @@ def analyze_ratings(
 def _model_columns(
     rows: AnswerRows, between: list[str], covariates: list[str], item_set: str | None
 ) -> dict[str, pl.Series]:
-    """Each answer's value in the further columns."""
+    """The factors, covariates and item set of each answer, by column name."""
     names = [*between, *covariates]
     taken = [*rows.frame.columns, ITEM_SET]
     if clashing := [name for name in names if name in taken or names.count(name) > 1]:

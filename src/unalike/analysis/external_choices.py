@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -45,14 +44,15 @@ def analyze_choices(
             frame.
         choice: The column that names the chosen option, or one for each of a person's choices.
         participant: The column that says who answered. By default each row is a person.
-        options: All that were offered, which matters if nobody chose one. By default they are
-            those that were chosen.
+        options: All the options that were offered. By default they are the options that somebody
+            chose, so give this if there is one that nobody chose.
         offered: The column that lists the options of each row, joined by commas, semicolons or |.
-            Two options are then compared only where both were offered. By default all were.
+            Two options are then compared only where both were offered. By default every row is
+            taken to offer all options.
         missing: Values that mean no answer.
         where: Use only the rows that have these values, given by column.
-        margin: The largest difference in share that counts as none. By default it is a quarter of
-            the share that chance gives an option.
+        margin: The equivalence margin, which is the largest difference in share that is too small
+            to matter. By default it is a quarter of an option's share under chance.
         resamples: How often the bootstrap resamples the participants.
         seed: The seed of the bootstrap.
 
@@ -70,20 +70,18 @@ def analyze_choices(
         rows = rows.with_columns(offered=_offers(survey, offered, options))
     parts = []
     for key in named_columns(survey, choice, "choice"):
-        chosen = table.texts(key).str.replace(r"^(\d+)\.0+$", "${1}")
-        chosen = chosen.set(chosen.is_in(list(missing)).fill_null(False), None)
-        if (coded := chosen.eq_missing(str(NOT_ANSWERED))).any():
-            table.refuse(key, coded, "looks like a code for no answer. Name it with `missing`")
-        if options and (unknown := (~chosen.is_in(list(options))).fill_null(False)).any():
-            table.refuse(key, unknown, "is not among the options. Add it, or name it in `missing`")
+        chosen = _chosen(survey, key, options, missing)
         part = rows.with_columns(chosen=chosen)
         if offered:
             was_offered = pl.col("chosen").is_in(pl.col("offered")).fill_null(False)
-            if (unseen := part.select(~was_offered).to_series() & chosen.is_not_null()).any():
+            unseen = part.select(~was_offered).to_series() & chosen.is_not_null()
+            if unseen.any():
                 table.refuse(key, unseen, f"is not among the row's options in {offered!r}")
         parts.append(part.drop_nulls("chosen"))
     rows = pl.concat(parts)
-    listed = pl.Series([*options, *(chain(*rows["offered"]) if offered else ())], dtype=pl.String)
+    listed = pl.Series(list(options), dtype=pl.String)
+    if offered:
+        listed = pl.concat([listed, rows["offered"].explode().drop_nulls()])
     names, columns = numbered_conditions(pl.concat([listed, rows["chosen"]]))
     people, person = numbered(rows["participant"])
     repeating = ids.filter(ids.is_duplicated()).unique(maintain_order=True)
@@ -96,6 +94,19 @@ def analyze_choices(
     for place, name in enumerate(names if offered else ()):
         counts[~rows["offered"].list.contains(name).to_numpy(), place] = np.nan
     return compare_choices(counts, names, Bootstrap(len(people), resamples, seed), person, margin)
+
+
+def _chosen(survey: Survey, key: str, options: Sequence[str], missing: Sequence[str]) -> pl.Series:
+    """Each row's choice as text, or null if it has none."""
+    table = survey.table
+    chosen = table.texts(key).str.replace(r"^(\d+)\.0+$", "${1}")  # 2.0 is the option 2.
+    chosen = chosen.set(chosen.is_in(list(missing)).fill_null(False), None)
+    if (coded := chosen.eq_missing(str(NOT_ANSWERED))).any():
+        table.refuse(key, coded, "looks like a code for no answer. Name it with `missing`")
+    unknown = (~chosen.is_in(list(options))).fill_null(False)
+    if options and unknown.any():
+        table.refuse(key, unknown, "is not among the options. Add it, or name it in `missing`")
+    return chosen
 
 
 def _offers(survey: Survey, column: str, options: Sequence[str]) -> pl.Series:

@@ -43,7 +43,7 @@ def analyze_judgments(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> MetricsCompared:
-    """Set lists' metric values against how diverse people found the lists.
+    """Measure how well lists' metric values agree with people's judgments of their diversity.
 
     Args:
         answers: A file or frame with a row for each list that a person judged, in displayed order.
@@ -54,18 +54,19 @@ def analyze_judgments(
             columns that are named as unalike's metrics are.
         similarities: The columns of lists' values that fall with diversity.
         condition: The column that names the list that was judged.
-        page: A column within whose values a person's lists are compared. By default all are.
-        item_set: A column, beside the lists' values, that is equal for lists with the same items.
-            By default, rows with the same values are one list.
-        lists: A table that holds the lists' values. Its first column names each list as
-            `condition`, or else the header of the list's answer, does.
+        page: The column that says which page a list was on. Only the lists on one page are
+            compared. By default all of a participant's lists are compared.
+        item_set: A column that has the same value for lists with the same items. It is in the
+            same table as the metric values. By default, rows with equal values count as one list.
+        lists: A separate table of the lists' metric values. Its first column holds each list's
+            name, as it appears in `condition` or as the header of that list's `answer` column.
         chosen: Whether the answer only marks the chosen list with 1, and the others with 0. Those
             others are then not compared with each other.
         order: Text answers, from lowest to highest.
         missing: Values that mean no answer.
         where: Use only the rows that have these values, given by column.
-        correlation_margin: The largest difference between two correlations that counts as none.
-            By default it is a tenth of the strongest.
+        correlation_margin: The largest difference between two correlations that is too small to
+            matter. By default it is a tenth of the strongest correlation.
         concordance_margin: The same for concordances. By default it is a tenth of the largest
             distance from 0.5.
         resamples: How often the bootstrap resamples the participants.
@@ -118,9 +119,9 @@ def read_judgments(
     where: Mapping[str, str] | None,
     covariates: Names = (),
 ) -> tuple[Judgments, Array]:
-    """The table that `analyze_judgments` and `learn` describe, and each row's item set.
+    """Read the table of `analyze_judgments` or `learn`, and number each row's item set.
 
-    Similarities are negated.
+    Similarities are negated, so that a higher value always means more diverse.
     """
     signs = dict.fromkeys(as_list(metrics), 1) | dict.fromkeys(as_list(similarities), -1)
     rows = read_answers(
@@ -133,7 +134,7 @@ def read_judgments(
         places = rows.frame["row"].to_numpy()
     else:
         list_values = Survey(lists, list(signs))
-        places = _places(list_values, rows.frame["condition"])
+        places = _rows_named(list_values, rows.frame["condition"])
     headers = {spelling(header) for header in list_values.table.headers.values()}
     signs = signs or {name: 1 for name in METRICS if name in headers}
     if not signs:
@@ -161,7 +162,12 @@ def read_judgments(
 
 
 def _refuse_second_answers(rows: AnswerRows, sets: Array) -> None:
-    """A design may show one item set twice, so a repeat counts only if most people have none."""
+    """Raise an error if some participants' rows look duplicated.
+
+    A design may show the same items twice on purpose. So a participant is reported only if they
+    have more answers than the median participant, and either answered about some list more often
+    than the median participant or answered about every list more than once.
+    """
     frame = rows.frame.with_columns(list=sets)
     frame = frame.with_columns(
         times=pl.len().over("participant", "page", "list"), answers=pl.len().over("participant")
@@ -181,7 +187,7 @@ def _refuse_second_answers(rows: AnswerRows, sets: Array) -> None:
 
 
 def _same_values(columns: list[Array]) -> Array:
-    """The same number for rows that are equal, but for the rounding of sums in another order."""
+    """Give equal rows the same number. Six digits are compared, to ignore floating-point error."""
     rounded = pl.DataFrame(columns, orient="col").select(pl.all().cast(float).round_sig_figs(6))
     numbers = rounded.select(pl.struct(pl.all()).rank("dense")).to_series()
     if (count := numbers.n_unique()) < LEAST_LISTS:
@@ -193,7 +199,8 @@ def _same_values(columns: list[Array]) -> Array:
     return numbers.to_numpy()
 
 
-def _places(lists: Survey, conditions: pl.Series) -> Array:
+def _rows_named(lists: Survey, conditions: pl.Series) -> Array:
+    """For each answer, the row of `lists` whose first column names its condition."""
     names = lists.table.ids("0").cast(pl.String)
     if (repeated := names.is_duplicated()).any():
         lists.table.refuse("0", repeated, "is there twice")

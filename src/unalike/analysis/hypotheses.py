@@ -27,14 +27,13 @@ class Hypothesis:
 
 
 def judge_hypotheses(questions: Mapping[str, Ratings]) -> list[Hypothesis]:
-    """Those that the questions and conditions bear on."""
+    """A verdict on each hypothesis, if the study compares a block placement with dispersed."""
     judged = []
     for question, (name, claim) in _CLAIMS.items():
         evidence = _evidence(questions[question]) if question in questions else []
         if question not in questions and any(map(_evidence, questions.values())):
-            judged.append(
-                Hypothesis(name, claim, f"untested, for want of a question “{question}”", [])
-            )
+            verdict = f"untested, since no question has the id “{question}”"
+            judged.append(Hypothesis(name, claim, verdict, []))
         elif evidence:
             bearings = {_bearing(question, pair) for pair in evidence}
             judged.append(Hypothesis(name, claim, _verdict(bearings), evidence))

@@ -8,7 +8,8 @@ import numpy as np
 
 from unalike.analysis.agreement_contrasts import compare_correlations, compare_shares
 from unalike.analysis.bootstrap import Bootstrap, Estimate, Sampled
-from unalike.analysis.contrasts import LEVEL, Contrast, holm
+from unalike.analysis.contrasts import Contrast, holm, is_significant
+from unalike.analysis.groupings import crossed
 from unalike.analysis.pairs import ListCount, Pairs, Resampler
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
@@ -22,9 +23,10 @@ class Judgments:
     page: Array  # The lists of one person and page were judged together.
     answer: Array
     metrics: Mapping[str, Array] = field(default_factory=dict)  # NaN where unknown.
-    is_choice: bool = False  # Then the lists that were passed over say nothing of each other.
+    is_choice: bool = False  # If so, two lists that were both not chosen form no pair.
 
     def pairs(self, together: bool = True) -> Pairs:
+        """Each participant's pairs of lists: on the same page if `together`, else across pages."""
         if together:
             pairs = Pairs.within(self.person * (self.page.max(initial=0) + 1.0) + self.page)
         else:
@@ -38,7 +40,7 @@ class Ceiling:
     """How often a judgment agrees with the majority of the others who judged the same two lists."""
 
     value: float | None
-    pairs: int  # Those that somebody else judged too.
+    pairs: int  # The number of pairs that another participant also judged.
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ class Agreement:
     absolute: Estimate  # Pearson(answer, value)
     relative: Estimate  # Pearson(Δanswer, Δvalue)
     concordance: Estimate  # The share of pairs in the same order, a tie on either side being half.
-    p_adjusted: float | None  # Of that against chance, by Holm.
-    strict: float | None  # The paper's share, in which a tie counts nothing.
+    p_adjusted: float | None  # Of the concordance against chance, with Holm's correction.
+    strict: float | None  # The paper's concordance, in which a tie counts as 0.
     ties: float | None
     same_items: float | None
     untied: int  # The pairs with no tie on either side.
@@ -58,15 +60,12 @@ class Agreement:
 
     @property
     def beats_chance(self) -> bool:
-        """The one test behind every claim that people follow this value."""
-        return self._differs_from_chance() and (self.concordance.value or 0) > 0.5
+        """Every claim that judgments follow this value rests on this test."""
+        return is_significant(self.p_adjusted) and (self.concordance.value or 0) > 0.5
 
     @property
     def is_below_chance(self) -> bool:
-        return self._differs_from_chance() and not self.beats_chance
-
-    def _differs_from_chance(self) -> bool:
-        return self.p_adjusted is not None and self.p_adjusted < LEVEL
+        return is_significant(self.p_adjusted) and not self.beats_chance
 
 
 @dataclass(frozen=True)
@@ -82,15 +81,15 @@ class Agreements:
 
 
 class Case(NamedTuple):
-    """Values to set against the answers, with the pairs, and perhaps rows, on which to do so."""
+    """One row of a table of agreement: a value of each list, to compare with the answers."""
 
     values: Array
-    pairs: Pairs
-    rows: Array | slice = slice(0)
+    pairs: Pairs  # For the concordance and the relative correlation.
+    rows: Array | slice = slice(0)  # For the absolute correlation. By default there are none.
 
 
 def credit(predicted: Array, judged: Array) -> Array:
-    """1 where two differences have one sign, 0 where opposite ones, and a half for a tie."""
+    """1 where two differences have the same sign, 0 where opposite signs, and 0.5 for a tie."""
     shares: Array = (1 + np.sign(predicted) * np.sign(judged)) / 2
     return shares
 
@@ -99,11 +98,10 @@ def ceiling(pairs: Pairs, judged: Array, resampler: Resampler) -> Ceiling:
     """`judged` is each pair's difference in answers. A tie counts half, as for a metric."""
     first, second = resampler.item_set[pairs.first], resampler.item_set[pairs.second]
     vote = np.sign(judged) * np.sign(second - first)
-    key = np.minimum(first, second) * len(resampler.person) + np.maximum(first, second)
-    match = np.unique(key, return_inverse=True)[1]
-    own = np.unique(resampler.person[pairs.first] * len(key) + match, return_inverse=True)[1]
-    repeated = np.bincount(match)[match] > np.bincount(own)[own]
-    majority = np.bincount(match, vote)[match] - np.bincount(own, vote)[own]
+    same_lists = crossed(np.minimum(first, second), np.maximum(first, second))
+    own = crossed(resampler.person[pairs.first], same_lists)
+    repeated = np.bincount(same_lists)[same_lists] > np.bincount(own)[own]
+    majority = np.bincount(same_lists, vote)[same_lists] - np.bincount(own, vote)[own]
     earned = credit(majority, vote)[repeated]
     return Ceiling(float(earned.mean()) if len(earned) else None, len(earned))
 
@@ -115,7 +113,7 @@ def agreements(
     correlation_margin: float | None = None,
     concordance_margin: float | None = None,
 ) -> Agreements:
-    """Each case's agreement, and every comparison among them."""
+    """How well each case agrees with the answers, and the pairwise comparisons of the cases."""
     for name, margin in [("correlation", correlation_margin), ("concordance", concordance_margin)]:
         if margin is not None and not 0 < margin < 1:
             raise UnalikeError(f"`{name}_margin` must lie between 0 and 1, not at {margin}.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,9 @@ import numpy as np
 from unalike.analysis import logistic
 from unalike.analysis.answer_rows import Names
 from unalike.analysis.bootstrap import RESAMPLES, Bootstrap, Estimate
-from unalike.analysis.contrasts import LEVEL, holm
+from unalike.analysis.contrasts import holm, is_significant
 from unalike.analysis.external_judgments import read_judgments
+from unalike.analysis.groupings import crossed
 from unalike.analysis.judgments import Ceiling, Judgments, ceiling, credit
 from unalike.analysis.pairs import ListCount, Pairs, Resampler
 from unalike.diversity.perception import PerceptionModel
@@ -25,7 +26,8 @@ WITH_COVARIATES = "the model with its covariates"
 VOTE = "the majority vote"
 LISTS_TO_LEARN = 20
 _LEAST_PEOPLE = 10
-_LEAST_LEAD = 0.01  # A single metric is simpler, and works with more methods.
+# The model must beat the best metric by this much, since one metric works with more methods.
+_LEAST_LEAD = 0.01
 _PERSON_FOLDS = 5
 _LIST_FOLDS = 8
 
@@ -42,9 +44,9 @@ class Learnt:
     weights: dict[str, float]  # In log-odds for one standard deviation of difference.
     accuracy: float  # On people and lists that the fit did not see. A tie counts half.
     ceiling: Ceiling
-    intervals: dict[str, Estimate]  # Of a fit with no bounds, and with the covariates.
-    p_adjusted: dict[str, float | None]  # Of the metrics' weights there, by Holm.
-    accuracies: dict[str, Estimate]  # The model's, beside each metric's and the majority vote's.
+    intervals: dict[str, Estimate]  # The weights of an unconstrained fit, covariates included.
+    p_adjusted: dict[str, float | None]  # For each metric in that fit, with Holm's correction.
+    accuracies: dict[str, Estimate]  # Of the model, of each metric and of the majority vote.
     best_metric: str
     lead: Estimate  # The model's accuracy less that metric's.
     recommended: str | None  # "model", a metric's name, or None.
@@ -63,10 +65,21 @@ class Learnt:
         """The weights as a model, which works wherever a metric does and can be saved."""
         if reason := self.why_no_model():
             raise UnalikeError(f"These answers give no model, since {reason}.")
-        evidence = {name: getattr(self, name) for name in ("n", "pairs", "accuracy", "recommended")}
-        evidence |= {"lists": self.lists.distinct, "ceiling": self.ceiling.value}
-        model = PerceptionModel(self.weights, self.deviations, evidence=evidence)
-        return replace(model, simulated=self.simulated, pool_size=self.pool_size)
+        evidence = {
+            "n": self.n,
+            "pairs": self.pairs,
+            "accuracy": self.accuracy,
+            "recommended": self.recommended,
+            "lists": self.lists.distinct,
+            "ceiling": self.ceiling.value,
+        }
+        return PerceptionModel(
+            self.weights,
+            self.deviations,
+            simulated=self.simulated,
+            pool_size=self.pool_size,
+            evidence=evidence,
+        )
 
 
 class _Comparisons(NamedTuple):
@@ -96,8 +109,8 @@ def learn(
 ) -> Learnt:
     """Learn which mix of metrics predicts the lists that people find more diverse.
 
-    It takes the tables that `analyze_judgments` takes, and needs 10 people who told lists apart.
-    With under 20 distinct lists it recommends nothing.
+    It takes the same tables as `analyze_judgments`. It needs 10 participants who judged one list
+    more diverse than another, and it makes a recommendation only with at least 20 distinct lists.
 
     Args:
         answers: A file or frame with a row for each list that a person judged, in displayed order.
@@ -107,11 +120,12 @@ def learn(
         metrics: The columns of lists' values that rise with diversity. By default they are the
             columns that are named as unalike's metrics are.
         similarities: The columns of lists' values that fall with diversity.
-        covariates: Columns that the fit allows for, but that are no part of the model.
+        covariates: Columns that the fit controls for, but that the saved model leaves out.
         condition: The column that names the list that was judged.
-        page: A column within whose values a person's lists are compared. By default all are.
-        item_set: A column, beside the lists' values, that is equal for lists with the same items.
-            By default, rows with the same values are one list.
+        page: The column that says which page a list was on. Only the lists on one page are
+            compared. By default all of a participant's lists are compared.
+        item_set: A column that has the same value for lists with the same items. It is in the
+            same table as the metric values. By default, rows with equal values count as one list.
         lists: A table that holds the lists' values. Its first column names each list.
         chosen: Whether the answer only marks the chosen list with 1, and the others with 0.
         order: Text answers, from lowest to highest.
@@ -155,9 +169,10 @@ def learn_from(
     voters: Collection[str] = (),
     seed: int = 0,
 ) -> Learnt:
-    """The parts number their people alike, and `item_sets` is for all their rows in turn.
+    """Learn from several sets of judgments, such as those of a study's steps.
 
-    `voters` are covariates that join the majority vote.
+    A participant has the same number in all `parts`. `item_sets` has an entry for each row of the
+    first part, then of the second, and so on. `voters` are covariates that join the majority vote.
     """
     resampler = Resampler(np.concatenate([part.person for part in parts]), item_sets, bootstrap)
     pairs, judged, gaps = _comparisons(parts)
@@ -173,7 +188,7 @@ def learn_from(
     # Which list comes first is arbitrary, so the differences are taken to have a mean of 0.
     deviations = {name: float(np.sqrt(np.mean(gaps[name] ** 2))) for name in names}
     features = np.column_stack([gaps[name] / deviations[name] for name in names])
-    toward = features * judged[:, np.newaxis]
+    toward = features * judged[:, np.newaxis]  # The preferred list's features minus the other's.
 
     intervals = dict(zip(names, _unbounded_weights(toward, pairs, resampler), strict=True))
     p_adjusted = _adjusted(intervals, metrics)
@@ -183,10 +198,10 @@ def learn_from(
     weights = dict(zip(names, fitted.tolist(), strict=True))
 
     used, fit_of_pair = _folds(pairs, resampler, seed)
-    unseen = features * logistic.fit(toward, used, bounded, fitted)[fit_of_pair]
-    predictions = {MODEL: unseen[:, np.isin(names, metrics)].sum(axis=1)}
+    held_out_terms = features * logistic.fit(toward, used, bounded, fitted)[fit_of_pair]
+    predictions = {MODEL: held_out_terms[:, np.isin(names, metrics)].sum(axis=1)}
     if len(names) > len(metrics):
-        predictions[WITH_COVARIATES] = unseen.sum(axis=1)
+        predictions[WITH_COVARIATES] = held_out_terms.sum(axis=1)
     voting = [gaps[name] for name in names if name in metrics or name in voters]
     predictions[VOTE] = np.sign(voting).sum(axis=0)
     predictions |= {name: gaps[name] for name in metrics}
@@ -219,18 +234,18 @@ def learn_from(
 def _recommended(
     accuracies: Mapping[str, Estimate], leads: Mapping[str, Estimate], best: str
 ) -> str | None:
-    """`leads` has the model's over each metric."""
-    telling = _significant(_adjusted(accuracies, list(leads)))
+    """`leads` holds, for each metric, the model's accuracy minus that metric's."""
+    informative = _significant(_adjusted(accuracies, list(leads)))
     beats_all = all(map(_is_above, leads.values())) and (leads[best].value or 0) >= _LEAST_LEAD
-    # The model is not tested against chance unless some metric bears on the answers: on noise,
-    # cross-validated accuracy varies more than resampling its predictions shows.
-    if telling and _is_above(accuracies[MODEL], 0.5) and beats_all:
+    # Some single metric must differ from chance first. On pure noise, cross-validated accuracy
+    # varies more than resampling its predictions suggests, so its own test rejects too often.
+    if informative and _is_above(accuracies[MODEL], 0.5) and beats_all:
         return "model"
-    return best if best in telling and _is_above(accuracies[best], 0.5) else None
+    return best if best in informative and _is_above(accuracies[best], 0.5) else None
 
 
 def _is_above(estimate: Estimate, chance: float = 0) -> bool:
-    return estimate.p is not None and estimate.p < LEVEL and (estimate.value or 0) > chance
+    return is_significant(estimate.p) and (estimate.value or 0) > chance
 
 
 def _adjusted(estimates: Mapping[str, Estimate], names: list[str]) -> dict[str, float | None]:
@@ -238,7 +253,7 @@ def _adjusted(estimates: Mapping[str, Estimate], names: list[str]) -> dict[str, 
 
 
 def _significant(p_values: Mapping[str, float | None]) -> set[str]:
-    return {name for name, p in p_values.items() if p is not None and p < LEVEL}
+    return {name for name, p in p_values.items() if is_significant(p)}
 
 
 def _comparisons(parts: Sequence[Judgments]) -> _Comparisons:
@@ -259,20 +274,28 @@ def _comparisons(parts: Sequence[Judgments]) -> _Comparisons:
 
 
 def _unbounded_weights(toward: Array, pairs: Pairs, resampler: Resampler) -> list[Estimate]:
-    """Each resample's fit is one Newton step from that of all the data."""
+    """The weights of a fit without constraints, with intervals.
+
+    Each resample's fit is approximated by one Newton step from the fit to all the data.
+    """
     size = toward.shape[1]
     [weights] = logistic.fit(toward, np.ones((1, len(toward))), np.zeros(size, bool))
     influences = logistic.influences(toward, weights)
-    # A fit bends toward its people and lists, which leaves residuals too small by about so much.
+    # Residuals understate the error, since the fit adapts to its own participants and lists. This
+    # is a small-sample correction for that.
     people = len(np.unique(resampler.person[pairs.first]))
     units = min(people, resampler.count_lists(pairs).effective)
     leverage = units / max(1, units - size)
-    jumps = leverage * len(toward) * (influences - influences.mean(axis=0))
-    return [resampler.mean(pairs, column).estimate(chance=0) for column in (weights + jumps).T]
+    pseudo_values = weights + leverage * len(toward) * (influences - influences.mean(axis=0))
+    return [resampler.mean(pairs, column).estimate(chance=0) for column in pseudo_values.T]
 
 
 def _folds(pairs: Pairs, resampler: Resampler, seed: int) -> tuple[Array, Array]:
-    """The pairs that each fit uses, and for each pair a fit without its person or either list."""
+    """Plan the cross-validation over participants and lists.
+
+    Returns a mask of fits × pairs that marks each fit's training pairs, and for each pair the fit
+    that predicts it. That fit excludes the folds of the pair's participant and of both its lists.
+    """
     random = np.random.default_rng(seed)
 
     def dealt(units: Array, folds: int) -> Array:
@@ -280,12 +303,12 @@ def _folds(pairs: Pairs, resampler: Resampler, seed: int) -> tuple[Array, Array]
         return random.permutation(len(distinct))[unit] % folds
 
     person_fold = dealt(resampler.person[pairs.first], _PERSON_FOLDS)
-    list_fold = np.full(
-        len(resampler.person), -1
-    )  # A list that nobody shares goes with its person.
+    # A list that only one participant judged has no fold: it is held out with that participant.
+    list_fold = np.full(len(resampler.person), -1)
     list_fold[resampler.is_shared] = dealt(resampler.item_set[resampler.is_shared], _LIST_FOLDS)
     keys = np.column_stack([person_fold, np.sort(list_fold[np.array(pairs).T], axis=1)])
-    fits, fit_of_pair = np.unique(keys, axis=0, return_inverse=True)
+    fit_of_pair = crossed(*(keys + 1).T)
+    fits = keys[np.unique(fit_of_pair, return_index=True)[1]]
     used = fits[:, :1] != fits[:, 0]
     for held_out in (fits[:, 1:2], fits[:, 2:3]):
         used &= (held_out < 0) | ((held_out != fits[:, 1]) & (held_out != fits[:, 2]))

@@ -1,7 +1,7 @@
-"""Logistic regression on pairs, with weights that may be held at 0 or above.
+"""Logistic regression on pairs of lists, with weights that can be constrained to be 0 or more.
 
-scikit-learn has no such bounds, and holding out both people and lists takes up to 180 fits, so they
-are made together, by Newton's method.
+scikit-learn has no such constraint. Cross-validation over both participants and lists needs up to
+225 fits, so they are computed together, by Newton's method.
 """
 
 from itertools import count
@@ -13,14 +13,15 @@ from unalike.runtime.arrays import Array
 
 L2 = 0.25
 _MOST_STEPS = 100
-_TOLERANCE = 1e-4  # Of a step. The error after it is about its square.
+_TOLERANCE = 1e-4  # On the size of a step. The remaining error is about its square.
 _BLOCK_PIVOTS = 3
 
 
 def fit(toward: Array, used: Array, bounded: Array, start: Array | None = None) -> Array:
-    """A row of weights for each row of `used`, which marks the pairs to fit.
+    """Return a row of weights for each row of `used`, which marks that fit's training pairs.
 
-    `toward` has each pair's features, the preferred list's less the other's.
+    `toward` has a row for each pair: the preferred list's features minus the other list's.
+    `bounded` marks the features whose weights must not be negative.
     """
     size = toward.shape[1]
     products = (toward[:, :, np.newaxis] * toward[:, np.newaxis]).reshape(len(toward), size**2)
@@ -56,7 +57,7 @@ def _best_within_bounds(weights: Array, slope: Array, curvature: Array, bounded:
         misplaced = np.where(held, pull > 1e-9, bounded & (best < 0))
         if not misplaced.any():
             break
-        if pivots >= _BLOCK_PIVOTS:  # Moving only the first cannot go round in circles.
+        if pivots >= _BLOCK_PIVOTS:  # Changing one weight at a time cannot cycle.
             misplaced &= misplaced.cumsum(axis=1) == 1
         held ^= misplaced
     return best

@@ -63,7 +63,12 @@ def analyze_magnitude(
     correlation_margin: float | None = None,
     concordance_margin: float | None = None,
 ) -> Magnitude:
-    """Each array has a value for each judged list. `got_choice` holds yes, no or nothing."""
+    """Each array has a value for each judged list.
+
+    `got_choice` is "yes" if the list's condition is the one that its participant chose earlier,
+    "no" if it is another, and "" if there was no choice. `plotted` has the values, such as metrics,
+    whose means are wanted at each alpha.
+    """
     pairs = judgments.pairs()
     resampler = Resampler(judgments.person, item_sets, bootstrap)
     margins = {"correlation_margin": correlation_margin, "concordance_margin": concordance_margin}
@@ -88,11 +93,9 @@ def analyze_magnitude(
     curves = []
     for name, in_condition in conditions.items():
         for level in np.unique(alpha[in_condition]).tolist():
-            rows = in_condition & (alpha == level)
-            means = {
-                key: bootstrap.mean(judgments.person[rows], values[rows])
-                for key, values in plotted.items()
-            }
+            rows = np.flatnonzero(in_condition & (alpha == level))
+            person = judgments.person[rows]
+            means = {key: bootstrap.mean(person, values[rows]) for key, values in plotted.items()}
             curves.append(Point(name, level, {key: mean.estimate() for key, mean in means.items()}))
     by_condition = of_lists(conditions)
     noticing = {}

@@ -7,25 +7,26 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
-from scipy.special import fdtrc, stdtr, stdtrit
+from scipy.special import fdtrc, stdtr
 
-from unalike.analysis.bootstrap import LEAST_PEOPLE, Estimate
-from unalike.analysis.contrasts import LEVEL, NO_PAPER_TEST, Contrast, as_family, holm, margin_for
-from unalike.analysis.model_design import (
-    ITEM_SET,
-    Design,
-    Factor,
-    Names,
-    crossed,
-    term_name,
+from unalike.analysis.bootstrap import LEAST_PEOPLE, Estimate, half_width
+from unalike.analysis.contrasts import (
+    NO_PAPER_TEST,
+    Contrast,
+    as_family,
+    holm,
+    is_significant,
+    margin_for,
 )
+from unalike.analysis.groupings import crossed
+from unalike.analysis.model_design import ITEM_SET, Design, Factor, Names, term_name
 from unalike.analysis.reml import Fit
 from unalike.analysis.welch import Spread, spread_of
 from unalike.errors import counted
 from unalike.runtime.arrays import Array
 
 TEST = "mixed model"
-_MOST_SHARED_SETS = 1000  # Crossed with people, they make a dense block to factorise.
+_MOST_SHARED_SETS = 1000  # Shared item sets form a dense block, which is slow to factorise.
 _MOST_PAIRED_LEVELS = 50
 
 
@@ -37,23 +38,23 @@ class Term:
     df: int
     df_error: float  # Satterthwaite's.
     p: float  # The larger of the F test's and `p_welch`.
-    p_adjusted: float | None  # By Holm, over the terms. A covariate has none, and makes no claim.
-    # A factor's levels, averaged over the other factors. For an interaction of two, the levels of
-    # the first within each level of the second.
+    p_adjusted: float | None  # With Holm's correction over the terms. None for a covariate.
+    # A main effect compares its levels, averaged over the other factors. A two-way interaction
+    # compares the levels of its first factor within each level of its second.
     pairs: list[Contrast]
-    p_welch: float | None = None  # Allows groups of people to differ in spread.
+    p_welch: float | None = None  # From a test that lets groups differ in variance.
 
     @property
     def is_shown(self) -> bool:
         """Whether the data shows an effect."""
-        return self.p_adjusted is not None and self.p_adjusted < LEVEL
+        return is_significant(self.p_adjusted)
 
 
 @dataclass(frozen=True)
 class Cell:
     levels: dict[str, str]
-    n: int  # People.
-    mean: Estimate  # The model's, with the covariates at their average.
+    n: int  # The number of participants.
+    mean: Estimate  # The estimated marginal mean, with the covariates at their average.
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,10 @@ def fit_mixed_model(
 ) -> MixedModel:
     """`table` has a row for each answer, and the other arguments name its columns.
 
-    The condition and the factors are crossed. Covariates are only added: numbers as slopes, and
-    text as levels. An Enum column sets the order of its levels. Rows with a null are left out,
-    except that a null item set is one of its own. `margin` is that of equivalence.
+    The condition and the factors get main effects and interactions. Covariates get main effects
+    only: a slope for a numeric column, and a factor for text. An Enum column sets the order of its
+    levels. Rows with a null are left out, except that a null item set counts as a unique list.
+    `margin` is the equivalence margin.
     """
     crossing = [condition, *factors] if condition else list(factors)
     answered = table.drop_nulls(answer).drop_nans(answer)
@@ -107,7 +109,7 @@ def fit_mixed_model(
         return replace(model, note=" ".join(["It has nothing to compare.", *design.notes]))
     sets = _numbered_sets(table[item_set]) if item_set else None
     random = design.random_effects(condition, sets)
-    if _shared(random.get(ITEM_SET), person) > _MOST_SHARED_SETS:
+    if _count_shared(random.get(ITEM_SET), person) > _MOST_SHARED_SETS:
         return replace(model, note=f"People share over {_MOST_SHARED_SETS:,} item sets.")
 
     # Answers that come in steps carry at least the variance of rounding to those steps.
@@ -137,12 +139,13 @@ def fit_mixed_model(
 
 
 def _numbered_sets(column: pl.Series) -> Array:
+    """Number the item sets from 0, and give each null a number of its own."""
     ranks = column.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
     own = len(ranks) + 1 + np.arange(len(ranks))
     return np.unique(np.where(ranks > 0, ranks, own), return_inverse=True)[1]
 
 
-def _shared(sets: Array | None, person: Array) -> int:
+def _count_shared(sets: Array | None, person: Array) -> int:
     """How many of the sets several people judged."""
     if sets is None:
         return 0
@@ -159,20 +162,21 @@ class _Summary:
 
     def terms(self) -> list[Term]:
         terms = [self._test(names) for names in self.design.terms]
-        claims = [term.p if term.factors[0] in self.design.factors else None for term in terms]
-        return [
-            replace(term, p_adjusted=p, pairs=as_family(self._pairs(term.factors), p))
-            if p is not None
-            else term
-            for term, p in zip(terms, holm(claims), strict=True)
-        ]
+        # Covariates are only controlled for, so they are no part of Holm's family.
+        family = [term.p if term.factors[0] in self.design.factors else None for term in terms]
+        for place, p in enumerate(holm(family)):
+            if p is not None:
+                pairs = as_family(self._pairs(terms[place].factors), p)
+                terms[place] = replace(terms[place], p_adjusted=p, pairs=pairs)
+        return terms
 
     def cells(self) -> list[Cell]:
         factors = self.design.factors
-        occurring = np.unique([factor.places for factor in factors.values()], axis=1)
+        combination = crossed(*(factor.places for factor in factors.values()))
+        _, first_rows = np.unique(combination, return_index=True)
         cells = []
-        for places in occurring.T:
-            cell = dict(zip(factors, places, strict=True))
+        for row in first_rows:
+            cell = {name: factor.places[row] for name, factor in factors.items()}
             levels = {name: factors[name].levels[place] for name, place in cell.items()}
             mean = _with_interval(*self._t_test(self.design.weights(cell)))
             cells.append(Cell(levels, self._people_in(cell), mean))
@@ -191,16 +195,19 @@ class _Summary:
         return term
 
     def _t_test(self, weights: Array) -> tuple[float, float, float]:
-        """With the model's error or Welch's, whichever gives the wider interval."""
+        """A value, standard error and df. It takes Welch's if they give a wider interval."""
         value, error, df = self.fit.t_test(weights)
         if spread := self._spread(weights[np.newaxis]):
-            own = float(np.sqrt(spread.variance))
-            if _reach(own, spread.df_error) > _reach(error, df):
-                return value, own, spread.df_error
+            welch_error = float(np.sqrt(spread.variance))
+            if half_width(welch_error, spread.df_error) > half_width(error, df):
+                return value, welch_error, spread.df_error
         return value, error, df
 
     def _spread(self, hypothesis: Array) -> Spread | None:
-        """One residual variance is too small for a small group whose answers vary most."""
+        """Welch's variance of the effects, or None if there are no groups of participants.
+
+        The model's single residual variance understates the error of a small, variable group.
+        """
         if self._groups is None:
             return None
         return spread_of(self._influences @ hypothesis.T, self._groups)
@@ -211,7 +218,7 @@ class _Summary:
 
     @cached_property
     def _influences(self) -> Array:
-        """Each person's."""
+        """What each participant adds to the error of each coefficient."""
         return np.column_stack([np.bincount(self.person, each) for each in self.fit.influences.T])
 
     def _pairs(self, names: Sequence[str]) -> list[Contrast]:
@@ -219,6 +226,7 @@ class _Summary:
         levels = range(len(self.design.factors[first].levels))
         if len(others) > 1 or len(levels) > _MOST_PAIRED_LEVELS:
             return []
+        # For an interaction, the first factor's levels are compared at each level of the second.
         settings = [
             {name: place}
             for name in others
@@ -252,15 +260,15 @@ class _Summary:
         return f"{level} ({setting[0]})" if setting else level
 
     def _people_in(self, *cells: Mapping[str, int]) -> int:
-        factors = self.design.factors
-        inside = [np.all([factors[n].places == at for n, at in c.items()], axis=0) for c in cells]
-        return int(np.count_nonzero(np.bincount(self.person[np.any(inside, axis=0)])))
+        """The number of participants who have an answer in any of the cells."""
+        is_inside = np.any([self._rows_in(cell) for cell in cells], axis=0)
+        return int(np.count_nonzero(np.bincount(self.person[is_inside])))
 
-
-def _reach(error: float, df: float) -> float:
-    return float(stdtrit(df, 0.975)) * error
+    def _rows_in(self, cell: Mapping[str, int]) -> Array:
+        matches = [self.design.factors[name].places == place for name, place in cell.items()]
+        return np.asarray(np.all(matches, axis=0))
 
 
 def _with_interval(value: float, error: float, df: float) -> Estimate:
-    reach = _reach(error, df)
+    reach = half_width(error, df)
     return Estimate(value, value - reach, value + reach)

@@ -1,4 +1,4 @@
-"""Chooses the terms and random effects of a mixed model: all those that the data can tell apart."""
+"""Chooses a mixed model's fixed and random effects. It keeps all that the data can identify."""
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from unalike.analysis.groupings import crossed
 from unalike.runtime.arrays import Array
 
 Names = tuple[str, ...]
@@ -42,19 +43,11 @@ def term_name(names: Sequence[str]) -> str:
     return " × ".join(names)
 
 
-def crossed(*groupings: Array) -> Array:
-    """Numbers the combinations that occur, from 0."""
-
-    def combined(first: Array, second: Array) -> Array:
-        return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
-
-    return reduce(combined, groupings)
-
-
 class Design:
     """The fixed effects: factors, then covariates, then the factors' interactions.
 
-    A term is left out, with a note, if it repeats earlier ones or uses up the people.
+    A term is left out, with a note, if it is collinear with earlier terms, or if it would leave no
+    degrees of freedom between participants.
     """
 
     def __init__(
@@ -80,7 +73,7 @@ class Design:
                     self._add_interaction(names)
 
     def weights(self, cell: Mapping[str, int]) -> Array:
-        """Those that give the mean at these levels, averaged over the rest of the model."""
+        """The weights on the coefficients that give the marginal mean at these levels."""
         weights = np.zeros(self.matrix.shape[1])
         weights[0] = 1
         for names, columns in self.terms.items():
@@ -89,7 +82,7 @@ class Design:
         return weights
 
     def groups_of_people(self) -> Array | None:
-        """Each person's cell among the factors that vary only between people, if any do."""
+        """Each participant's cell of the between-participants factors, or None without any."""
         _, first = np.unique(self._person, return_index=True)
         between = [
             factor.places[first]
@@ -99,7 +92,10 @@ class Design:
         return crossed(*between) if between else None
 
     def random_effects(self, condition: str | None, item_set: Array | None) -> dict[str, Array]:
-        """People and item sets, and the way that each responds to the conditions."""
+        """Each answer's group under each random effect that can be estimated.
+
+        The candidates are participants, item sets, and the interaction of each with the condition.
+        """
         kept: dict[str, Array] = {}
         for name, groups in {PARTICIPANT: self._person, ITEM_SET: item_set}.items():
             if groups is None:
@@ -129,9 +125,9 @@ class Design:
     def _add_factor(self, name: str, factor: Factor) -> bool:
         if len(factor.levels) == 1:
             return self._leave_out((name,), "it has one level")
-        return self._has_room((name,), len(factor.levels) - 1) and self._add(
-            (name,), factor.coded(factor.places)
-        )
+        if not self._has_room((name,), len(factor.levels) - 1):
+            return False
+        return self._add((name,), factor.coded(factor.places))
 
     def _add_interaction(self, names: Names) -> None:
         places = {name: self.factors[name].places for name in names}
@@ -146,6 +142,7 @@ class Design:
         return fits or self._leave_out(names, "it has too many levels")
 
     def _add(self, names: Names, columns: Array) -> bool:
+        """Add a term if it can be estimated, and return whether it was added."""
         wider = np.column_stack([self.matrix, columns])
         if _rank(wider) < wider.shape[1]:
             return self._leave_out(names, "it cannot be told apart from the terms before it")
@@ -174,4 +171,5 @@ def _accounts_for(matrix: Array, groups: Array) -> bool:
 
 
 def _are_same(first: Array, second: Array) -> bool:
+    """Whether two groupings divide the answers in the same way."""
     return bool(first.max() == second.max() == crossed(first, second).max())

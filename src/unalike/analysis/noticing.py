@@ -1,9 +1,9 @@
 """How much diversification people notice.
 
-A list at alpha a looks more diverse than one at b with the chance σ(f(a) − f(b)), so every pair of
-one person's lists bears on f, not only those with a plain list. f is a height times an S-curve in
-the log-odds of alpha, from 0 at alpha 0 to 1 at alpha 1. A free monotone curve would add up the
-noise, and find a rise in random answers.
+A list at alpha a is judged more diverse than one at alpha b with the probability σ(f(a) − f(b)).
+So every pair of a participant's lists informs f, not only the pairs that include alpha 0. f is a
+height times an S-curve in the log-odds of alpha, which runs from 0 at alpha 0 to 1 at alpha 1. The
+shape is restricted because a free monotone curve would find a rise even in random answers.
 """
 
 from dataclasses import dataclass
@@ -13,15 +13,17 @@ import numpy as np
 from scipy.special import expit, logit
 
 from unalike.analysis.bootstrap import LEAST_PEOPLE, TOO_FEW, Bootstrap, Estimate
+from unalike.analysis.groupings import crossed
 from unalike.analysis.judgments import Judgments, credit
 from unalike.analysis.pairs import Pairs, Resampler
 from unalike.runtime.arrays import Array
 
 SHARE = 0.7
 NOT_FOLLOWED = (
-    "Nothing is estimated for a condition whose concordance with alpha was not shown to beat "
-    "chance, by its Holm p."
+    "A condition gets an estimate only if its concordance with alpha is significantly above "
+    "chance, after Holm's correction."
 )
+# The grid of S-curves that the fit chooses from.
 _STEEPNESS, _MIDDLE = np.array(list(product([0.5, 0.7, 1, 2], np.linspace(-4, 4, 17)))).T
 _RIDGE = 0.05  # It keeps the height finite where people never err.
 
@@ -29,9 +31,10 @@ _RIDGE = 0.05  # It keeps the height finite where people never err.
 @dataclass(frozen=True)
 class Noticing:
     share: float
-    # At each alpha shown, the chance of beating the plain list.
+    # At each alpha shown, the probability of being judged more diverse than the list at alpha 0.
     curve: list[tuple[float, Estimate]]
-    alpha: Estimate  # The smallest that reaches `share`. An end beyond the alphas shown is None.
+    # The smallest alpha that reaches `share`. `high` is None if it lies beyond the alphas shown.
+    alpha: Estimate
     relevance_cost: float | None  # The fall in the mean relevance eCDF there.
 
 
@@ -45,9 +48,9 @@ def analyze_noticing(
     *,
     is_followed: bool,
 ) -> Noticing:
-    """For the lists that `rows` marks.
+    """Fit the curve to the lists that `rows` marks.
 
-    `is_followed` is whether their concordance with alpha beat chance. It is not tested again here.
+    `is_followed` says whether their concordance with alpha is significantly above chance.
     """
     pairs = Pairs(*np.hstack([judgments.pairs(), judgments.pairs(together=False)]))
     pairs = pairs.where(rows[pairs.first] & rows[pairs.second] & (pairs.difference(alpha) != 0))
@@ -66,15 +69,13 @@ def analyze_noticing(
         return not_found(NOT_FOLLOWED)
 
     earned = credit(pairs.difference(alpha), pairs.difference(judgments.answer))
-    cells, cell = np.unique(np.sort(alpha[np.array(pairs)], axis=0), axis=1, return_inverse=True)
-    weights = resampler.bootstrap.weights
-    counts = np.zeros((2, weights.shape[1], cells.shape[1]))
-    np.add.at(counts[0], (person, cell), earned)
-    np.add.at(counts[1], (person, cell), 1)
-    wins, totals = weights @ counts
-    surplus = earned - (wins[0] / totals[0])[cell]
-    wins = (wins + _from_shared_lists(pairs, cell, surplus, resampler)).clip(0, totals)
-    shape, height = _fit(_shapes(cells[1]) - _shapes(cells[0]), wins, totals)
+    # A cell holds the pairs that have the same two alphas.
+    lower, higher = np.sort(np.searchsorted(levels, alpha[np.array(pairs)]), axis=0)
+    cell = crossed(lower, higher)
+    _, first = np.unique(cell, return_index=True)
+    wins, totals = _resampled_wins(pairs, cell, earned, resampler)
+    gaps = _shapes(levels[higher[first]]) - _shapes(levels[lower[first]])
+    shape, height = _fit(gaps, wins, totals)
 
     chances = expit(np.maximum(height, 0)[:, np.newaxis] * _shapes(levels)[shape])
     lows, highs = np.quantile(chances[1:], [0.025, 0.975], axis=0)
@@ -85,10 +86,26 @@ def analyze_noticing(
         return not_found(f"No alpha that was shown reaches {share:.0%}.")
 
     needed = logit(share) / np.maximum(height, logit(share))
-    crossings = np.where(reached, expit(_MIDDLE[shape] + logit(needed) / _STEEPNESS[shape]), np.inf)
+    crossings = expit(_MIDDLE[shape] + logit(needed) / _STEEPNESS[shape])
+    crossings[~reached] = np.inf
     means = [relevance[rows & (alpha == level)].mean() for level in levels]
     relevance_cost = float(means[0] - np.interp(crossings[0], levels, means))
     return Noticing(share, curve, _with_interval(crossings), relevance_cost)
+
+
+def _resampled_wins(
+    pairs: Pairs, cell: Array, earned: Array, resampler: Resampler
+) -> tuple[Array, Array]:
+    """In each resample and cell: how often the higher alpha won, and the number of pairs."""
+    bootstrap = resampler.bootstrap
+    person = resampler.person[pairs.first]
+    counts = np.zeros((2, bootstrap.n_people, cell.max() + 1))
+    np.add.at(counts[0], (person, cell), earned)
+    np.add.at(counts[1], (person, cell), 1)
+    wins, totals = map(bootstrap.sums, counts)
+    surplus = earned - (wins[0] / totals[0])[cell]
+    wins += _from_shared_lists(pairs, cell, surplus, resampler)
+    return wins.clip(0, totals), totals
 
 
 def _from_shared_lists(pairs: Pairs, cell: Array, surplus: Array, resampler: Resampler) -> Array:
@@ -98,13 +115,13 @@ def _from_shared_lists(pairs: Pairs, cell: Array, surplus: Array, resampler: Res
     lists, place = np.unique(resampler.item_set[rows[shared]], return_inverse=True)
     by_list = np.zeros((len(lists), cell.max() + 1))
     np.add.at(by_list, (place, np.tile(cell, 2)[shared]), np.tile(surplus, 2)[shared])
-    resamples = len(resampler.bootstrap.weights) - 1
-    changes: Array = (Bootstrap(len(lists), resamples, seed=1).weights - 1) @ by_list
+    sums = Bootstrap(len(lists), resampler.bootstrap.resamples, seed=1).sums(by_list)
+    changes: Array = sums - sums[0]
     return changes
 
 
 def _with_interval(crossings: Array) -> Estimate:
-    """The data's alpha, then each resample's, which is infinite where it falls short."""
+    """`crossings` has the data's alpha, then each resample's: infinite if it is never reached."""
     value = float(crossings[0])
     low, high = np.quantile(crossings[1:], [0.025, 0.975], method="nearest").tolist()
     low = min(low, value)
@@ -128,7 +145,8 @@ def _fit(gaps: Array, wins: Array, totals: Array) -> tuple[Array, Array]:
     fits = []
     for gap in gaps.astype(np.float32):
         height = np.zeros(1, np.float32)
-        for rows in [1] * 8 + [len(wins)] * 2:  # The resamples start from the data's own height.
+        # Take eight steps on the data alone, and from there two steps on every resample.
+        for rows in [1] * 8 + [len(wins)] * 2:
             chance = 1 / (1 + np.exp(-np.outer(height, gap)))  # Twice as fast as expit.
             slope = (wins[:rows] - totals[:rows] * chance) @ gap - _RIDGE * height
             curvature = (totals[:rows] * chance * (1 - chance)) @ gap**2 + _RIDGE

@@ -1,7 +1,7 @@
 """Pairs of judged lists, and statistics on them that generalise over people and over lists.
 
 The pairs of one person are not independent, and nor are the answers about one list. So a variance
-has two parts: the bootstrap's over people, and a jackknife's over lists that several people judged.
+has two parts: a bootstrap over people, and a jackknife over the lists that several people judged.
 """
 
 from collections.abc import Callable
@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from unalike.analysis.bootstrap import Bootstrap, LeftOut, Sampled, moments, pearson
+from unalike.analysis.groupings import crossed
 from unalike.runtime.arrays import Array
 
 
 class Pairs(NamedTuple):
-    """Rows of two lists that one person judged, the one displayed earlier first."""
+    """The row numbers of pairs of lists. In each pair, `first` was displayed before `second`."""
 
     first: Array
     second: Array
@@ -35,7 +36,7 @@ class Pairs(NamedTuple):
         return Pairs(self.first[mask], self.second[mask])
 
     def difference(self, values: Array) -> Array:
-        """Second less first, and exactly 0 within float noise."""
+        """The second list's value minus the first's. Floating-point error is rounded to 0."""
         gaps = values[self.second] - values[self.first]
         return np.where(np.abs(gaps) <= 1e-9 * np.abs(values[self.first]), 0, gaps)
 
@@ -43,21 +44,24 @@ class Pairs(NamedTuple):
 @dataclass(frozen=True)
 class ListCount:
     distinct: int
-    effective: int  # Kish's, which is lower where a few lists take most of the answers.
+    effective: int  # Kish's effective number, which is lower if a few lists get most answers.
 
 
 class Resampler:
-    """`person` and `item_sets` number each row's from 0. By default every list is distinct."""
+    """Computes statistics on pairs of lists, with their variance over people and over lists.
+
+    `person` is each row's participant, numbered from 0. `item_sets` has the same number for rows
+    whose lists have the same items. If it is None, every row is a different list.
+    """
 
     def __init__(self, person: Array, item_sets: Array | None, bootstrap: Bootstrap) -> None:
         self.person = person.astype(np.intp)
         self.bootstrap = bootstrap
         labels = np.arange(len(person)) if item_sets is None else item_sets
         self.item_set = np.unique(labels, return_inverse=True)[1]
-        viewings, self._viewing = np.unique(
-            self.item_set * len(bootstrap.weights[0]) + self.person, return_inverse=True
-        )
-        viewers = np.bincount(viewings // len(bootstrap.weights[0]))
+        self._viewing = crossed(self.item_set, self.person)
+        _, first_rows = np.unique(self._viewing, return_index=True)
+        viewers = np.bincount(self.item_set[first_rows])
         self.is_shared = viewers[self.item_set] > 1  # Whether somebody else judged a row's list.
 
     def mean(self, pairs: Pairs, values: Array) -> Sampled:
@@ -67,12 +71,12 @@ class Resampler:
     def concordance(self, pairs: Pairs, earned: Array) -> Sampled:
         """The mean of the pairs' `credit`, which comes in halves and so has an exact test."""
         who = self.person[pairs.first]
-        size = len(self.bootstrap.weights[0])
+        size = self.bootstrap.n_people
         totals = np.array([np.bincount(who, minlength=size), np.bincount(who, earned, size)])
         return self.mean(pairs, earned)._replace(totals=totals)
 
     def correlation(self, pairs: Pairs, first: Array, second: Array) -> Sampled:
-        """Pearson's r. For one over rows, pair each row with itself."""
+        """Pearson's r over pairs. To correlate over single lists, pair each row with itself."""
         known = ~np.isnan(first + second)
         pairs, first, second = pairs.where(known), first[known], second[known]
         sampled = self.bootstrap.correlation(self.person[pairs.first], first, second)
@@ -90,7 +94,10 @@ class Resampler:
     def _left_out(
         self, pairs: Pairs, statistic: Callable[[Array], Array], columns: list[Array]
     ) -> LeftOut | None:
-        """`statistic` takes the columns' means. Lists that nobody shares go with their people."""
+        """The jackknife over lists, for a `statistic` that is a function of the columns' means.
+
+        If no list is shared, resampling participants already resamples their lists.
+        """
         if not self.is_shared.any():
             return None
         return LeftOut(
@@ -101,6 +108,7 @@ class Resampler:
 
 
 def _means_without_each(unit: Array, pairs: Pairs, columns: list[Array]) -> Array:
+    """The columns' means with each unit, such as a list or a participant, left out in turn."""
     terms = [np.ones(len(pairs.first)), *columns]
     rest = np.array([term.sum() - _sums(unit, pairs, term) for term in terms])
     means: Array = rest[1:] / np.where(rest[0] > 0, rest[0], np.nan)
@@ -108,7 +116,7 @@ def _means_without_each(unit: Array, pairs: Pairs, columns: list[Array]) -> Arra
 
 
 def _sums(unit: Array, pairs: Pairs, values: Array) -> Array:
-    """For each unit, over the pairs in which it has a row."""
+    """For each unit, the sum of `values` over the pairs that include it."""
     first, second = unit[pairs.first], unit[pairs.second]
     size = unit.max(initial=0) + 1
     return np.bincount(first, values, size) + np.bincount(second, values * (first != second), size)

@@ -1,4 +1,4 @@
-"""Exact and permutation p values of rank tests, for samples too small for χ² and the normal."""
+"""Exact and permutation p values, for samples that are too small for an asymptotic test."""
 
 from collections.abc import Sequence
 
@@ -6,30 +6,37 @@ import numpy as np
 
 from unalike.runtime.arrays import Array
 
-_SHUFFLES = 4999
+SHUFFLES = 4999
 
 
-def signed_rank_p(ranks: Array, positive_sum: float) -> float:
-    """Two-sided, over every way to give the mid-ranks their signs."""
-    doubled = (2 * ranks).round().astype(int)
-    chances = np.zeros(doubled.sum() + 1)
+def sign_flip_p(values: Array) -> float:
+    """The exact two-sided p of the values' sum, if each is as likely to have the other sign.
+
+    The values are non-zero multiples of 0.5. With signed mid-ranks, this is Wilcoxon's test.
+    """
+    doubled = np.rint(2 * values).astype(int)
+    # The probability of each possible sum of the positive values.
+    chances = np.zeros(np.abs(doubled).sum() + 1)
     chances[0] = 1
-    for rank in doubled:
-        chances[rank:] = chances[rank:] + chances[:-rank]
+    for size in np.abs(doubled):
+        chances[size:] = chances[size:] + chances[:-size]
         chances /= 2
-    lower = min(round(2 * positive_sum), doubled.sum() - round(2 * positive_sum))
-    return min(1.0, 2 * float(chances[: lower + 1].sum()))
+    smaller_side = min(doubled[doubled > 0].sum(), -doubled[doubled < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller_side + 1].sum()))
 
 
 def within_people_p(scores: Array, seen: Array, weights: Array, statistic: float) -> float:
-    """Shuffles each person's scores. The statistic is the totals' quadratic form in `weights`."""
+    """Shuffles each participant's scores among the conditions that they saw.
+
+    The statistic is tᵀWt, where t holds each condition's total score and W is `weights`.
+    """
     random = np.random.default_rng(0)
-    totals = np.zeros((_SHUFFLES, scores.shape[1]))
+    totals = np.zeros((SHUFFLES, scores.shape[1]))
     people = zip(seen, scores, strict=True)
     # Sorted, so that the order of the rows does not matter.
     for met, own in sorted((met.tolist(), sorted(row[met])) for met, row in people):
-        totals[:, met] += random.permuted(np.tile(own, (_SHUFFLES, 1)), axis=1)
-    return _share_reaching((totals @ weights * totals).sum(axis=1), statistic)
+        totals[:, met] += random.permuted(np.tile(own, (SHUFFLES, 1)), axis=1)
+    return permutation_p((totals @ weights * totals).sum(axis=1), statistic)
 
 
 def between_groups_p(ranks: Array, sizes: Sequence[int]) -> float:
@@ -41,9 +48,10 @@ def between_groups_p(ranks: Array, sizes: Sequence[int]) -> float:
         return squares
 
     centred = ranks - ranks.mean()
-    shuffled = np.random.default_rng(0).permuted(np.tile(np.sort(centred), (_SHUFFLES, 1)), axis=1)
-    return _share_reaching(spread(shuffled, sorted(sizes)), float(spread(centred, sizes)))
+    shuffled = np.random.default_rng(0).permuted(np.tile(np.sort(centred), (SHUFFLES, 1)), axis=1)
+    return permutation_p(spread(shuffled, sorted(sizes)), float(spread(centred, sizes)))
 
 
-def _share_reaching(by_chance: Array, statistic: float) -> float:
+def permutation_p(by_chance: Array, statistic: float) -> float:
+    """The share of shuffles that reach `statistic`, with the observed data counted as one."""
     return float((1 + np.sum(by_chance >= statistic - 1e-8)) / (1 + len(by_chance)))

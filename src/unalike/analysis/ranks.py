@@ -12,9 +12,10 @@ from unalike.analysis.welch import spread_of
 from unalike.runtime.arrays import Array
 
 _DIGITS = 10  # Without rounding, float noise would split ties.
-_MOST_UNTIED = 50  # Up to so many untied pairs, Wilcoxon's p is exact.
-_FEW = 20  # With fewer people whose answers vary, or in a group, p comes from permutations.
-_MOST_SHUFFLED = 500  # People, between groups.
+_MOST_UNTIED = 50  # Wilcoxon's p is exact for up to this many non-zero differences.
+# p comes from permutations if fewer participants than this have varying answers or form a group.
+_FEW = 20
+_MOST_SHUFFLED = 500  # Tests between groups use permutations for at most this many participants.
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,13 @@ def within_ranks(answers: Array) -> Array:
 
 
 def friedman(answers: Array, asymptotic: bool = False) -> Omnibus:
-    """On the complete cases, corrected for ties, with Kendall's W."""
+    """Friedman's test on the complete cases, corrected for ties, with Kendall's W."""
     complete = answers[~np.isnan(answers).any(axis=1)]
     n_people, n_conditions = complete.shape
     test = Omnibus("Friedman", n_people, effect_name="Kendall's W")
     if note := _why_untestable(complete):
         return replace(test, note=note)
-    general = skillings_mack(complete, asymptotic)  # On complete blocks the two tests are one.
+    general = skillings_mack(complete, asymptotic)  # It equals Friedman's on complete blocks.
     chi2, p = general.chi2 or 0.0, general.p
     df = n_conditions - 1
     return replace(test, chi2=chi2, df=df, p=p, effect=chi2 / (n_people * df))
@@ -88,14 +89,15 @@ def _why_untestable(answers: Array) -> str | None:
         return "It needs 2 participants who each answered in 2 conditions."
     rounded = answers.round(_DIGITS)
     if (np.nanmin(rounded, axis=1) == np.nanmax(rounded, axis=1)).all():
-        return "Everybody gave one answer in all conditions."
+        return "Each participant gave the same answer in all conditions."
     return None
 
 
 def kruskal_wallis(groups: list[Array]) -> Omnibus:
-    """For people who each belong to one group.
+    """The Kruskal–Wallis test, for participants who each belong to one group.
 
-    The test takes the groups to be alike in spread, so p is never below that of one that does not.
+    It rejects too often if the groups differ in variance, so the p returned is the larger of its
+    own and that of the Brunner–Munzel test.
     """
     groups = [group.round(_DIGITS) for group in groups if len(group)]
     name = "Kruskal–Wallis"
@@ -111,30 +113,33 @@ def kruskal_wallis(groups: list[Array]) -> Omnibus:
 
 
 def _brunner_munzel_p(groups: list[Array]) -> float:
-    """Brunner and Munzel's test, for any number of groups. It is 0 where they do not overlap."""
+    """The Brunner–Munzel test, for any number of groups. Its p is 0 if they do not overlap."""
     values = np.concatenate(groups)
     sizes = np.array([len(each) for each in groups])
     group = np.repeat(np.arange(len(groups)), sizes)
-    # The share of each group that lies below each answer, with ties as half.
-    below = np.column_stack(
-        [
-            (np.searchsorted(each, values) + np.searchsorted(each, values, "right")) / 2 / len(each)
-            for each in map(np.sort, groups)
-        ]
-    )
+    below = np.column_stack([_share_below(each, values) for each in groups])
     standing = below @ sizes / len(values) - 0.5
     as_member = np.eye(len(groups))[group] * standing[:, np.newaxis] / sizes
     influences = (as_member - below / len(values)) * np.sqrt(sizes)
-    # As published, the test is too bold with under ten in a group. This widens it as HC3 does.
+    # As published, the test rejects too often with under ten in a group. This inflates each group's
+    # variance by n / (n − 1), as HC3 standard errors do.
     widening = np.sqrt(sizes / np.maximum(sizes - 1, 1))
     spread = spread_of(influences * widening[group, np.newaxis], group)
     return spread.p(as_member.sum(axis=0) * np.sqrt(sizes)) if spread else 0.0
 
 
+def _share_below(group: Array, values: Array) -> Array:
+    """The share of the group that lies below each value, with ties counted as half."""
+    group = np.sort(group)
+    below = np.searchsorted(group, values, "left")
+    at_or_below = np.searchsorted(group, values, "right")
+    return (below + at_or_below) / 2 / len(group)
+
+
 def wilcoxon(answers: Array, pairs: Sequence[tuple[int, int]]) -> list[RankDifference]:
     """The signed-rank test of each pair of columns, on the people who answered in both.
 
-    Zeros are dropped and ties corrected for, and p is exact where few pairs are untied.
+    It drops zero differences and corrects for ties. With few non-zero differences, p is exact.
     One call to SciPy takes all pairs, since power simulations run this thousands of times.
     """
     first, second = np.array(pairs, np.intp).reshape(-1, 2).T
@@ -158,14 +163,14 @@ def wilcoxon(answers: Array, pairs: Sequence[tuple[int, int]]) -> list[RankDiffe
         own = asymptotic = float(p[place])
         if sizes[pair] <= _MOST_UNTIED:
             untied = differences[pair][differences[pair] != 0]
-            own = permutations.signed_rank_p(stats.rankdata(abs(untied)), test.statistic[place])
+            own = permutations.sign_flip_p(np.sign(untied) * stats.rankdata(abs(untied)))
         effect = float(effects[place])
         results[pair] = RankDifference(float(z[place]), own, effect, int(sizes[pair]), asymptotic)
     return results
 
 
 def mann_whitney(first: Array, second: Array) -> RankDifference:
-    """For two separate groups of people."""
+    """The Mann–Whitney test of two separate groups. `p` has the safeguards of `kruskal_wallis`."""
     if not len(first) or not len(second):
         return RankDifference(None, None, None)
     if np.ptp(np.append(first, second)) == 0:

@@ -1,4 +1,4 @@
-"""Ratings of several conditions: the analysis of Ge et al. (2012), and what it lacks."""
+"""Compares conditions by their ratings: as Ge et al. (2012) did, and with further tests."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +11,7 @@ from unalike.analysis import ranks
 from unalike.analysis.bootstrap import LEAST_PEOPLE, Bootstrap, Estimate
 from unalike.analysis.contrasts import LEVEL, Contrast, as_family, margin_for
 from unalike.analysis.mixed_model import MixedModel, fit_mixed_model
+from unalike.analysis.model_design import ITEM_SET
 from unalike.runtime.arrays import Array
 
 _MOST_LEVELS = 11
@@ -52,9 +53,11 @@ def compare_ratings(
 ) -> Ratings:
     """`answers` has a row for each of the bootstrap's people, and a column for each name.
 
-    The margin of equivalence defaults to an eighth of the scale: half a point of five.
-    Rank tests decide, unless the design is incomplete or `model`, a model of the same answers with
-    the term "condition", allows for more than conditions and people, or `prefer_model` is set.
+    The equivalence margin defaults to an eighth of the scale, which is half a point from 1 to 5.
+
+    `model` is a mixed model of the same answers, with a term "condition". The omnibus test and the
+    pairs come from the model if the design is incomplete, if the model has further terms or item
+    sets, or if `prefer_model` is set. Otherwise they come from rank tests.
     """
     seen = ~np.isnan(answers)
     scale = scale or observed_scale(answers[seen])
@@ -101,24 +104,28 @@ def compare_ratings(
 def rank_tests(
     answers: Array, names: Sequence[str], bootstrap: Bootstrap, margin: float
 ) -> tuple[ranks.Omnibus, list[Contrast]]:
-    """The test of all conditions, and those of the pairs."""
+    """The omnibus test and the pairwise tests."""
     omnibus = omnibus_for(answers)
     pairs = _compare_pairs(answers, names, bootstrap, margin)
     if len(pairs) == 1 and pairs[0].test == "Wilcoxon" and omnibus.p is not None:
-        [pair] = pairs  # One pair takes one test.
+        [pair] = pairs  # With two conditions, the pair's test is also the omnibus test.
         omnibus = ranks.Omnibus(pair.test, pair.n, (pair.z or 0) ** 2, 1, pair.p)
     return omnibus, as_family(pairs, omnibus.p)
 
 
 def _is_incomplete(seen: Array) -> bool:
-    """Whether rank tests, which compare within people or else between them, would waste answers."""
+    """Whether some people saw several conditions, but under 90% saw all.
+
+    A rank test compares either within people or between them, so it would waste such answers.
+    """
     sizes = seen.sum(axis=1)
     complete = np.sum(sizes == seen.any(axis=0).sum())
     return bool((sizes > 1).any() and complete < _NEARLY_ALL * np.count_nonzero(sizes))
 
 
 def _allows_for_more(model: MixedModel) -> bool:
-    return len(model.terms) > 1 or "item set" in model.variances
+    """Whether the model accounts for something that rank tests ignore."""
+    return len(model.terms) > 1 or ITEM_SET in model.variances
 
 
 def _as_rows(answers: Array, names: Sequence[str]) -> pl.DataFrame:
@@ -129,7 +136,11 @@ def _as_rows(answers: Array, names: Sequence[str]) -> pl.DataFrame:
 
 
 def omnibus_for(answers: Array) -> ranks.Omnibus:
-    """Friedman if most people met every condition, Kruskal–Wallis if one, else Skillings–Mack."""
+    """Choose the omnibus test.
+
+    It is Friedman's if at least half of the people saw every condition, Kruskal–Wallis if most saw
+    only one, and Skillings–Mack otherwise.
+    """
     sizes = (~np.isnan(answers)).sum(axis=1)
     if 2 * np.sum(sizes == answers.shape[1]) >= np.count_nonzero(sizes):
         return ranks.friedman(answers)
@@ -142,7 +153,7 @@ def omnibus_for(answers: Array) -> ranks.Omnibus:
 def _compare_pairs(
     answers: Array, names: Sequence[str], bootstrap: Bootstrap, margin: float
 ) -> list[Contrast]:
-    """Each pair within the people who met both, or between groups where too few did."""
+    """Test each pair within the people who saw both conditions, or between groups if few did."""
     people = np.arange(len(answers))
     pairs = list(combinations(range(len(names)), 2))
     contrasts = []
@@ -163,13 +174,13 @@ def _compare_pairs(
             mean_b = bootstrap.mean(people[only_b], second[only_b])
             difference = mean_a.minus(mean_b)
         contrast = Contrast.of(names[a], names[b], difference, margin)
-        contrast = replace(contrast, difference=_following(contrast.difference, test.p))
+        contrast = replace(contrast, difference=_consistent_with(contrast.difference, test.p))
         contrasts.append(replace(contrast, test=name, n=int(n), **test._asdict()))
     return contrasts
 
 
-def _following(difference: Estimate, p: float | None) -> Estimate:
-    """The bootstrap's interval must not claim what the rank test does not."""
+def _consistent_with(difference: Estimate, p: float | None) -> Estimate:
+    """Widen the bootstrap's interval to include 0 if the rank test's `p` is not significant."""
     low, high = difference.low, difference.high
     if p is not None and p >= LEVEL and low is not None and high is not None:
         low, high = min(low, 0.0), max(high, 0.0)
@@ -177,11 +188,12 @@ def _following(difference: Estimate, p: float | None) -> Estimate:
 
 
 def _enough_within(within: int, apart: int) -> bool:
-    """A few who met both conditions must not speak for the many who met one."""
+    """Whether the people who saw both conditions are enough, beside those who saw only one."""
     return within >= min(LEAST_PEOPLE, apart) and 3 * within >= apart
 
 
 def observed_scale(values: Array) -> dict[float, str]:
+    """The levels from the lowest answer to the highest, if they form a short integer scale."""
     if not len(values) or np.ptp(values) >= _MOST_LEVELS or (values % 1).any():
         return {}
     return {level: str(level) for level in range(int(values.min()), int(values.max()) + 1)}

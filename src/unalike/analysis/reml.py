@@ -15,12 +15,12 @@ from scipy.sparse.linalg import SuperLU, splu
 from unalike.runtime.arrays import Array
 
 _LARGEST_LOG_RATIO = 16.0
-_STEP = 1e-3  # Of finite differences, as a share of the variance of a group's mean.
+_STEP = 1e-3  # The step of finite differences, as a share of the variance of a group's mean.
 
 
 class _Solution(NamedTuple):
     coefficients: Array
-    covariance: Array  # Over σ².
+    covariance: Array  # Divided by σ².
     squares: float  # The weighted sum of squared residuals.
     log_determinants: float  # log|V| + log|XᵀV⁻¹X|
 
@@ -58,7 +58,7 @@ class _Equations:
         return _Solution(coefficients, covariance, squares, log_determinants)
 
     def residuals(self, ratios: Array, coefficients: Array) -> Array:
-        """What is left of each answer beyond the fixed and the random effects."""
+        """Each answer minus its fixed and random effects."""
         left: Array = self._both @ np.append(-coefficients, 1)
         if len(ratios):
             by_group = ratios[self._grouping]
@@ -89,7 +89,8 @@ class Fit:
         self._equations = _Equations(answers, design, groupings)
         self._residual_df = len(answers) - design.shape[1]
         self._least_variance = least_variance
-        # The variance that residuals give a group's mean, over σ². It is each ratio's unit.
+        # The search measures each ratio in units of 1 / group size: the residuals' part of the
+        # variance of a group's mean, divided by σ².
         units = np.array([1 / np.bincount(groups)[groups].mean() for groups in groupings])
         ratios = self._best_ratios(units) if groupings else units
         solution = self._equations.solve(ratios)
@@ -112,7 +113,7 @@ class Fit:
         return float(weights @ self.coefficients), float(np.sqrt(variance)), float(df)
 
     def f_test(self, hypothesis: Array) -> tuple[float, float]:
-        """F for all rows' sums being 0, and its denominator's df, pooled as by lmerTest."""
+        """F for `hypothesis @ coefficients = 0`, and the denominator df, as lmerTest pools them."""
         _, axes = np.linalg.eigh(hypothesis @ self.covariance @ hypothesis.T)
         values, errors, dfs = np.array([self.t_test(row) for row in axes.T @ hypothesis]).T
         f = float(np.mean((values / errors) ** 2))
@@ -142,9 +143,12 @@ class Fit:
         return ratios
 
     def _differentiate(self, here: _Solution, ratios: Array, steps: Array) -> None:
-        """How the coefficients' covariance moves with the ratios and log σ², and how sure they are.
+        """Compute the two inputs of Satterthwaite's method, by finite differences.
 
-        This takes the expected information, which lies in the log determinants' derivatives. With
+        They are the derivatives of the coefficients' covariance by the variance parameters (the
+        ratios and log σ²), and the covariance of those parameters' estimates.
+
+        The second uses the expected information, from the log determinants' derivatives. With
         the observed information, a variance estimated as 0 would count as known to be 0, and a few
         item sets would be tested with the degrees of freedom of all their answers.
         """
@@ -165,7 +169,8 @@ class Fit:
             bend = sum(ends) - 2 * here.log_determinants
             information[i, j] = information[j, i] = (bends[i] + bends[j] - bend) / 4
         self._covariance_slopes = np.array([*slopes, self.covariance])
-        # Variances that the design cannot tell apart get a vast uncertainty, and not an error.
+        # If two variances are confounded, the matrix is singular. Flooring its eigenvalues gives
+        # them a very large uncertainty instead of raising an error.
         scales = np.sqrt(np.abs(np.diag(information))) + 1e-12
         values, axes = np.linalg.eigh(information / np.outer(scales, scales))
         axes = axes / scales[:, np.newaxis]

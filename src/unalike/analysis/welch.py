@@ -1,4 +1,4 @@
-"""Welch's test in general: errors for groups of people that may differ in spread."""
+"""A general form of Welch's test, for groups of people that may differ in variance."""
 
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ from unalike.runtime.arrays import Array
 
 class Spread(NamedTuple):
     variance: float  # Summed over the effects.
-    df: float  # Box's, for the effects.
-    df_error: float  # Welch's.
+    df: float  # The numerator's degrees of freedom, by Box's approximation.
+    df_error: float  # The denominator's, by Welch's approximation.
 
     def p(self, effects: Array) -> float:
         return float(fdtrc(self.df, self.df_error, effects @ effects / self.variance))
