@@ -5,8 +5,10 @@ import pytest
 from scipy import stats
 
 from tests.studies import CHOICE, ELICITATION, MAGNITUDE, from_template, of_steps, results_of
+from unalike.study.forms.questions import Asked
 from unalike.study.power import simulated_lists
 from unalike.study.power.power import simulate_power
+from unalike.study.power.rejections import on_scale_of
 from unalike.study.results.analyses import analyze_studies
 
 
@@ -38,7 +40,21 @@ def test_power_is_that_of_the_noncentral_chi_square(study):
     shares = np.bincount(looks.argmax(axis=1)) / len(looks)
     expected = stats.ncx2.sf(stats.chi2.isf(0.05, 2), 2, 100 * 3 * ((shares - 1 / 3) ** 2).sum())
     assert result["choice"]["any condition differs"][0].value == pytest.approx(expected, abs=0.07)
-    assert result["magnitude"]["people follow alpha"][0].value == pytest.approx(0.05, abs=0.03)
+    # Half of a two-sided test's false positives are in the direction of alpha.
+    assert result["magnitude"]["people follow alpha"][0].value == pytest.approx(0.025, abs=0.02)
+
+
+def test_people_who_judge_against_alpha_do_not_count_as_following_it(study):
+    against = dict.fromkeys(["genres", "text", "ratings"], -1)
+    result = simulate_power(study, [100], studies=10, observer=against, noise=0.1).power
+    assert result["magnitude"]["people follow alpha"][0].value == 0
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (1, 5)])
+def test_simulated_numbers_use_the_whole_range(low, high):
+    looks = stats.norm.ppf(np.arange(0.005, 1, 0.01))
+    answers = on_scale_of(Asked("n", "?", "number", bounds=(low, high)), looks)
+    assert answers.tolist() == np.repeat(range(low, high + 1), 100 // (high - low + 1)).tolist()
 
 
 def test_learning_is_sized_too(study):

@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unalike.analysis.contrasts import holm
+from unalike.analysis.contrasts import holm, is_significant
 from unalike.analysis.ranks import kruskal_wallis
 from unalike.study.bots.bot import shift_of
 from unalike.study.design.design import Design
 from unalike.study.design.routes import Routes
 from unalike.study.forms.questions import Asked
-from unalike.study.power.rejections import on_scale_of, rejects
+from unalike.study.power.rejections import on_scale_of
 from unalike.study.steps.base import named_judgments
 from unalike.study.steps.judgments import Tallied
 
 
 class GroupQuestion(NamedTuple):
-    """A question on a scale that people of several cells are asked, once they have their levels."""
+    """A scale question that is asked in several cells of the design, after a factor has acted."""
 
-    name: str  # Its step's, as in the report.
+    name: str  # The name of its step, as in the report.
     asked: Asked
     cells: list[int]  # Places in `design.cells`.
 
@@ -31,7 +31,9 @@ def group_questions(design: Design) -> list[GroupQuestion]:
     for step in design.steps:
         has_levels = has_levels or bool(design.factors_used_by(step))
         for name, judgment in named_judgments(step):
-            for asked in judgment.asked() if has_levels and judgment.kind == Tallied.kind else ():
+            if not has_levels or judgment.kind != Tallied.kind:
+                continue
+            for asked in judgment.asked():
                 asking = [route.levels for route in routes if route.asks(step.id, asked.id)]
                 cells = [place for place, cell in enumerate(design.cells) if cell in asking]
                 if asked.is_on_scale and len(cells) > 1:
@@ -46,7 +48,7 @@ def group_rejections(
     shifts: Mapping[str, float],
     random: np.random.Generator,
 ) -> Iterator[tuple[str, str, bool]]:
-    """For `size` people in level cells: each step, its test, and whether that rejects."""
+    """Simulate `size` people, spread evenly over the cells. Yield (step, test, is significant)."""
     counts = np.bincount(np.arange(size) % len(design.cells), minlength=len(design.cells))
     means = [shift_of(cell, shifts) for cell in design.cells]
     ps = []
@@ -54,4 +56,4 @@ def group_rejections(
         leanings = (random.normal(means[cell], 1, counts[cell]) for cell in cells)
         ps.append(kruskal_wallis([on_scale_of(asked, group) for group in leanings]).p)
     for question, p in zip(questions, holm(ps), strict=True):
-        yield question.name, f"the groups differ in {question.asked.id}", rejects(p)
+        yield question.name, f"the groups differ in {question.asked.id}", is_significant(p)

@@ -1,4 +1,4 @@
-"""What `study learn` makes of one simulated study."""
+"""Runs `study learn` on one simulated study."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,17 +14,19 @@ from unalike.study.power.simulated_lists import SimulatedLists
 from unalike.study.results.learning import COVARIATES
 
 
-class Lesson(NamedTuple):
+class LearningOutcome(NamedTuple):
     lists: ListCount  # 0 where nothing could be fitted.
     recommended: str | None
 
 
-def lesson_of(steps: Sequence[tuple[SimulatedLists, Array]], bootstrap: Bootstrap) -> Lesson:
+def simulate_learning(
+    steps: Sequence[tuple[SimulatedLists, Array]], bootstrap: Bootstrap
+) -> LearningOutcome:
     """Each step's lists come with how diverse they look."""
     parts = [lists.judgments(answers_to(lists, looks)) for lists, looks in steps]
     item_sets = np.concatenate([lists.item_sets() for lists, _ in steps])
     try:
         learnt = learn_from(parts, item_sets, bootstrap, COVARIATES)
     except TooLittleToLearnError:
-        return Lesson(ListCount(0, 0), None)
-    return Lesson(learnt.lists, learnt.recommended)
+        return LearningOutcome(ListCount(0, 0), None)
+    return LearningOutcome(learnt.lists, learnt.recommended)

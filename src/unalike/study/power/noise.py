@@ -14,14 +14,19 @@ from unalike.study.results.cohort import Cohort
 from unalike.study.results.tables import Results
 from unalike.study.steps.judgments import Positioned
 
+_LEAST_NOISE = 1e-3
 _MOST_NOISE = 1000
+_TOLERATED_SHORTFALL = 0.02  # In concordance.
 _LEAST_PAIRS = 30
 
 
 def noise_for(
     concordance: float, simulated: list[SimulatedLists], observer: Observer
 ) -> tuple[float, str]:
-    """On lists that the study has people position, or else on lists like the paper's."""
+    """The noise at which this share of pairs agrees with alpha, and a phrase that says so.
+
+    It uses the lists of the study's magnitude step, or else lists like those of Dokoupil et al.
+    """
     aim = f"to agree with alpha in {concordance:.0%} of pairs"
     positioned = [lists for lists in simulated if lists.judgment.kind == Positioned.kind]
     if positioned:
@@ -38,16 +43,14 @@ def noise_for(
 
 
 def noise_of_pilot(pilot: Results, observer: Observer) -> tuple[float, str]:
-    """So that the observer's order agrees with the pilot's answers as often as with its own."""
-    cohort = Cohort.of({"": pilot})
+    """The noise that matches a pilot's answers, and a phrase that says so.
+
+    At this noise, the observer's simulated answers agree with its noise-free order of the lists as
+    often as the pilot's answers do.
+    """
     leads = []
     earned = []
-    for step, judgment in cohort.declared():
-        question = judgment.diversity_question(DIVERSITY)
-        if question is None:
-            continue
-        lists = cohort.judged(step, question, judgment.is_choice)
-        judged = cohort.judgments(lists, judgment.is_choice)
+    for _, _, lists, judged in Cohort.of({"": pilot}).diversity_steps(DIVERSITY):
         pairs = judged.pairs()
         signal = observer.signal(lists.select(list(observer.weights)).to_numpy())
         gaps = pairs.difference(signal)
@@ -55,24 +58,25 @@ def noise_of_pilot(pilot: Results, observer: Observer) -> tuple[float, str]:
         earned += credit(gaps, pairs.difference(judged.answer)).tolist()
     if len(earned) < _LEAST_PAIRS:
         raise UnalikeError(
-            f"The pilot has {len(earned)} judged pairs, and it takes {_LEAST_PAIRS} to set the "
-            "noise."
+            f"Estimating the noise needs {_LEAST_PAIRS} judged pairs of lists, and the pilot has "
+            f"{len(earned)}."
         )
     noise = _solve(np.array(leads), float(np.mean(earned)))
     return noise, f"to match the pilot's {len(earned):,} pairs"
 
 
 def _solve(leads: Array, concordance: float) -> float:
-    """The noise under which these differences in signal keep their sign so often."""
+    """The noise at which the differences in signal keep their sign in this share of pairs."""
 
     def excess(noise: float) -> float:
         return float(ndtr(leads / (noise * np.sqrt(2))).mean() - concordance)
 
     if excess(_MOST_NOISE) >= 0:
         return _MOST_NOISE
-    if (shortfall := excess(1e-3)) < -0.02:
+    best_excess = excess(_LEAST_NOISE)
+    if best_excess < -_TOLERATED_SHORTFALL:
         raise UnalikeError(
-            f"Even without noise this observer reaches only {concordance + shortfall:.0%} "
+            f"Even without noise this observer reaches only {concordance + best_excess:.0%} "
             "concordance. Give `noise`, or a lower `concordance`."
         )
-    return float(brentq(excess, 1e-3, _MOST_NOISE)) if shortfall > 0 else 0.0
+    return float(brentq(excess, _LEAST_NOISE, _MOST_NOISE)) if best_excess > 0 else 0.0

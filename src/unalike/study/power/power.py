@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,9 +15,10 @@ from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import task
 from unalike.study.bots.observer import Observer, perceived
+from unalike.study.design.design import Design
 from unalike.study.folder import Study
-from unalike.study.power.groups import group_questions, group_rejections
-from unalike.study.power.learning import Lesson, lesson_of
+from unalike.study.power.groups import GroupQuestion, group_questions, group_rejections
+from unalike.study.power.learning import LearningOutcome, simulate_learning
 from unalike.study.power.noise import noise_for, noise_of_pilot
 from unalike.study.power.rejections import rejections
 from unalike.study.power.simulated_lists import SimulatedLists, simulate_lists
@@ -29,8 +30,8 @@ DROPOUT = 29 / 268
 FAILED_CHECKS = 23 / 239
 CONCORDANCE = 0.62
 _MOST_PEOPLE = 20_000
-_RESAMPLES = 500  # Their error averages out over the studies.
-_MOST_LEARNT = 100  # Learning takes longer than all the report's tests together.
+_RESAMPLES = 500  # Fewer than in a report, since the resampling error averages out over studies.
+_MOST_LEARNT = 100  # Only this many studies run `learn`, which takes longer than all other tests.
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,10 @@ def simulate_power(
     failed_checks: float = FAILED_CHECKS,
     seed: int = 0,
 ) -> Power:
-    """`shifts` add to how diverse a condition looks, in standard deviations of the answers.
+    """Estimate each test's power, for each number of recruits in `participants`.
 
-    One for a `factor.level` adds to all of those people's answers on a scale.
+    `shifts` are effects in standard deviations of the answers. A shift for a condition makes its
+    lists look more diverse. A shift for a `factor.level` raises all of that group's scale answers.
     """
     check_whole("`studies`", studies, 10)
     check_whole("`seed`", seed, 0)
@@ -110,77 +112,88 @@ def simulate_power(
     sizes = sorted(set(participants))
     kept = (1 - dropout) * (1 - failed_checks)
     random = np.random.default_rng(seed)
-    # Sorting the studies by size lets one serve many.
-    bootstrap_of = lru_cache(1 + len(simulated))(Bootstrap)
+    simulation = _Simulation(study.design, simulated, questions, noise, shifts, random)
     power: dict[str, dict[str, list[Estimate]]] = {}
     learning = []
-    stride = math.ceil(studies / _MOST_LEARNT)
     with task("Simulating studies", studies * len(sizes)) as advance:
         for recruited in sizes:
-            found = Counter[tuple[str, str]]()
-            lessons = []
-            for number, size in enumerate(np.sort(random.binomial(recruited, kept, studies))):
-                bootstrap = bootstrap_of(int(size), _RESAMPLES)
-                steps = list(_one_study(simulated, size, noise, shifts, random))
-                for lists, looks in steps:
-                    takers = bootstrap_of(len(looks), _RESAMPLES)
-                    for test, rejected in rejections(lists, looks, takers):
-                        found[lists.name, test] += rejected
-                for step, test, rejected in group_rejections(
-                    questions, study.design, size, shifts, random
-                ):
-                    found[step, test] += rejected
-                if steps and number % stride == 0:
-                    lessons.append(lesson_of(steps, bootstrap))
-                advance(1)
+            found, outcomes = simulation.run(random.binomial(recruited, kept, studies), advance)
             for (step, test), count in found.items():
                 tests = power.setdefault(step, {})
                 tests.setdefault(test, []).append(_share(count, studies))
-            if lessons:
-                learning.append(_learning_power(lessons))
-    title = study.design.title
-    rated = [lists.name for lists in simulated if lists.judgment.kind == Rated.kind]
+            if outcomes:
+                learning.append(_learning_power(outcomes))
     return Power(
-        title,
-        studies,
-        judge.weights,
-        shifts,
-        noise,
-        noise_from,
-        kept,
-        sizes,
-        power,
-        learning,
-        rated,
-        list(dict.fromkeys(question.name for question in questions)),
+        title=study.design.title,
+        studies=studies,
+        observer=judge.weights,
+        shifts=shifts,
+        noise=noise,
+        noise_from=noise_from,
+        kept=kept,
+        participants=sizes,
+        power=power,
+        learning=learning,
+        rating_steps=[lists.name for lists in simulated if lists.judgment.kind == Rated.kind],
+        group_steps=list(dict.fromkeys(question.name for question in questions)),
     )
 
 
-def _one_study(
-    simulated: Sequence[SimulatedLists],
-    size: int,
-    noise: float,
-    shifts: Mapping[str, float],
-    random: np.random.Generator,
-) -> Iterator[tuple[SimulatedLists, Array]]:
-    """For each step, the lists of `size` people, and how diverse each looks."""
-    if not simulated:
-        return
-    people = random.integers(len(simulated[0].row), size=size)
-    for everybodys in simulated:
-        lists = everybodys.of_people(people)
-        shift = np.array([shifts.get(name, 0) for name in lists.conditions])
-        looks = perceived(lists.signal, noise, random) + shift[lists.condition]
-        for factor, levels in lists.levels.items():
-            looks += np.reshape([shifts.get(f"{factor}.{level}", 0) for level in levels], (-1, 1))
-        yield lists, looks
+@dataclass(frozen=True)
+class _Simulation:
+    design: Design
+    lists: Sequence[SimulatedLists]
+    questions: Sequence[GroupQuestion]
+    noise: float
+    shifts: Mapping[str, float]
+    random: np.random.Generator
+
+    def run(
+        self, sizes: Array, advance: Callable[[int], None]
+    ) -> tuple[Counter[tuple[str, str]], list[LearningOutcome]]:
+        """Simulate a study of each size.
+
+        Returns how often each (step, test) was significant, and the outcomes of `learn`.
+        """
+        found = Counter[tuple[str, str]]()
+        outcomes = []
+        stride = math.ceil(len(sizes) / _MOST_LEARNT)
+        # The sizes are sorted, so that consecutive studies of one size share their resamples.
+        bootstrap_of = lru_cache(1 + len(self.lists))(Bootstrap)
+        for number, size in enumerate(sorted(sizes.tolist())):
+            steps = list(self._judged_lists(size))
+            for lists, looks in steps:
+                bootstrap = bootstrap_of(len(looks), _RESAMPLES)
+                for test, is_significant in rejections(lists, looks, bootstrap):
+                    found[lists.name, test] += is_significant
+            groups = group_rejections(self.questions, self.design, size, self.shifts, self.random)
+            for step, test, is_significant in groups:
+                found[step, test] += is_significant
+            if steps and number % stride == 0:
+                outcomes.append(simulate_learning(steps, bootstrap_of(size, _RESAMPLES)))
+            advance(1)
+        return found, outcomes
+
+    def _judged_lists(self, size: int) -> Iterator[tuple[SimulatedLists, Array]]:
+        """For each step, the lists of `size` random people, and how diverse each list looks."""
+        if not self.lists:
+            return
+        people = self.random.integers(len(self.lists[0].row), size=size)
+        for all_lists in self.lists:
+            lists = all_lists.of_people(people)
+            by_condition = np.array([self.shifts.get(name, 0) for name in lists.conditions])
+            looks = perceived(lists.signal, self.noise, self.random) + by_condition[lists.condition]
+            for factor, levels in lists.levels.items():
+                by_person = [self.shifts.get(f"{factor}.{level}", 0) for level in levels]
+                looks += np.reshape(by_person, (-1, 1))
+            yield lists, looks
 
 
-def _learning_power(lessons: Sequence[Lesson]) -> LearningPower:
-    counts = sorted((lesson.lists for lesson in lessons), key=lambda count: count.effective)
-    advice = [lesson.recommended for lesson in lessons]
+def _learning_power(outcomes: Sequence[LearningOutcome]) -> LearningPower:
+    counts = sorted((outcome.lists for outcome in outcomes), key=lambda count: count.effective)
+    advice = [outcome.recommended for outcome in outcomes]
     return LearningPower(
-        studies=len(lessons),
+        studies=len(outcomes),
         lists=counts[len(counts) // 2],
         recommends=_share(len(advice) - advice.count(None), len(advice)),
         recommends_model=_share(advice.count("model"), len(advice)),

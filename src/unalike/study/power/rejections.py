@@ -1,4 +1,4 @@
-"""For each kind of judgment, which of the report's tests one simulated study rejects."""
+"""Runs the report's tests on one simulated study, for each kind of judgment."""
 
 from collections.abc import Callable, Iterator
 
@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from unalike.analysis.agreement_contrasts import default_margin
 from unalike.analysis.bootstrap import Bootstrap
 from unalike.analysis.choices import compare_choices
-from unalike.analysis.contrasts import LEVEL, Contrast, compare_means
+from unalike.analysis.contrasts import Contrast, compare_means, is_significant
 from unalike.analysis.judgments import credit
 from unalike.analysis.pairs import Resampler
 from unalike.analysis.ranks import kruskal_wallis
@@ -19,7 +19,7 @@ from unalike.study.forms.questions import Asked
 from unalike.study.power.simulated_lists import SimulatedLists
 from unalike.study.steps.judgments import Chosen, Positioned, Rated
 
-Rejections = Iterator[tuple[str, bool]]  # By the test's name.
+Rejections = Iterator[tuple[str, bool]]  # Each test's name, and whether it is significant.
 
 
 def rejections(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
@@ -50,7 +50,7 @@ def _choice_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> 
     ties = np.full(counts.shape, np.nan)
     ties[cells] = lists.tie.ravel()
     result = compare_choices(counts, lists.conditions, bootstrap, screens // pages, ties=ties)
-    yield "any condition differs", rejects(result.omnibus.p)
+    yield "any condition differs", is_significant(result.omnibus.p)
     yield from _pair_tests(result.pairs)
 
 
@@ -60,7 +60,7 @@ def _position_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -
     earned = credit(pairs.difference(lists.alpha.ravel()), pairs.difference(judged.answer))
     resampler = Resampler(judged.person, lists.item_sets(), bootstrap)
     overall = resampler.concordance(pairs, earned).estimate(0.5)
-    yield "people follow alpha", rejects(overall.p)
+    yield "people follow alpha", is_significant(overall.p) and (overall.value or 0) > 0.5
     condition = lists.condition.ravel()[pairs.first]
     means = {
         name: resampler.concordance(pairs.where(condition == place), earned[condition == place])
@@ -70,30 +70,28 @@ def _position_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -
 
 
 def _rating_tests(lists: SimulatedLists, looks: Array, bootstrap: Bootstrap) -> Rejections:
-    """By condition alone, as the report on power says: a model for each study takes too long."""
+    """Tests the conditions alone. A full mixed model for every study would take too long."""
     ratings = answers_to(lists, looks)
     belongs = lists.condition[..., np.newaxis] == np.arange(len(lists.conditions))
     counts = belongs.sum(axis=1)
     totals = (belongs * ratings[..., np.newaxis]).sum(axis=1)
     means = totals / np.where(counts > 0, counts, np.nan)
     result = compare_ratings(means, lists.conditions, bootstrap)
-    yield "any condition differs", rejects(result.omnibus.p)
+    yield "any condition differs", is_significant(result.omnibus.p)
     yield from _pair_tests(result.pairs)
     for factor, levels in lists.levels.items():
         groups = [ratings[levels == level].mean(axis=1) for level in np.unique(levels)]
-        yield f"the levels of {factor} differ", rejects(kruskal_wallis(groups).p)
+        yield f"the levels of {factor} differ", is_significant(kruskal_wallis(groups).p)
 
 
 def on_scale_of(asked: Asked, looks: Array) -> Array:
-    """Answers that use the question's scale evenly, as a bot's do."""
+    """Turn standard normal values into answers that are spread evenly over the question's scale."""
     quantiles = ndtr(looks)
-    if asked.options:
-        top = len(asked.options)
-        return np.asarray(np.minimum(top, 1 + np.floor(quantiles * top)))
-    if asked.bounds:
-        low, high = asked.bounds
-        return np.asarray(low + np.floor(quantiles * (high - low)))
-    return looks
+    ends = (1, len(asked.options)) if asked.options else asked.bounds
+    if ends is None:
+        return looks
+    low, high = ends
+    return np.asarray(np.minimum(high, low + np.floor(quantiles * (high - low + 1))))
 
 
 _TESTS: dict[str, Callable[[SimulatedLists, Array, Bootstrap], Rejections]] = {
@@ -105,8 +103,4 @@ _TESTS: dict[str, Callable[[SimulatedLists, Array, Bootstrap], Rejections]] = {
 
 def _pair_tests(pairs: list[Contrast]) -> Rejections:
     for pair in pairs:
-        yield f"{pair.a} against {pair.b}", rejects(pair.p_adjusted)
-
-
-def rejects(p: float | None) -> bool:
-    return p is not None and p < LEVEL
+        yield f"{pair.a} against {pair.b}", is_significant(pair.p_adjusted)

@@ -27,8 +27,8 @@ from unalike.study.visit.records import NOT_ASKED, Page, ShownList
 from unalike.study.visit.ties import tied_slots
 from unalike.study.visit.visit import Visit
 
-_LEVEL_BLOCK = 144  # Squares of 2, 3 and 4 cells all divide it.
-_PEOPLE = 4 * _LEVEL_BLOCK
+_BALANCED_BLOCK = 144  # A multiple of 2², 3² and 4², so such designs are balanced after this many.
+_PEOPLE = 4 * _BALANCED_BLOCK
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class SimulatedLists:
     conditions: list[str]
     condition: Array  # Places in `conditions`.
     page: Array
-    tie: Array  # The first slot of its page's lists with the same items, or NaN if it is alone.
+    tie: Array  # The first slot on its page that has the same items, or NaN if it is in no tie.
     alpha: Array
-    signal: Array
+    signal: Array  # How diverse the list looks to the observer, before noise is added.
     item_set: Array  # The same number, in every step, for the same items.
     is_personal: Array  # Whether no other simulated person got those items.
     features: dict[str, Array]  # What `learn` works from.
@@ -50,7 +50,7 @@ class SimulatedLists:
     levels: dict[str, Array]  # Each row's level of each factor that varies among them.
 
     def of_people(self, people: Array) -> Self:
-        """The rows of those of these simulated people who take the step."""
+        """The rows of these simulated people, except those who skip the step."""
         people = self.row[people]
         people = people[people >= 0]
         return replace(
@@ -73,9 +73,13 @@ class SimulatedLists:
         return Judgments(person.ravel(), self.page.ravel(), answers.ravel(), features, is_choice)
 
     def item_sets(self) -> Array:
-        """A person who is drawn twice stands for two, who do not share their personal lists."""
+        """Each list's item set.
+
+        A simulated person who is drawn twice stands for two participants, so their personal lists
+        must count as different. The row number in the high bits keeps them apart.
+        """
         owner = 1 + np.indices(self.item_set.shape)[0]
-        labels: Array = self.item_set + (owner * self.is_personal << 32)
+        labels: Array = self.item_set + ((owner * self.is_personal) << 32)
         return labels.ravel()
 
 
@@ -98,6 +102,8 @@ def simulate_lists(design: Design, observer: Observer, seed: int) -> list[Simula
 
 
 class _ItemSets:
+    """Numbers the distinct item sets, and counts the simulated people who saw each."""
+
     def __init__(self, visits: Sequence[Visit]) -> None:
         self.viewers = Counter(
             items
@@ -116,7 +122,7 @@ def _simulate_visits(design: Design, observer: Observer, seed: int) -> list[Visi
             bot = Bot(observer, np.random.default_rng([seed, person]))
             bot.script = routes.screener_script(bot.random)
             visits.append(dry_run(design, bot, taken))
-            if len(taken) == _LEVEL_BLOCK:  # The cells are level again, and slow to count.
+            if len(taken) == _BALANCED_BLOCK:  # Assignment slows down as this list grows.
                 taken.clear()
             advance(1)
     return visits
@@ -149,10 +155,10 @@ def _tabulate(
             pages += [page.number] * len(judged)
             ties += [min(slots, default=np.nan) for slots in tied_slots(judged)]
         counts.add(len(lists) - before)
-    if len(counts) > 1 or not lists:
+    if len(counts) > 1:
         raise UnalikeError(
             f"Power needs everybody to judge the same number of lists in the step {step.id!r}, "
-            f"and some at least. They judge from {min(counts)} to {max(counts)}."
+            f"but they judge from {min(counts)} to {max(counts)}."
         )
     conditions, places = np.unique([str(shown.condition) for shown in lists], return_inverse=True)
     alphas = [shown.options.get("alpha") for shown in lists]
@@ -193,7 +199,7 @@ def _judges_any(pages: Sequence[Page], judgment: Judgment) -> bool:
 
 
 def _judged_lists(page: Page, judgment: Judgment) -> list[ShownList]:
-    """A choice is among all the lists of its page."""
+    """The page's lists that were judged for diversity. In a choice, all of them are."""
     question = judgment.diversity_question(DIVERSITY)
     asked = (answer for answer in page.answers if answer.missing != NOT_ASKED)
     slots = {answer.slot for answer in asked if answer.question == question}

@@ -1,1 +1,1 @@
-"""What becomes of the stored pages: tables, exports, analyses and a learnt model."""
+"""Turns a study's stored pages into tables, exports, analyses and a learnt model."""

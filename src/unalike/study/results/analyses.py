@@ -15,9 +15,9 @@ from unalike.errors import UnalikeError, check_choice
 from unalike.runtime.progress import task
 from unalike.study.results.between_groups import COMPARISONS
 from unalike.study.results.cohort import LEFT_OUT, STUDY, Cohort
-from unalike.study.results.columns import COLUMNS
 from unalike.study.results.coverage import Check, attention_checks, export_only
 from unalike.study.results.margins import Margins
+from unalike.study.results.page_tables import column_name
 from unalike.study.results.protocol import Protocol
 from unalike.study.results.reliability import Reliability, reliabilities
 from unalike.study.results.step_analyses import ANALYSES, StepData
@@ -41,7 +41,9 @@ class Flow:
 class StepAnalysis:
     type: str  # The step's, as study.toml names it.
     kind: str  # That of the judgment, which decides the shape of the results.
-    groups: dict[str, Any]  # For each group that has the step. Overall needs alike questions.
+    # The results for each group that took the step. A group whose designs ask the step's questions
+    # differently has none.
+    groups: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -137,20 +139,22 @@ def analyze_studies(
 
 
 def _check_types_agree(groups: Mapping[str, Cohort]) -> None:
-    """Steps are pooled by their ids."""
+    """Steps are pooled by id, so an id must have the same step type in every design."""
     types: dict[tuple[str, str], str] = {}
     for cohort in groups.values():
-        for step in cohort.steps.values() if len(cohort.people) else ():
-            natures = {("step", step.id): step.type}
-            natures |= {("judgment", name): each.kind for name, each in named_judgments(step)}
-            if any(types.setdefault(key, nature) != nature for key, nature in natures.items()):
+        if cohort.people.is_empty():
+            continue
+        for step in cohort.steps.values():
+            kinds = {("step", step.id): step.type}
+            kinds |= {("judgment", name): each.kind for name, each in named_judgments(step)}
+            if any(types.setdefault(key, kind) != kind for key, kind in kinds.items()):
                 raise UnalikeError(
                     f"The step {step.id!r} is of two types. Report the studies apart."
                 )
 
 
 def _sources(whole: Cohort) -> list[pl.Series]:
-    """Everybody's study and design, where these vary."""
+    """Columns of labels for each participant's study and design, if there are several."""
     everyone = whole.everyone
     parts = [everyone[STUDY]] if everyone[STUDY].n_unique() > 1 else []
     if everyone.n_unique([STUDY, "design"]) > everyone[STUDY].n_unique():
@@ -163,12 +167,17 @@ def _between(whole: Cohort) -> list[str]:
 
 
 def _levels(whole: Cohort, factor: str) -> pl.Series | None:
-    column = f"{factor}_" if factor in COLUMNS["participants"] else factor
+    """Each participant's level of the factor, or None if there is no such factor."""
+    column = column_name("participants", factor)
     return whole.everyone[column].fill_null("none") if column in whole.everyone else None
 
 
 def _factors(whole: Cohort, split: str | None) -> pl.DataFrame:
-    """A split adds to the factors of the design, since those act whether or not they are shown."""
+    """Each participant's levels of the between-participants factors, for the mixed models.
+
+    A split is added to the design's factors. Those still affect the answers, even though the
+    report is not grouped by them.
+    """
     factors = {"participant": whole.everyone["participant"]}
     if sources := _sources(whole):
         factors["study"] = pl.select(pl.concat_str(sources, separator=", ")).to_series()
@@ -196,8 +205,8 @@ def _groups(whole: Cohort, split: str | None) -> dict[str, Cohort]:
     names = labels.filter(everyone[LEFT_OUT].is_null()).drop_nulls().unique().sort()
     if len(names) > _MOST_GROUPS:
         raise UnalikeError(
-            f"That makes {len(names)} groups, and a report takes {_MOST_GROUPS}. Use "
-            "another `split`."
+            f"The participants fall into {len(names)} groups, and a report can have up to "
+            f"{_MOST_GROUPS}. Use `split` to group them by a question or factor with fewer levels."
         )
     return {name: whole.where(labels == name) for name in names}
 
@@ -239,13 +248,13 @@ def _differences(
     for step in whole.steps.values():
         for name, judgment in named_judgments(step):
             analysed = steps[name].groups if name in steps else {}
-            apart = {label: groups[label] for label in analysed if label != OVERALL}
-            if judgment.kind not in COMPARISONS or len(apart) < 2 or OVERALL not in analysed:
+            subgroups = {label: groups[label] for label in analysed if label != OVERALL}
+            if judgment.kind not in COMPARISONS or len(subgroups) < 2 or OVERALL not in analysed:
                 continue
             # Groups that are made by an answer differ in it by definition.
             scores = whole.scores(step.id, judgment)
             circular = {split, *(key for key, score in scores.items() if split in score.items)}
-            compared = COMPARISONS[judgment.kind](judgment, step.id, apart, whole)
+            compared = COMPARISONS[judgment.kind](judgment, step.id, subgroups, whole)
             tests += [(name, each) for each in compared if each.measure not in circular]
     adjusted = holm([each.test.p for _, each in tests])
     return [

@@ -1,4 +1,4 @@
-"""Whether groups of people differ, by one value for each person."""
+"""Tests whether groups of participants differ. Each participant contributes one value."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -25,7 +25,10 @@ class Compared(NamedTuple):
 
 
 def of_choices(judgment: Chosen, step: str, groups: Groups, whole: Cohort) -> Iterator[Compared]:
-    """By each person's first choice, if it had no tie, among the options that all were offered."""
+    """Compares each participant's first choice, among the options that everybody was offered.
+
+    Participants whose first page had identical lists are left out.
+    """
     pages = {}
     for label, group in groups.items():
         lists = group.judged(step, judgment.question, is_choice=True)
@@ -63,7 +66,7 @@ def of_positions(
 def of_questions(
     judgment: Judgment, step: str, groups: Groups, whole: Cohort
 ) -> Iterator[Compared]:
-    """Questions about no list. Each box of a multiple choice is a question of its own."""
+    """Compares the answers that are not about a list. Each checkbox gets a test of its own."""
     for asked in whole.questions(step, judgment).values():
         answers = {
             label: group.rows_of(group.answers, step=step, question=asked.id)
@@ -76,31 +79,31 @@ def of_questions(
 
 
 def _of_question(asked: Asked, answers: Mapping[str, pl.DataFrame]) -> Iterator[Compared]:
-    def each_group(summary: Callable[[pl.DataFrame], Array]) -> dict[str, Array]:
-        return {label: summary(rows) for label, rows in answers.items()}
-
-    def ticks(rows: pl.DataFrame) -> Array:
-        """A row for each person, with 1 for each option that they gave the first time."""
-        rows = rows.filter(pl.col("page") == pl.min("page").over(PERSON))
-        people, person = np.unique(rows[PERSON].to_numpy(), return_inverse=True)
-        given = np.zeros((len(people), len(asked.options)))
-        given[person, rows["value"].cast(int).to_numpy() - 1] = 1
-        return given
-
     if asked.is_on_scale:
-        means = each_group(
-            lambda rows: rows.group_by(PERSON).agg(pl.mean("value"))["value"].to_numpy()
-        )
-        yield _of_values(asked.id, means)
+        yield _of_values(asked.id, {label: _means(rows) for label, rows in answers.items()})
     elif asked.kind == "single" and asked.options:
-        yield _of_counts(asked.id, asked.options, each_group(lambda rows: ticks(rows).sum(axis=0)))
+        counts = {label: _ticks(asked, rows).sum(axis=0) for label, rows in answers.items()}
+        yield _of_counts(asked.id, asked.options, counts)
     elif asked.kind == "multiple":
-        given = each_group(ticks)
+        ticks = {label: _ticks(asked, rows) for label, rows in answers.items()}
         for place, option in enumerate(asked.options):
-            counts = {
-                n: [each[:, place].sum(), (1 - each[:, place]).sum()] for n, each in given.items()
-            }
+            ticked = {label: each[:, place] for label, each in ticks.items()}
+            counts = {label: [each.sum(), (1 - each).sum()] for label, each in ticked.items()}
             yield _of_counts(f"{asked.id}: {option}", [option, "not"], counts)
+
+
+def _means(rows: pl.DataFrame) -> Array:
+    """Each participant's mean answer."""
+    return rows.group_by(PERSON).agg(pl.mean("value"))["value"].to_numpy()
+
+
+def _ticks(asked: Asked, rows: pl.DataFrame) -> Array:
+    """Participants × options, with 1 for each option chosen the first time that they were asked."""
+    rows = rows.filter(pl.col("page") == pl.min("page").over(PERSON))
+    people, person = np.unique(rows[PERSON].to_numpy(), return_inverse=True)
+    given = np.zeros((len(people), len(asked.options)))
+    given[person, rows["value"].cast(int).to_numpy() - 1] = 1
+    return given
 
 
 def _of_values(measure: str, values: Mapping[str, Array]) -> Compared:
@@ -109,7 +112,7 @@ def _of_values(measure: str, values: Mapping[str, Array]) -> Compared:
 
 
 def _of_counts(measure: str, options: Sequence[str], counts: Mapping[str, Any]) -> Compared:
-    """It is summed up by the option whose share differs most."""
+    """A χ² test. Its summary is the share of the option on which the groups differ most."""
     totals = {label: np.array(row, float) for label, row in counts.items()}
     shares = {label: row / row.sum() for label, row in totals.items() if row.any()}
     spread = np.ptp(list(shares.values()), axis=0) if shares else np.zeros(1)

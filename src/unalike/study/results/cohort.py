@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from pydantic_core import from_json
 
-from unalike.analysis.answer_rows import numbered
 from unalike.analysis.judgments import Judgments
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array
@@ -38,9 +38,17 @@ _ONE_GENRE_SHARE = 0.75
 _LEAST_TICKS = 4
 
 
+class JudgedStep(NamedTuple):
+    step: str
+    question: str
+    lists: pl.DataFrame
+    judgments: Judgments  # With a row for each of `lists`.
+
+
 @dataclass(frozen=True)
 class Cohort:
-    everyone: pl.DataFrame  # With the study's name, and why a person is not analysed.
+    # All who arrived. The column `STUDY` names their study, and `LEFT_OUT` any reason to exclude.
+    everyone: pl.DataFrame
     lists: pl.DataFrame
     answers: pl.DataFrame
     designs: dict[str, dict[str, Any]]
@@ -85,11 +93,11 @@ class Cohort:
 
     @cached_property
     def people(self) -> pl.DataFrame:
-        """Those who are analysed, numbered in the column `PERSON`."""
+        """The participants who are analysed, numbered from 0 in the column `PERSON`."""
         return self.everyone.filter(pl.col(LEFT_OUT).is_null()).with_row_index(PERSON)
 
     def rows_of(self, table: pl.DataFrame, **matching: object) -> pl.DataFrame:
-        """The rows of those who are analysed, each with the number of its `PERSON`."""
+        """The analysed participants' rows that have these values, with the column `PERSON`."""
         numbers = self.people.select("participant", pl.col(PERSON).cast(pl.Int64))
         return table.filter(True, **matching).join(numbers, on="participant", maintain_order="left")
 
@@ -114,27 +122,39 @@ class Cohort:
         return not self.rows_of(self.answers, step=step.id).is_empty()
 
     def declared(self) -> Iterator[tuple[str, Judgment]]:
-        """Each judgment that a step declares, after the step's id."""
+        """Each judgment that a step declares, as (step id, judgment)."""
         for step in self.steps.values():
             for judgment in step.judgments():
                 yield step.id, judgment
 
+    def diversity_steps(self, rating_id: str) -> Iterator[JudgedStep]:
+        """The steps in which lists were judged for diversity. A rating question has `rating_id`."""
+        for step, judgment in self.declared():
+            if question := judgment.diversity_question(rating_id):
+                lists = self.judged(step, question, judgment.is_choice)
+                yield JudgedStep(step, question, lists, self.judgments(lists, judgment.is_choice))
+
     def questions(self, step: str, judgment: Judgment) -> dict[str, Asked]:
-        """Its questions and scores, less any whose answers cannot be pooled."""
+        """The judgment's questions and scores, except those whose answers cannot be pooled."""
         return {version.asked.id: version.asked for version in self._poolable(step, judgment)}
 
     def scores(self, step: str, judgment: Judgment) -> dict[str, Score]:
         return {each.asked.id: each.score for each in self._poolable(step, judgment) if each.score}
 
     def can_pool(self, step: str, judgment: Judgment) -> bool:
-        """Not if the question that its lists are judged by has changed, or every question has."""
-        main = set(judgment.question_ids()) - {question.id for question in judgment.asked()}
+        """False if the designs differ in the judgment's main question, or in all its questions.
+
+        The main question is the one that the step's title asks, such as which list to choose.
+        """
+        questions = set(judgment.question_ids())
+        main = questions - {question.id for question in judgment.asked()}
         changed = {question for at, question in self.unlike if at == step}
-        return not main & changed and not changed >= set(judgment.question_ids() or [""])
+        all_changed = bool(questions) and questions <= changed
+        return not (main & changed or all_changed)
 
     @cached_property
     def unlike(self) -> dict[tuple[str, str], str]:
-        """Each step and question that differed among these people, in "wording" or in "scale"."""
+        """Each (step, question) that differs between the designs, with "wording" or "scale"."""
         return {
             (step, question): reason
             for (step, _, question), versions in self._versions.items()
@@ -199,7 +219,7 @@ class Cohort:
         return matrix
 
     def conditions(self, step: str) -> list[str]:
-        """In the order of the study file."""
+        """The step's conditions in the order of study.toml, then any others that were shown."""
         others = [other for other in self.steps.values() if other.id != step]
         listed = self.steps[step].condition_names(others)
         shown = self.rows_of(self.lists, step=step)["condition"].drop_nulls().unique().sort()
@@ -208,8 +228,9 @@ class Cohort:
 
 def item_sets(lists: pl.DataFrame) -> Array:
     """The same number for lists with the same items."""
-    items = lists["items"].str.json_decode(pl.List(pl.String))
-    return numbered(items.list.sort().list.join("\0"))[1]
+    numbers: dict[str, int] = {}
+    keys = ("\0".join(sorted(from_json(items))) for items in lists["items"].to_list())
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
 
 
 def _stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
@@ -217,6 +238,7 @@ def _stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def _one_genre_tastes(lists: pl.DataFrame, answers: pl.DataFrame) -> list[str]:
+    """The participants whose ticks in a placement step are mostly in one genre."""
     genres = lists.select("list_id", "label").drop_nulls()
     ticks = answers.filter(question=LIKED).join(genres, on="list_id")
     if ticks.is_empty() and len(answers):

@@ -1,4 +1,4 @@
-"""Accounts for the recorded answers that no judgment covers."""
+"""Lists the questions that no analysis covers: attention checks, and those in the export only."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class Check:
 
 
 def attention_checks(cohort: Cohort) -> list[Check]:
-    """Among all who came so far, whether or not they are analysed."""
+    """Counts the answers to each check, including those of participants who are excluded."""
     answers = cohort.answers.drop_nulls("passed")
     counts = answers.group_by("step", "question", maintain_order=True).agg(
         pl.len(), (~pl.col("passed")).sum()

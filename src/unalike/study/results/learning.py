@@ -33,17 +33,12 @@ def learn_from_studies(
     models = _models_used(cohort)
     parts: list[Judgments] = []
     shown = []
-    for step, judgment in cohort.declared():
-        question = judgment.diversity_question(answer)
-        if question is None:
-            continue
+    for step, question, lists, judged in cohort.diversity_steps(answer):
         if (step, question) in cohort.unlike:
             notices.warning(
                 f"{question!r} in {step!r} is left out: the designs ask it differently."
             )
             continue
-        lists = cohort.judged(step, question, judgment.is_choice)
-        judged = cohort.judgments(lists, judgment.is_choice)
         features = {name: values for name, values in judged.metrics.items() if name not in models}
         for label, placement in PLACED.items():
             features[label] = lists["placement"].eq_missing(placement).cast(float).to_numpy()
@@ -63,7 +58,10 @@ def learn_from_studies(
 
 
 def _check_rating_question(cohort: Cohort, answer: str) -> None:
-    """The default need not be among the ratings, so long as diversity is judged in some way."""
+    """Raise an error if no rating question has the id `answer`.
+
+    The default id may be absent, if the study has another kind of step that judges diversity.
+    """
     is_judged = False
     rating_ids: list[str] = []
     for step, judgment in cohort.declared():
@@ -75,5 +73,5 @@ def _check_rating_question(cohort: Cohort, answer: str) -> None:
 
 
 def _models_used(cohort: Cohort) -> set[str]:
-    """Earlier models are sums of the metrics, and no features for a new one."""
+    """The designs' earlier models. They are sums of the metrics, so they are not predictors."""
     return {model["name"] for design in cohort.designs.values() for model in models_in(design)}

@@ -1,4 +1,4 @@
-"""The largest differences that count as none."""
+"""Equivalence margins: the largest differences that are too small to matter."""
 
 import math
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ SMALL_EFFECT = 0.2  # In standard deviations, after Cohen.
 
 @dataclass(frozen=True)
 class Margins:
-    """One that is None comes from the scale at hand."""
+    """A margin that is None gets a default that depends on the measure's scale."""
 
     ratings: float | None = None
     choices: float | None = None
@@ -37,7 +37,7 @@ class Margins:
 
 
 def small_difference(rows: pl.DataFrame, column: str) -> float:
-    """For a measure with no scale of its own: a small effect, by its spread within conditions."""
+    """The margin for a measure with no fixed scale: 0.2 of its deviation within conditions."""
     rows = rows.drop_nulls(column)
     deviations = pl.col(column) - pl.mean(column).over("condition")
     squares: float = rows.select((deviations**2).sum()).item()

@@ -1,4 +1,4 @@
-"""One mixed model for each outcome of a step, with all that the design varies."""
+"""Fits a mixed model to each outcome of a step, with a term for all that the design varies."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,6 +11,7 @@ from unalike.analysis.model_design import ITEM_SET
 from unalike.study.results.cohort import Cohort, item_sets
 
 CONDITION = "condition"
+_LEAST_SHARED = 0.1  # The share of answers about lists that several participants saw.
 _GENRE = "genre"
 _OWN_NAMES = ("answer", CONDITION, _GENRE, ITEM_SET)
 
@@ -18,9 +19,10 @@ _OWN_NAMES = ("answer", CONDITION, _GENRE, ITEM_SET)
 @dataclass(frozen=True)
 class OutcomeModel:
     model: MixedModel
-    # Whether the findings rest on it, as it allows for something that rank tests cannot.
+    # Whether the findings rest on the model, because it accounts for something rank tests ignore.
     decides: bool
-    # Where the model's claims are about lists in general: the pairs among these lists alone.
+    # If item sets are a random effect, the model's claims are about lists in general. These are the
+    # contrasts from a model without that effect, which hold only for the lists that were shown.
     pairs_of_these_lists: list[Contrast]
     unmodelled_pairs: list[Contrast] = field(default_factory=list)  # As the papers test them.
 
@@ -32,12 +34,13 @@ def fit_outcome(
     names: list[str],
     margin: float | None,
 ) -> OutcomeModel:
-    """`rows` have a `value` for a participant and condition, and the `list_id` if it has one.
+    """Each of `rows` has a participant, a condition, a `value` and a `list_id`, which may be null.
 
     `factors` has a column for each way in which participants are grouped.
     """
     rows = rows.drop_nulls(["value", CONDITION])
-    lists = rows.join(cohort.lists, on="list_id", how="left", maintain_order="left")
+    shown = cohort.lists.select("list_id", "label", "items")
+    lists = rows.select("list_id").join(shown, on="list_id", how="left", maintain_order="left")
     table = rows.select(
         "participant",
         pl.col(CONDITION).cast(pl.Enum(names)),
@@ -52,7 +55,7 @@ def fit_outcome(
     has_shared_sets = False
     if len(lists) and not lists["items"].has_nulls():
         table = table.with_columns(pl.Series(ITEM_SET, item_sets(lists)))
-        has_shared_sets = _mostly_shared(table)
+        has_shared_sets = _are_often_shared(table)
     fit = partial(
         fit_mixed_model,
         table,
@@ -68,23 +71,26 @@ def fit_outcome(
 
 
 def _without_cancelling(model: MixedModel) -> MixedModel:
-    """Opposite effects in two groups can average to nothing, which is no equivalence."""
+    """Withdraw claims of equivalence for a factor that is part of a significant interaction.
+
+    Opposite effects in two groups can average to zero without the conditions being alike.
+    """
     interactions = [term for term in model.terms if term.is_shown and len(term.factors) > 1]
     terms = []
     for term in model.terms:
         if any(term.name in interaction.factors for interaction in interactions):
-            pairs = [
-                replace(pair, verdict=INCONCLUSIVE, p_equivalent=None)
-                if pair.verdict == EQUIVALENT
-                else pair
-                for pair in term.pairs
-            ]
-            term = replace(term, pairs=pairs)
+            term = replace(term, pairs=[_without_equivalence(pair) for pair in term.pairs])
         terms.append(term)
     return replace(model, terms=terms)
 
 
-def _mostly_shared(table: pl.DataFrame) -> bool:
-    """Personal lists coincide now and then, which does not make them a sample of fixed lists."""
+def _without_equivalence(pair: Contrast) -> Contrast:
+    if pair.verdict != EQUIVALENT:
+        return pair
+    return replace(pair, verdict=INCONCLUSIVE, p_equivalent=None)
+
+
+def _are_often_shared(table: pl.DataFrame) -> bool:
+    """Whether item sets need a random effect. A few personal lists coincide by chance."""
     is_shared = pl.col("participant").n_unique().over(ITEM_SET) > 1
-    return bool(table.select(is_shared.mean()).item() >= 0.1)
+    return bool(table.select(is_shared.mean()).item() >= _LEAST_SHARED)

@@ -1,4 +1,4 @@
-"""Holds an export's two large tables compressed, a group of people at a time."""
+"""Saves memory in an export: its two large tables are held as compressed Parquet, in parts."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ _LARGE = ("answers", "list_items")
 
 
 def packed_together(groups: Iterable[Results], study: Study) -> Results:
-    """From the tables of one or more groups of people, as they are stored."""
+    """Join the tables of one or more groups of participants, which are not yet `completed`."""
     participants, lists = [], []
     packed: dict[str, list[bytes]] = {name: [] for name in _LARGE}
     for group in groups:
@@ -37,5 +37,6 @@ def packed_together(groups: Iterable[Results], study: Study) -> Results:
 
 
 def parts_of(results: Results, name: str, table: pl.DataFrame) -> Iterator[pl.LazyFrame]:
+    """All the rows of a table: those in `table`, then its packed parts."""
     yield table.lazy()
     yield from map(pl.scan_parquet, results.packed.get(name, ()))

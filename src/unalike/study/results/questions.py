@@ -16,10 +16,10 @@ class Version(NamedTuple):
     """A question, as one design asked it."""
 
     asked: Asked
-    words: tuple[str, ...]  # All that people read of it.
+    words: tuple[str, ...]  # All of its text that participants read.
     is_translation: bool  # Its study declares that it means what the others' wording means.
     score: Score | None = None
-    is_listed: bool = True  # Among its judgment's `asked`, or a score of those.
+    is_listed: bool = True  # False for a main question, such as a choice, that `asked()` omits.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class AskedDesign:
             yield version._replace(words=(*version.words, *self._texts_in(version.words)))
 
     def _texts_in(self, words: Sequence[str]) -> list[str]:
-        """What the levels of factors put into these words."""
+        """The texts that the factors' levels put into the placeholders of these words."""
         blanks = blanks_in("".join(words))
         levels = (level for factor in self.between.values() for level in factor.values())
         texts = (pair for level in levels for pair in level.get("texts", {}).items())
@@ -48,7 +48,8 @@ class AskedDesign:
             if variable.question in judgment.question_ids() and variable.question not in asked:
                 words: tuple[str, ...] = (variable.wording, variable.values)
                 unlisted = Asked(variable.question, variable.wording, "text")
-                yield Version(unlisted, words, self._is_same(step, variable.question), None, False)
+                is_same = self._is_same(step, variable.question)
+                yield Version(unlisted, words, is_same, is_listed=False)
         for question in asked.values():
             yield Version(question, _words_of(question), self._is_same(step, question.id))
         for name, score in self.scores.items():
@@ -66,7 +67,7 @@ class AskedDesign:
 def versions_of(
     designs: Sequence[AskedDesign],
 ) -> dict[tuple[str, str, str], list[Version]]:
-    """By the names of step, judgment and question."""
+    """Each question's versions, by (step id, judgment name, question id)."""
     versions = defaultdict(list)
     for design in designs:
         for step in design.steps:
@@ -77,7 +78,7 @@ def versions_of(
 
 
 def why_unlike(versions: Sequence[Version]) -> str | None:
-    """What keeps their answers from being pooled, if anything does."""
+    """Why the versions' answers cannot be pooled ("scale" or "wording"), or None if they can."""
     if len({_shape(version) for version in versions}) > 1:
         return "scale"
     if is_reworded([version for version in versions if not version.is_translation]):
@@ -86,12 +87,12 @@ def why_unlike(versions: Sequence[Version]) -> str | None:
 
 
 def is_reworded(versions: Sequence[Version]) -> bool:
-    """Spaces and line breaks aside."""
+    """Whether the versions' texts differ by more than white space."""
     return len({tuple(" ".join(text.split()) for text in each.words) for each in versions}) > 1
 
 
 def original(versions: Sequence[Version]) -> Version:
-    """The latest that is no translation, or else the latest."""
+    """The latest version that is not a translation. If all are translations, the latest."""
     return next((each for each in reversed(versions) if not each.is_translation), versions[-1])
 
 
@@ -100,7 +101,7 @@ def _words_of(question: Asked) -> tuple[str, ...]:
 
 
 def _shape(version: Version) -> tuple[object, ...]:
-    """What not even a translation may change."""
+    """The question's type, scale and scoring, which must be the same even in a translation."""
     asked, score = version.asked, version.score
     keying = score and (frozenset(score.items), frozenset(score.reversed))
     return asked.kind, len(asked.options), asked.bounds, keying

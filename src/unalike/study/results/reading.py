@@ -1,4 +1,4 @@
-"""What is done to stored answers whenever they are read. The database stays as it is."""
+"""Corrections and additions to stored results. They are made on reading, not in the database."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,7 +17,7 @@ from unalike.study.results.tables import Results
 
 
 def completed(stored: Results, study: Study) -> Results:
-    """With what study.toml says about the analysis, and with no ILD where none is defined."""
+    """Add study.toml's scores and analysis settings, and remove values that have no meaning."""
     lists = _with_comparable_relevance(_without_false_zeros(stored, study), stored.participants)
     return with_scores(
         replace(stored, lists=lists, scores=study.scores, same_questions=study.same_questions)
@@ -25,9 +25,10 @@ def completed(stored: Results, study: Study) -> Results:
 
 
 def _with_comparable_relevance(lists: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
-    """Each recommender finds its own lists the most relevant, so two cannot be compared by that.
+    """Remove the relevance from any step whose lists come from several recommenders.
 
-    In format 1, a list that was made from a pool and names no recommender is EASE's.
+    Relevance is by a list's own recommender, so it cannot be compared between recommenders. In
+    format 1, a list that was made from a pool and names no recommender came from EASE.
     """
     by_ease = pl.when(pl.col("pool_size").is_not_null()).then(pl.lit("ease"))
     lists = lists.with_columns(pl.col("recommender").fill_null(by_ease))
@@ -38,9 +39,10 @@ def _with_comparable_relevance(lists: pl.DataFrame, people: pl.DataFrame) -> pl.
 
 
 def _without_false_zeros(results: Results, study: Study) -> pl.DataFrame:
-    """Format 1 may hold an ILD of 0 for a list in which only one item has data.
+    """The lists, with null for each ILD that is undefined but was stored as 0.
 
-    Items that are all alike give 0 too, and only the catalog can tell the two apart.
+    Format 1 may hold an ILD of 0 for a list in which only one item has data. A list of identical
+    items has a true 0, and only the catalog can tell the two cases apart.
     """
     designs = [frozen["design"] for frozen in results.designs.values()]
     models = {model["name"]: PerceptionModel(**model) for model in models_in(designs)}
@@ -56,17 +58,17 @@ def _without_false_zeros(results: Results, study: Study) -> pl.DataFrame:
 
 
 def _with_one_item(results: Results, study: Study, metric: str) -> list[str]:
-    """The lists that have 0 under `metric` for want of a second item with data."""
+    """The ids of the lists that have 0 under `metric` because fewer than two items have data."""
     zeros = results.lists.filter(pl.col(metric) == 0)
     zeros = zeros.join(results.participants.select("participant", "design"), on="participant")
     found = []
     unknown = 0
     for [design], lists in zeros.group_by("design"):
         count_with_data = _counter(study, results.designs[str(design)]["catalog"], metric)
-        for list_id, items in zip(
-            lists["list_id"], lists["items"].str.json_decode(pl.List(pl.String)), strict=True
-        ):
-            if (count_with_data or len)(items.to_list()) < 2:
+        decoded = pl.col("items").str.json_decode(pl.List(pl.String))
+        for list_id, items in lists.select("list_id", decoded).rows():
+            count = count_with_data(items) if count_with_data else len(items)
+            if count < 2:
                 found.append(list_id)
             elif count_with_data is None:
                 unknown += 1
@@ -79,7 +81,7 @@ def _with_one_item(results: Results, study: Study, metric: str) -> list[str]:
 
 
 def _counter(study: Study, fingerprint: str, metric: str) -> Callable[[list[str]], int] | None:
-    """Counts a list's items that have data, if the study still has this catalog."""
+    """A function that counts a list's items with data, or None if that catalog has changed."""
     try:
         catalog = study.catalog
         if catalog.fingerprint != fingerprint:

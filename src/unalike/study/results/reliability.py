@@ -19,7 +19,7 @@ class Reliability:
     score: str
     group: str
     wording: str
-    n: int  # The times that all items were answered.
+    n: int  # The number of complete responses.
     alpha: Estimate
     opposed: list[str]  # Items that fall as the others rise, as if wrongly keyed.
 

@@ -11,7 +11,8 @@ from unalike.study.forms.questions import Asked
 from unalike.study.results.tables import Results
 from unalike.study.visit.records import NOT_ASKED
 
-OCCASION = ["participant", "step", "page", "list_id"]  # One putting of a step's questions.
+# The columns that identify one response to a step's questions.
+OCCASION = ["participant", "step", "page", "list_id"]
 TOO_FEW_ITEMS = "too_few_items"
 
 
@@ -53,6 +54,7 @@ def _scores_in(results: Results, design_id: str) -> Iterator[tuple[str, Asked]]:
 
 
 def _scored(answers: pl.DataFrame, score: Score, asked: Asked) -> pl.DataFrame:
+    """A row for each response, with the mean of its items if over half of them were answered."""
     value = pl.col("value")
     is_enough = (2 * value.count() > len(score.items)).over(OCCASION)
     is_hidden = pl.col("missing").eq_missing(NOT_ASKED).all().over(OCCASION)

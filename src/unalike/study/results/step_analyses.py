@@ -37,16 +37,16 @@ class RatingAnalysis:
     questions: dict[str, Ratings]
     hypotheses: list[Hypothesis]
     averaged: bool  # Whether a person rated several lists of one condition.
-    tallies: list[Tally]  # For the questions that are on no scale.
+    tallies: list[Tally]  # For the questions whose answers are not on a scale.
     models: dict[str, OutcomeModel]  # For each of `questions`.
-    score_items: list[str]  # Those of `questions` that a score sums up.
+    score_items: list[str]  # Those of `questions` that are items of a score.
 
 
 @dataclass(frozen=True)
 class SliderUse:
     condition: str
-    moved: Estimate  # The share of people who moved any.
-    last: dict[str, Estimate]  # Each weight as it was left.
+    moved: Estimate  # The share of people who moved any slider.
+    last: dict[str, Estimate]  # Each slider's mean final weight.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class StepData(NamedTuple):
     cohort: Cohort
     step: str
     bootstrap: Bootstrap
-    share: float  # Of people, who must notice a change of alpha.
+    share: float  # The probability at which an alpha counts as noticed.
     margins: Margins
     factors: pl.DataFrame  # Each participant, with a column for each way that they are grouped.
 
@@ -139,11 +139,10 @@ def analyze_ratings(judgment: Judgment, data: StepData) -> RatingAnalysis:
     for asked in on_scales:
         rows = answers.filter(question=asked.id)
         scale = {float(n): label or str(n) for n, label in enumerate(asked.options, start=1)}
-        # A number's bounds may be far from any answer, so they are no scale.
+        # A number question's bounds may lie far from any answer, so they do not set the margin.
         ends = asked.ends if scale or asked.id in scores else None
-        margin = data.margins.ratings or margin_for(
-            rows["value"].drop_nulls().to_numpy(), ends or ()
-        )
+        values = rows["value"].drop_nulls().to_numpy()
+        margin = data.margins.ratings or margin_for(values, ends or ())
         questions[asked.id], models[asked.id] = _compare_conditions(rows, scale, margin, data)
     rated = answers.filter(pl.col("question").is_in(list(questions)))
     averaged = rated.select("participant", "condition", "question").is_duplicated().any()
@@ -158,7 +157,7 @@ def analyze_ratings(judgment: Judgment, data: StepData) -> RatingAnalysis:
 def _compare_conditions(
     rows: pl.DataFrame, scale: Mapping[float, str], margin: float, data: StepData
 ) -> tuple[Ratings, OutcomeModel]:
-    """Where the model decides, the tests of the conditions are its own."""
+    """The ratings' tests come from the mixed model if it decides, and else from rank tests."""
     names = data.cohort.conditions(data.step)
     means = data.cohort.by_condition(rows, pl.mean("value"), names)
     outcome = fit_outcome(rows, data.cohort, data.factors, names, margin)

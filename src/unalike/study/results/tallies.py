@@ -28,7 +28,7 @@ def tally(
     tallies = []
     for asked in questions:
         rows = answers.filter(question=asked.id)
-        met = set(rows["condition"]) or {None}
+        met = set(rows["condition"].unique()) or {None}
         for condition in [name for name in (*conditions, None) if name in met]:
             about = rows.filter(pl.col("condition").eq_missing(pl.lit(condition, pl.String)))
             tallies.append(_tally(asked, condition, about))
