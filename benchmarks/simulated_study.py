@@ -58,8 +58,10 @@ def questionnaire_page(**answers):
 
 
 def results_from(steps, people, name="s", between=None, scores=None, same_questions=False):
-    """`people` holds each one's level of each factor, and their pages. A list is personal unless
-    it has items."""
+    """Each of `people` is a pair: their level of each factor, and their pages.
+
+    A list with no items is given an item that no other list has, as if it were personalised.
+    """
     table = {
         "title": name,
         "between": {
