@@ -34,6 +34,17 @@ def assert_level_holds(p_values):
     assert np.all((shares > 0.015) & (shares <= 0.07)), shares
 
 
+@pytest.mark.parametrize("people", [40, 400])
+def test_wilcoxons_and_the_binomial_test_equal_scipys(people):
+    answers = likert(np.random.default_rng(0), [0, 0.2], people)
+    [ours] = ranks.wilcoxon(answers, [(0, 1)])
+    theirs = stats.wilcoxon(*answers.T, method="asymptotic")
+    assert (ours.z, ours.paper_p) == pytest.approx((theirs.zstatistic, theirs.pvalue))
+    chosen = answers.argmax(axis=1)
+    [pair] = compare_choices(np.eye(2)[chosen], "ab", Bootstrap(people, 100)).pairs
+    assert pair.p == pytest.approx(stats.binomtest(chosen.sum(), people).pvalue)
+
+
 def test_rank_tests_hold_their_level():
     random, p_values = np.random.default_rng(0), []
     for _ in range(RUNS):

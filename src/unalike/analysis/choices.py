@@ -14,6 +14,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy import stats
+from scipy.special import bdtr, chdtrc
 
 from unalike.analysis import ranks
 from unalike.analysis.bootstrap import NO_ANSWERS, Bootstrap, Estimate, Sampled
@@ -131,7 +132,7 @@ class _ChoiceRows:
             return replace(pair, test="Wilcoxon", **test._asdict())
         chose_a = int(np.sum(by_row > 0))
         chose_either = chose_a + int(np.sum(by_row < 0))
-        p = float(stats.binomtest(chose_a, chose_either).pvalue) if chose_either else None
+        p = _binomial_p(chose_a, chose_either) if chose_either else None
         return replace(pair, test="exact binomial", n=chose_either, p=p)
 
     def omnibus(self) -> ranks.Omnibus:
@@ -166,6 +167,11 @@ class _ChoiceRows:
         return self._bootstrap.mean(np.arange(len(by_person)), by_person)
 
 
+def _binomial_p(successes: int, trials: int) -> float:
+    """The two-sided binomial test against a half. SciPy's searches for the other tail, slowly."""
+    return min(1.0, 2 * float(bdtr(min(successes, trials - successes), trials, 0.5)))
+
+
 def goodness_of_fit(choices: Array) -> ranks.Omnibus:
     """Tests whether participants (one in each row) chose at random among the options offered.
 
@@ -186,7 +192,7 @@ def goodness_of_fit(choices: Array) -> ranks.Omnibus:
     excess = np.nansum(choices, axis=0) - expected
     solution, _, df, _ = np.linalg.lstsq(covariance, excess, rcond=1e-10)
     chi2 = max(0.0, float(excess @ solution))
-    p = float(stats.chi2.sf(chi2, df))
+    p = float(chdtrc(df, chi2))
     return ranks.Omnibus(name, n, chi2, int(df), p, float(np.sqrt(chi2 / n)), "Cohen's w")
 
 

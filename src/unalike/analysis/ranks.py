@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
+from scipy.special import chdtrc, ndtr
 
 from unalike.analysis import permutations
 from unalike.analysis.welch import spread_of
@@ -76,7 +77,7 @@ def skillings_mack(answers: Array, asymptotic: bool = False) -> Omnibus:
     totals = scores.sum(axis=0)
     solution, _, df, _ = np.linalg.lstsq(covariance, totals, rcond=1e-10)
     chi2 = max(0.0, float(totals @ solution))
-    p = float(stats.chi2.sf(chi2, df))
+    p = float(chdtrc(df, chi2))
     varying = scores.any(axis=1)
     if varying.sum() < _FEW and not asymptotic:
         weights = np.linalg.pinv(covariance, 1e-10)
@@ -140,33 +141,26 @@ def wilcoxon(answers: Array, pairs: Sequence[tuple[int, int]]) -> list[RankDiffe
     """The signed-rank test of each pair of columns, on the people who answered in both.
 
     It drops zero differences and corrects for ties. With few non-zero differences, p is exact.
-    One call to SciPy takes all pairs, since power simulations run this thousands of times.
+    SciPy's function takes several times as long, and power simulations run this thousands of times.
     """
     first, second = np.array(pairs, np.intp).reshape(-1, 2).T
     differences = (answers.T[first] - answers.T[second]).round(_DIGITS)
-    results = [
-        RankDifference(0.0, 1.0, 0.0, 0) if answered else RankDifference(None, None, None)
-        for answered in (~np.isnan(differences)).any(axis=1)
-    ]
-    differences[np.isnan(differences)] = 0
-    sizes = np.count_nonzero(differences, axis=1)
-    varying = np.flatnonzero(sizes)
-    if len(varying) == 0:
-        return results
-    # The one-sided statistic is the sum of the positive ranks, which tells the direction.
-    test = stats.wilcoxon(differences[varying], alternative="greater", method="asymptotic", axis=1)
-    z = -np.abs(test.zstatistic)
-    p = 2 * stats.norm.cdf(z)
-    rank_sums = sizes[varying] * (sizes[varying] + 1) / 2
-    effects = (2 * test.statistic - rank_sums) / rank_sums
-    for place, pair in enumerate(varying):
-        own = asymptotic = float(p[place])
-        if sizes[pair] <= _MOST_UNTIED:
-            untied = differences[pair][differences[pair] != 0]
-            own = permutations.sign_flip_p(np.sign(untied) * stats.rankdata(abs(untied)))
-        effect = float(effects[place])
-        results[pair] = RankDifference(float(z[place]), own, effect, int(sizes[pair]), asymptotic)
-    return results
+    return [_signed_rank_test(each[~np.isnan(each)]) for each in differences]
+
+
+def _signed_rank_test(differences: Array) -> RankDifference:
+    if not len(differences):
+        return RankDifference(None, None, None)
+    untied = differences[differences != 0]
+    if not len(untied):
+        return RankDifference(0.0, 1.0, 0.0, 0)
+    ranks = stats.rankdata(np.abs(untied))
+    signed = np.sign(untied) * ranks
+    # With random signs, the variance of the sum is Σ rank², which includes the correction for ties.
+    z = float(-abs(signed.sum()) / np.sqrt(ranks @ ranks))
+    asymptotic_p = float(2 * ndtr(z))
+    p = permutations.sign_flip_p(signed) if len(untied) <= _MOST_UNTIED else asymptotic_p
+    return RankDifference(z, p, float(signed.sum() / ranks.sum()), len(untied), asymptotic_p)
 
 
 def mann_whitney(first: Array, second: Array) -> RankDifference:
