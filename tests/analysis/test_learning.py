@@ -37,7 +37,7 @@ def study(sample, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def shown(study):
-    return results_of(study, 200)
+    return results_of(study, 200, genres=1)
 
 
 def answered(study, results, weights, seed, noise=0.5):
@@ -51,11 +51,16 @@ def answered(study, results, weights, seed, noise=0.5):
     return {"s": replace(results, answers=answers, lists=lists)}
 
 
-@pytest.mark.parametrize("metric", ["genres", "ratings", "text"])
-def test_an_observers_one_metric_gets_the_largest_weight(study, metric):
-    learnt = learn_from_studies({"s": results_of(study, 200, **{metric: 1})})
-    assert max(learnt.weights, key=learnt.weights.get) == learnt.recommended == metric
+def test_the_choices_and_the_strips_of_a_study_are_learnt_from(shown):
+    learnt = learn_from_studies({"s": shown})
+    assert max(learnt.weights, key=learnt.weights.get) == learnt.recommended == "genres"
     assert (learnt.pairs, learnt.simulated, learnt.pool_size) == (200 * 8, True, 500)
+
+
+@pytest.mark.parametrize("metric", ["genres", "ratings", "text"])
+def test_an_observers_one_metric_gets_the_largest_weight(study, shown, metric):
+    learnt = learn_from_studies(answered(study, shown, {metric: 1}, seed=0))
+    assert max(learnt.weights, key=learnt.weights.get) == learnt.recommended == metric
     assert f"use --metric {metric}" in as_html(learning_report(learnt))
 
 

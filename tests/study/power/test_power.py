@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from tests.studies import CHOICE, ELICITATION, MAGNITUDE, from_template, of_steps, results_of
+from unalike.study.bots.observer import Observer
 from unalike.study.forms.questions import Asked
 from unalike.study.power import simulated_lists
 from unalike.study.power.power import simulate_power
@@ -12,10 +13,21 @@ from unalike.study.power.rejections import on_scale_of
 from unalike.study.results.analyses import analyze_studies
 
 
+@pytest.fixture(scope="module")
+def study_and_lists(sample, tmp_path_factory):
+    study = of_steps(tmp_path_factory.mktemp("s"), sample, ELICITATION, CHOICE, MAGNITUDE)
+    observer = Observer(study.maker)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(simulated_lists, "_PEOPLE", 288)
+        return study, simulated_lists._simulate_visits(study.design, observer, seed=0)
+
+
 @pytest.fixture
-def study(sample, tmp_path, monkeypatch):
-    monkeypatch.setattr(simulated_lists, "_PEOPLE", 288)
-    return of_steps(tmp_path, sample, ELICITATION, CHOICE, MAGNITUDE)
+def study(study_and_lists, monkeypatch):
+    """Making people's lists is the slow part, so all tests' observers judge the same ones."""
+    study, visits = study_and_lists
+    monkeypatch.setattr(simulated_lists, "_simulate_visits", lambda *_: visits)
+    return study
 
 
 def test_the_default_noise_gives_the_papers_concordance_and_a_pilot_gives_it_back(study):
