@@ -23,6 +23,7 @@ from unalike.study.results.questions import (
     versions_of,
     why_unlike,
 )
+from unalike.study.results.scores import OCCASION
 from unalike.study.results.tables import Results
 from unalike.study.steps.base import Step
 from unalike.study.steps.judgments import Judgment
@@ -34,6 +35,8 @@ STUDY = " study"
 LEFT_OUT = " left out"
 PERSON = " person"
 ANSWER = " answer"
+# The columns of `answers` that analyses use. The others would be copied with every filter.
+_ANSWERS = (*OCCASION, "condition", "item_id", "question", "value", "text", "missing", "passed")
 _ONE_GENRE_SHARE = 0.75
 _LEAST_TICKS = 4
 
@@ -66,7 +69,7 @@ class Cohort:
         if everyone["participant"].is_duplicated().any():
             raise UnalikeError("These studies share participants. Give each study, not its copies.")
         lists = _stacked([results.lists for results in studies.values()])
-        answers = _stacked([results.answers for results in studies.values()])
+        answers = _stacked([results.answers.select(_ANSWERS) for results in studies.values()])
         answers = answers.filter(pl.col("missing").ne_missing(NOT_ASKED))
         narrow = _one_genre_tastes(lists, answers) if exclude_one_genre else []
         reason = pl.coalesce(
@@ -96,10 +99,11 @@ class Cohort:
         """The participants who are analysed, numbered from 0 in the column `PERSON`."""
         return self.everyone.filter(pl.col(LEFT_OUT).is_null()).with_row_index(PERSON)
 
-    def rows_of(self, table: pl.DataFrame, **matching: object) -> pl.DataFrame:
-        """The analysed participants' rows that have these values, with the column `PERSON`."""
+    def rows_of(self, table: pl.DataFrame, *tests: pl.Expr, **matching: object) -> pl.DataFrame:
+        """The analysed participants' rows that pass these filters, with the column `PERSON`."""
         numbers = self.people.select("participant", pl.col(PERSON).cast(pl.Int64))
-        return table.filter(True, **matching).join(numbers, on="participant", maintain_order="left")
+        rows = table.filter(True, *tests, **matching)
+        return rows.join(numbers, on="participant", maintain_order="left")
 
     @property
     def metrics(self) -> list[str]:
@@ -222,7 +226,8 @@ class Cohort:
         """The step's conditions in the order of study.toml, then any others that were shown."""
         others = [other for other in self.steps.values() if other.id != step]
         listed = self.steps[step].condition_names(others)
-        shown = self.rows_of(self.lists, step=step)["condition"].drop_nulls().unique().sort()
+        lists = self.rows_of(self.lists.select("participant", "step", "condition"), step=step)
+        shown = lists["condition"].drop_nulls().unique().sort()
         return list(dict.fromkeys([*listed, *shown]))
 
 

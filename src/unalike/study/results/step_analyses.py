@@ -1,6 +1,6 @@
 """The analysis that each kind of judgment calls for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -67,8 +67,9 @@ class StepData(NamedTuple):
     margins: Margins
     factors: pl.DataFrame  # Each participant, with a column for each way that they are grouped.
 
-    def answers(self, **matching: object) -> pl.DataFrame:
-        return self.cohort.rows_of(self.cohort.answers, step=self.step, **matching)
+    def answers(self, questions: Iterable[str], **matching: object) -> pl.DataFrame:
+        is_wanted = pl.col("question").is_in(list(questions))
+        return self.cohort.rows_of(self.cohort.answers, is_wanted, step=self.step, **matching)
 
 
 def analyze_choice(judgment: Chosen, data: StepData) -> ChoiceAnalysis:
@@ -131,8 +132,8 @@ def analyze_positions(judgment: Positioned, data: StepData) -> Magnitude:
 
 
 def analyze_ratings(judgment: Judgment, data: StepData) -> RatingAnalysis:
-    answers = data.answers().drop_nulls("condition")
     every = data.cohort.questions(data.step, judgment).values()
+    answers = data.answers(asked.id for asked in every).drop_nulls("condition")
     on_scales = [asked for asked in every if asked.is_on_scale]
     scores = data.cohort.scores(data.step, judgment)
     questions, models = {}, {}
@@ -173,7 +174,7 @@ def _compare_conditions(
 
 
 def analyze_picks(judgment: Picked, data: StepData) -> RoundsAnalysis:
-    ticks = data.answers(question=judgment.question)
+    ticks = data.answers([judgment.question])
     rounds = ticks.group_by("participant", PERSON, "condition", "list_id", maintain_order=True)
     picks = rounds.agg(pl.sum("value"))
     margin = data.margins.picks or small_difference(picks, "value")
@@ -189,7 +190,7 @@ def _slider_use(condition: str, starts: Mapping[str, float], data: StepData) -> 
 
     # A slider moves in whole percents.
     start_of = {f"weight_{name}": round(start, 2) for name, start in starts.items()}
-    settings = data.answers(condition=condition).filter(pl.col("question").is_in(list(start_of)))
+    settings = data.answers(start_of, condition=condition)
     start = pl.col("question").replace_strict(start_of, return_dtype=pl.Float64)
     moved = settings.group_by(PERSON).agg((pl.col("value") != start).any().cast(float))
     last = settings.group_by(PERSON, "question").last()
@@ -198,8 +199,9 @@ def _slider_use(condition: str, starts: Mapping[str, float], data: StepData) -> 
 
 
 def analyze_tallies(judgment: Tallied, data: StepData) -> list[Tally]:
-    questions = list(data.cohort.questions(data.step, judgment).values())
-    return tally(questions, data.answers(), data.cohort.conditions(data.step))
+    questions = data.cohort.questions(data.step, judgment)
+    conditions = data.cohort.conditions(data.step)
+    return tally(list(questions.values()), data.answers(questions), conditions)
 
 
 ANALYSES: dict[str, Callable[[Any, StepData], Any]] = {

@@ -104,7 +104,7 @@ def tabulate(
         participants=_participants(people, answered),
         lists=tables["lists"].rechunk(),
         list_items=tables["list_items"].rechunk(),
-        answers=pl.concat(answers, rechunk=True),
+        answers=pl.concat(answers),
         designs=designs,
         simulated=simulated,
         parse_step=parse_step,
