@@ -11,7 +11,7 @@ import pytest
 
 import unalike
 from tests.builders import refused
-from tests.studies import CHOICE, ELICITATION, of_steps, results_of
+from tests.studies import CHOICE, ELICITATION, from_template, of_steps, results_of
 from unalike.analysis.bootstrap import Estimate
 from unalike.cli.reports import Delivery
 from unalike.report.document import Document, Figure, Section, Table
@@ -139,6 +139,17 @@ def test_a_finding_on_ratings_has_a_line_for_each_statement():
         "“a” was rated higher than “b” and “c”.",
         "“b” was rated higher than “c”.",
     ]
+
+
+def test_pooled_studies_give_no_finding_on_an_item_or_on_a_pair_without_answers(
+    studies, sample, tmp_path
+):
+    comparison = results_of(from_template(tmp_path, "comparison", sample), 6)
+    both = {"placement": studies["placement"], "comparison": comparison}
+    findings = study_report(analyze_studies(both, resamples=100)).findings()
+    assert not any(finding.startswith("Pleased") for finding in findings)
+    [accuracy] = [finding for finding in findings if finding.startswith("Perceived accuracy")]
+    assert "15 pairs" not in accuracy
 
 
 def codebook_of(results):

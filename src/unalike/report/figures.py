@@ -98,10 +98,15 @@ def likert(figure: Any, questions: Mapping[str, Ratings]) -> None:
     """Draw diverging stacked bars for each question, with the middle of its scale at 0."""
     from matplotlib import colormaps
 
-    height = 0.45 + 0.25 * max(len(ratings.conditions) for ratings in questions.values())
+    names = [
+        [wrapped(condition.name, 34) for condition in ratings.conditions]
+        for ratings in questions.values()
+    ]
+    most_lines = max(name.count("\n") + 1 for own in names for name in own)
+    height = 0.45 + (0.13 + 0.12 * most_lines) * max(map(len, names))
     one_scale = len({tuple(ratings.scale) for ratings in questions.values()}) == 1
     grid = panels(figure, len(questions), 1, height, 0.6)
-    for axes, (title, ratings) in zip(grid, questions.items(), strict=True):
+    for axes, labels, (title, ratings) in zip(grid, names, questions.items(), strict=True):
         counts = np.array([condition.counts for condition in ratings.conditions])
         shares = 100 * counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
         size = counts.shape[1]
@@ -120,7 +125,7 @@ def likert(figure: Any, questions: Mapping[str, Ratings]) -> None:
             ink = "white" if abs(tone - 0.5) > 0.3 else "black"
             axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=7)
             handles[label if one_scale else str(level + 1)] = bars
-        axes.set_yticks(range(len(shares)), [wrapped(c.name, 34) for c in ratings.conditions])
+        axes.set_yticks(range(len(shares)), labels)
         ticks = range(-100, 101, 50)
         axes.set_xticks(ticks, [f"{abs(tick)}%" for tick in ticks])
         axes.axvline(0, color="#555", linewidth=0.6, zorder=0)

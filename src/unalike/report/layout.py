@@ -8,7 +8,7 @@ from unalike.report.document import Document, Table
 from unalike.report.wording import listed
 
 # Widths are counted in digits. These follow from page.html, for A4, which is narrower than Letter.
-_PAGE_WIDTH = 120
+_PAGE_WIDTH = 121
 _CELL_PADDING = 1.5
 _WIDEST_TEXT = 30  # A longer word is broken.
 _ROWS_KEPT_TOGETHER = 12
@@ -61,8 +61,8 @@ def _width_on_page(header: str, cells: list[str], is_numeric: bool) -> float:
 
 
 def _letter_width(letter: str) -> float:
-    if letter in "[](),. ":
-        return 0.55
+    if letter in "[](),. fijlrt":
+        return 0.6
     return 1.5 if letter.isupper() or letter in "%mw" else 1
 
 

@@ -85,11 +85,13 @@ def rated_section(step: str, groups: Mapping[str, RatingAnalysis]) -> Section:
 
 
 def _outcomes(groups: Mapping[str, RatingAnalysis], of_items: bool) -> Outcomes:
+    # A question stays an item in the pooled results, even if its score cannot be pooled.
+    items = {name for each in groups.values() for name in each.score_items}
     return {
         label: {
             name: _Outcome(ratings, each.models[name])
             for name, ratings in each.questions.items()
-            if (name in each.score_items) == of_items
+            if (name in items) == of_items
         }
         for label, each in groups.items()
     }

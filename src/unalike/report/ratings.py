@@ -125,7 +125,7 @@ def _figures(name: str, groups: Groups, wording: Mapping[str, str]) -> list[Figu
     if on_scales:
         caption = (
             "The percentage of participants who gave each answer. The bars are centred on the "
-            "middle of the scale."
+            "middle of the range of answers in the legend."
         )
         return [
             Figure(name, caption, partial(figures.likert, questions=questions))

@@ -71,6 +71,7 @@ def differences_said(pairs: Sequence[Contrast], above: str) -> list[str]:
 
 def contrasts_said(pairs: Sequence[Contrast], above: str) -> list[str]:
     """Say which pairs differ, which are equivalent, and which are inconclusive."""
+    pairs = [pair for pair in pairs if pair.difference.value is not None]
     said = differences_said(pairs, above)
     if alike := [pair for pair in pairs if pair.verdict == EQUIVALENT]:
         said.append(f"Equivalence within {margins_said(alike)} holds for {_named(alike, pairs)}.")
