@@ -141,15 +141,15 @@ def test_a_finding_on_ratings_has_a_line_for_each_statement():
     ]
 
 
-def test_pooled_studies_give_no_finding_on_an_item_or_on_a_pair_without_answers(
-    studies, sample, tmp_path
-):
+def test_pooling_unlike_studies_neither_adds_findings_nor_loses_any(studies, sample, tmp_path):
     comparison = results_of(from_template(tmp_path, "comparison", sample), 6)
     both = {"placement": studies["placement"], "comparison": comparison}
     findings = study_report(analyze_studies(both, resamples=100)).findings()
     assert not any(finding.startswith("Pleased") for finding in findings)
     [accuracy] = [finding for finding in findings if finding.startswith("Perceived accuracy")]
     assert "15 pairs" not in accuracy
+    assert any(finding.startswith("Diversity (placement)") for finding in findings)
+    assert "H1 (placement) is" in "".join(findings)
 
 
 def codebook_of(results):

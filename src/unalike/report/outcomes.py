@@ -76,22 +76,23 @@ def rated_section(step: str, groups: Mapping[str, RatingAnalysis]) -> Section:
     section = _outcomes_section(step, _outcomes(groups, of_items=False), overall.wording, ABOVE)
     if overall.averaged:
         section.blocks.insert(0, _AVERAGED)
-    if overall.hypotheses:
-        section.findings.append(_hypotheses_said(overall.hypotheses))
-        section.blocks.append(_hypotheses_table(overall.hypotheses))
+    if hypotheses := _hypotheses(groups):
+        section.findings.append(_hypotheses_said(hypotheses))
+        section.blocks.append(_hypotheses_table(hypotheses))
     section.blocks += _item_blocks(step, groups)
     section.blocks += tally_tables(step, mapped(groups, lambda each: each.tallies))
     return section
 
 
 def _outcomes(groups: Mapping[str, RatingAnalysis], of_items: bool) -> Outcomes:
-    # A question stays an item in the pooled results, even if its score cannot be pooled.
-    items = {name for each in groups.values() for name in each.score_items}
+    items = {label: set(each.score_items) for label, each in groups.items()}
+    if OVERALL in items:  # An item can be pooled although its score cannot.
+        items[OVERALL] = {name for own in items.values() for name in own}
     return {
         label: {
             name: _Outcome(ratings, each.models[name])
             for name, ratings in each.questions.items()
-            if (name in items) == of_items
+            if (name in items[label]) == of_items
         }
         for label, each in groups.items()
     }
@@ -247,6 +248,17 @@ def _original_tests(name: str, groups: Outcomes) -> list[Table]:
             rows_of=pairs,
         ),
     ]
+
+
+def _hypotheses(groups: Mapping[str, RatingAnalysis]) -> list[Hypothesis]:
+    """Return the pooled verdicts, or each group's where the question could not be pooled."""
+    tested = {each.name for each in pooled(groups).hypotheses if each.evidence}
+    apart: dict[str, list[Hypothesis]] = {}
+    for label, group in groups.items():
+        for each in group.hypotheses:
+            if each.evidence and each.name not in tested:
+                apart.setdefault(each.name, []).append(replace(each, name=f"{each.name} ({label})"))
+    return [own for each in pooled(groups).hypotheses for own in apart.get(each.name, [each])]
 
 
 def _hypotheses_said(hypotheses: list[Hypothesis]) -> str:
