@@ -133,7 +133,7 @@ def test_one_genre_tastes_can_be_left_out(studies):
         (0, False, "Nothing can be computed"),
         (1, False, "needs"),
         (3, False, "at least 5"),
-        (9, True, "one answer in all"),
+        (9, True, "same answer in all"),
     ],
 )
 def test_too_little_data_gets_a_reason(studies, template, people, constant, reason):
