@@ -85,6 +85,20 @@ class Cell:
         """As a catalog makes them, which scales the scores for every method but swap."""
         return self.lists(setting.method != "swap", **setting.options)
 
+    def pyversity_lists(self, method, metric, alpha, scaled, users=slice(None)):
+        """The same as `lists`, from pyversity itself."""
+        rows, space = Features.load(self.catalog, metric, stored=False)
+        vectors = sparse_matrix(space).toarray() if metric == "genres" else space.vectors
+        vectors = np.vstack([vectors, np.zeros_like(vectors[0])])  # Row −1, for no data.
+        all_scores = self.scaled_scores if scaled else self.run.scores
+        requests = zip(self.run.items[users], all_scores[users], strict=True)
+        return np.array(
+            [
+                pyversity.diversify(vectors[rows[items]], scores, self.k, method, alpha).indices
+                for items, scores in requests
+            ]
+        )
+
     def loss(self, lists, users=slice(None)):
         ours, plain = (
             recommenders.ndcg(np.take_along_axis(self.run.hits, each, 1), self.run.n_held_out)
@@ -107,8 +121,8 @@ class Cell:
 
 
 @cache
-def at_the_loss(cell, method, metric, knob, scaled):
-    """Shares of the two settings' lists whose mixture loses exactly `LOSS`."""
+def search_to_the_loss(cell, method, metric, knob, scaled):
+    """The highest setting within `LOSS`, and the lists and loss of each setting that was tried."""
     tried = {}
 
     def excess(value):
@@ -116,7 +130,12 @@ def at_the_loss(cell, method, metric, knob, scaled):
         tried[value] = lists, cell.loss(lists)
         return tried[value][1] - LOSS
 
-    found = search(excess, LOSS if knob == "max_loss" else 0.15)
+    return search(excess, LOSS if knob == "max_loss" else 0.15), tried
+
+
+def at_the_loss(cell, method, metric, knob, scaled):
+    """Shares of the two settings' lists whose mixture loses exactly `LOSS`."""
+    found, tried = search_to_the_loss(cell, method, metric, knob, scaled)
     within, least = tried[found]
     if not (higher := [value for value in tried if value > found]):
         return [(1, within)]
@@ -125,11 +144,17 @@ def at_the_loss(cell, method, metric, knob, scaled):
     return [(1 - share, within), (share, beyond)]
 
 
+def gain_by_scaling(cell, method, metric, measured, knob):
+    """The gain at a held-out loss of exactly `LOSS`, on raw scores and perhaps on scaled ones."""
+    gains = {}
+    for scaled in (False, True) if method in BY_UNITS else (False,):
+        mixture = at_the_loss(cell, method, metric, knob, scaled)
+        gains[scaled] = sum(share * cell.gain(lists, measured) for share, lists in mixture)
+    return gains
+
+
 def gain_of(cell, method, metric, measured, knob="alpha"):
-    """At a held-out loss of exactly `LOSS`."""
-    scalings = (False, True) if method in BY_UNITS else (False,)
-    mixtures = (at_the_loss(cell, method, metric, knob, scaled) for scaled in scalings)
-    return max(sum(share * cell.gain(lists, measured) for share, lists in m) for m in mixtures)
+    return max(gain_by_scaling(cell, method, metric, measured, knob).values())
 
 
 def best_peer(cell, metric, measured):
@@ -142,16 +167,7 @@ def stand_ins(cell, n_users=40):
     print(f"pyversity beside its stand-ins, for {n_users} users of {cell.name} at alpha 0.2\n")
     header("vectors", "method", "same lists", "its ILD", "the stand-in's")
     for metric, method in product(ILDS, PEERS):
-        rows, space = Features.load(cell.catalog, metric, stored=False)
-        vectors = sparse_matrix(space).toarray() if metric == "genres" else space.vectors
-        vectors = np.vstack([vectors, np.zeros_like(vectors[0])])  # Row −1, for no data.
-        requests = zip(cell.run.items[:n_users], cell.scaled_scores, strict=False)
-        theirs = np.array(
-            [
-                pyversity.diversify(vectors[rows[items]], scores, cell.k, method, 0.2).indices
-                for items, scores in requests
-            ]
-        )
+        theirs = cell.pyversity_lists(method, metric, 0.2, True, slice(n_users))
         ours = cell.lists(True, slice(n_users), method=method, metric=metric, alpha=0.2)
         same = f"{(ours == theirs).all(axis=1).sum()}/{n_users}"
         row(metric, method, same, *(f"{cell.diversity(x, metric):.3f}" for x in (theirs, ours)))
