@@ -12,14 +12,18 @@ def run():
         row(name, *time_one(name))
 
 
+def time_distances(catalog, metric):
+    n_rows = len(catalog.arrays[f"{metric}.scale"])
+    return once(lambda: distance_matrix(catalog, metric, n_rows))
+
+
 def time_one(name):
     sources, folder = data.sources(name), data.folder_of(name)
     whole = once(lambda: unalike.prepare(out=folder, distances_gb=5, **sources))
     size = sum(file.stat().st_size for file in folder.iterdir())
     catalog = unalike.Catalog.load(folder)
     builds = ", ".join(
-        f"{space} {once(lambda space=space: distance_matrix(catalog, space)):.1f} s"
-        for space in catalog.info.spaces
+        f"{name} {time_distances(catalog, name):.1f} s" for name in catalog.info.spaces
     )
     unalike.recommend(catalog, users=catalog.user_ids.values[:1], method="ecdf")
     everyone = once(lambda: unalike.recommend(catalog, method="ecdf"))

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 import unalike
+from unalike.diversity import metric
 
 os.environ.pop("UNALIKE_DATABASE_URL", None)  # Never a real study's.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -68,6 +69,13 @@ def chromium():
         # Playwright keeps an event loop running, which Django takes for asynchronous code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def uncompiled():
+    """Make lists in plain Python, where a few small ones are not worth seconds of compiling."""
+    with metric.uncompiled():
+        yield
 
 
 @pytest.fixture

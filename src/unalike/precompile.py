@@ -14,6 +14,7 @@ import polars as pl
 
 from unalike.catalog import Catalog, as_catalog
 from unalike.diversity.features import Features
+from unalike.diversity.ild import Ild
 from unalike.errors import UnalikeError, check_choice
 from unalike.evaluation.measure import measure
 from unalike.preparation.prepare import prepare
@@ -87,14 +88,15 @@ def _ways(
     methods: Sequence[str], catalog: Path | None, metrics: Sequence[str]
 ) -> list[tuple[Any, ...]]:
     """The arguments for each `_make_list`. Those with rules come last, to reuse their search."""
+    # This also checks the names now, and not after minutes of compiling.
+    plans = {name: make_plan(as_catalog(catalog), {"metric": name}) for name in metrics}
+    with_distances = [name for name, plan in plans.items() if isinstance(plan.metric, Ild)]
     ways: list[tuple[Any, ...]] = []
     for has_rules, method in product([False, True], methods):
         needs = METHODS[method].needs
         ways += [(None, metric, method, has_rules) for metric in _METRICS[needs]]
-        if catalog is not None and needs == "gains":
-            ways += [(catalog, metric, method, has_rules) for metric in metrics]
-    for metric in metrics:  # Check the names now, and not after minutes of compiling.
-        make_plan(as_catalog(Path(str(catalog))), {"metric": metric})
+        usable = {"gains": metrics, "distances": with_distances}.get(needs, [])
+        ways += [(catalog, metric, method, has_rules) for metric in usable]
     return ways
 
 

@@ -57,6 +57,17 @@ def test_awkward_arrays_follow_the_definition(method, rows, alpha):
     assert_greedy(picks, dict(enumerate(scores.tolist())), method, vectors, alpha, scale=False)
 
 
+@pytest.mark.parametrize("method", ALL)
+@pytest.mark.parametrize("share", [0.05, 0.5])
+def test_items_with_no_data_get_the_median_gain(method, share):
+    random = np.random.default_rng(0)
+    for alpha in (0.1, 0.5, 0.9):
+        vectors = (random.random((40, 12)) < 0.3) & (random.random((40, 1)) > share)
+        vectors, scores = vectors.astype(np.float32), random.random(40, np.float32)
+        picks = unalike.rerank(scores, vectors, 12, alpha, method).tolist()
+        assert_greedy(picks, dict(enumerate(scores.tolist())), method, vectors, alpha, scale=False)
+
+
 @pytest.mark.parametrize(
     ("method", "metric"),
     [

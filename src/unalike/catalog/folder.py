@@ -19,6 +19,8 @@ from unalike.runtime.files import staged
 FORMAT = 1
 MANIFEST = "catalog.json"
 IMAGES = "images"
+# The first rows of a distance matrix. Like a whole one, it is left out of the fingerprint.
+POPULAR_DISTANCES = "popular.distances"
 _KIND = "unalike catalog"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 

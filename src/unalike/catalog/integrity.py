@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from unalike.catalog.folder import Info
+from unalike.catalog.folder import POPULAR_DISTANCES, Info
 from unalike.runtime.arrays import Array
 
 _INDICES = {"rows", "starts", "axes", "width", "items", "users"}
+_MATRICES = {"vectors", "distances", POPULAR_DISTANCES, "weights", "factor", "mixed"}
 
 
 def faulty_parts(group: str, parts: Mapping[str, Array], info: Info) -> list[str]:
@@ -24,7 +25,7 @@ def faulty_parts(group: str, parts: Mapping[str, Array], info: Info) -> list[str
 
 def _has_its_type(name: str, array: Array) -> bool:
     kinds = "iu" if name in _INDICES else "f"
-    is_matrix = name in ("vectors", "distances", "weights", "factor", "mixed")
+    is_matrix = name in _MATRICES
     return array.dtype.kind in kinds and array.dtype.isnative and array.ndim == 1 + is_matrix
 
 
@@ -51,6 +52,8 @@ def _space(parts: Mapping[str, Array], kind: str | None, info: Info) -> Iterator
     yield "rows", len(parts["rows"]) == info.n_items and _lies_in(parts["rows"], -1, size)
     if "distances" in parts:
         yield "distances", parts["distances"].shape == (size, size)
+    if POPULAR_DISTANCES in parts:
+        yield POPULAR_DISTANCES, parts[POPULAR_DISTANCES].shape[1] == size
     if kind == "dense":
         yield "vectors", len(parts["vectors"]) == size
     elif kind == "sparse":

@@ -162,6 +162,7 @@ def info(catalog: Annotated[Path, Argument(metavar="CATALOG")]) -> None:
 
     from unalike.catalog import Catalog
     from unalike.cli.output import make_table
+    from unalike.catalog.folder import POPULAR_DISTANCES
     from unalike.cli.terminal import printable
     from unalike.diversity.registry import METRICS, supported_metrics
     from unalike.runtime.memory import readable_size
@@ -179,6 +180,8 @@ def info(catalog: Annotated[Path, Argument(metavar="CATALOG")]) -> None:
         detail = f"{covered:,} ({covered * 100 // len(opened)}%)"
         if "distances" in arrays and name != "binomial":
             detail += f", distances stored in {readable_size(arrays['distances'].nbytes)}"
+        elif (popular := arrays.get(POPULAR_DISTANCES)) is not None:
+            detail += f", distances of {len(popular):,} stored in {readable_size(popular.nbytes)}"
         rows.append((name, "yes", detail))
     print()
     headers = ["Metric", "Supported", f"{plural(opened.info.noun).title()} with data"]

@@ -8,8 +8,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from unalike.catalog.folder import POPULAR_DISTANCES
 from unalike.diversity.products import dot
-from unalike.diversity.spaces import KINDS, DenseSpace, Space, SparseSpace, StoredSpace
+from unalike.diversity.spaces import (
+    KINDS,
+    DenseSpace,
+    PartlyStoredSpace,
+    Space,
+    SparseSpace,
+    StoredSpace,
+)
 from unalike.errors import UnalikeError
 from unalike.runtime.arrays import Array, as_csr, frozen, is_sparse, positions
 from unalike.runtime.jit import kernel
@@ -32,9 +40,13 @@ class Features(NamedTuple):
     @classmethod
     def load(cls, catalog: Catalog, name: str, *, stored: bool = True) -> Self:
         arrays = catalog.arrays_of(name)
-        use_stored = stored and "distances" in arrays
-        kind = StoredSpace if use_stored else KINDS[catalog.info.spaces[name]]
-        return cls(arrays["rows"], kind(*(arrays[field] for field in kind._fields)))
+        if stored and "distances" in arrays:
+            return cls(arrays["rows"], StoredSpace(arrays["distances"]))
+        kind = KINDS[catalog.info.spaces[name]]
+        space = kind(*(arrays[field] for field in kind._fields))
+        if stored and POPULAR_DISTANCES in arrays:
+            space = PartlyStoredSpace(arrays[POPULAR_DISTANCES], space)
+        return cls(arrays["rows"], space)
 
     @classmethod
     def of_rows(cls, vectors: Any) -> Self:

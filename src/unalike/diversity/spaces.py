@@ -1,9 +1,14 @@
-"""Four ways to hold the cosine distances between items.
+"""Five ways to hold the cosine distances between items, each of which is called a space.
 
-Each has `distance(row, other)`; `add_distances(row, others, sums)`, which adds the distance from
-`row` to each of `others`; `add_distances_from_all(rows, others, sums)`, which does so for several;
-and `pair_sum(rows)`, the total over all pairs. `distance_block(rows, others, out)` fills a matrix,
-and is quickest for `block_size()` rows at a time. `scale` is one over each vector's length.
+Every space has these methods, in which an item is named by its row:
+
+- `distance(row, other)` returns one distance.
+- `add_distances(row, others, sums)` adds the distance from `row` to each of `others` to `sums`.
+- `add_distances_from_all(rows, others, sums)` does the same for several rows.
+- `pair_sum(rows)` returns the total distance over all pairs of `rows`.
+- `distance_block(rows, others, out)` fills a matrix. It is fastest for `block_size()` rows.
+
+Where a space holds vectors, `scale` is one over each vector's length.
 """
 
 from typing import Any, NamedTuple
@@ -20,6 +25,9 @@ block_size = method("block_size", inner=True)
 add_distances = method("add_distances")
 add_distances_from_all = method("add_distances_from_all")
 pair_sum = method("pair_sum")
+
+_CACHE_BYTES = 2**20  # About the size of one core's own cache.
+_MERGE_COST = 20  # Merging one entry of two sparse rows takes as long as zeroing this many numbers.
 
 
 class StoredSpace(NamedTuple):
@@ -56,7 +64,16 @@ class DenseSpace(NamedTuple):
         return float(1 - dot(self.vectors, first, second) * self.scale[first] * self.scale[second])
 
     def add_distances(self, row: int, others: Array, sums: Array) -> None:
-        _add_one_by_one(self, row, others, sums)
+        n_rows, width = self.vectors.shape
+        if 4 * n_rows * width < _CACHE_BYTES or 4 * len(others) < 3 * n_rows:
+            _add_one_by_one(self, row, others, sums)
+            return
+        # Most vectors are needed and the cache cannot hold them, so read them in memory order.
+        distances = np.empty(n_rows)
+        for other in range(n_rows):
+            distances[other] = distance(self, row, other)
+        for place in range(len(others)):
+            sums[place] += distances[others[place]]
 
     def block_size(self) -> int:
         return 4
@@ -94,10 +111,13 @@ class SparseSpace(NamedTuple):
         return 1
 
     def distance_block(self, rows: Array, others: Array, out: Array) -> None:
-        _block_one_by_one(self, rows, others, out)
+        if len(others) == 1:
+            _block_one_by_one(self, rows, others, out)
+        else:
+            _sparse_block(self, rows, others, out)
 
     def distance(self, row: int, other: int) -> float:
-        """Each row's axes are in order."""
+        """Merge the two rows, whose axes are in ascending order."""
         first, second = self.starts[row], self.starts[other]
         product = 0.0
         while first < self.starts[row + 1] and second < self.starts[other + 1]:
@@ -162,7 +182,55 @@ class FactoredSpace(NamedTuple):
         return _sum_pair_by_pair(self, rows)
 
 
-Space = StoredSpace | DenseSpace | SparseSpace | FactoredSpace
+class PartlyStoredSpace(NamedTuple):
+    """Stored distances from the first rows to all rows, and another space for the other pairs.
+
+    A catalog orders its rows by popularity. The first rows are therefore the most frequent
+    candidates, and for `ratings` they are also by far the longest vectors.
+    """
+
+    distances: Array
+    rest: Any
+
+    def block_size(self) -> int:
+        return 1
+
+    def distance_block(self, rows: Array, others: Array, out: Array) -> None:
+        _block_one_by_one(self, rows, others, out)
+
+    def distance(self, row: int, other: int) -> float:
+        if row < len(self.distances):
+            return np.float64(self.distances[np.uint32(row), np.uint32(other)])
+        if other < len(self.distances):
+            return np.float64(self.distances[np.uint32(other), np.uint32(row)])
+        return float(distance(self.rest, row, other))
+
+    def add_distances(self, row: int, others: Array, sums: Array) -> None:
+        places = np.empty(len(others), np.uint32)
+        unstored = np.empty(len(others), np.uint32)
+        count = 0
+        for place in range(len(others)):
+            if row < len(self.distances) or others[place] < len(self.distances):
+                sums[place] += distance(self, row, others[place])
+            else:
+                places[count] = place
+                unstored[count] = others[place]
+                count += 1
+        if count:
+            computed = np.zeros(count)
+            add_distances(self.rest, row, unstored[:count], computed)
+            for entry in range(count):
+                sums[places[entry]] += computed[entry]
+
+    def add_distances_from_all(self, rows: Array, others: Array, sums: Array) -> None:
+        for row in rows:
+            add_distances(self, row, others, sums)
+
+    def pair_sum(self, rows: Array) -> float:
+        return _sum_pair_by_pair(self, rows)
+
+
+Space = StoredSpace | DenseSpace | SparseSpace | FactoredSpace | PartlyStoredSpace
 # The names under which a catalog records how it holds a metric's vectors.
 KINDS: dict[str, Any] = {"dense": DenseSpace, "sparse": SparseSpace, "factored": FactoredSpace}
 
@@ -172,6 +240,27 @@ def _block_one_by_one(space: Space, rows: Array, others: Array, out: Array) -> N
     for line in range(len(rows)):
         for place in range(len(others)):
             out[line, place] = distance(space, rows[line], others[place])
+
+
+@helper
+def _sparse_block(space: SparseSpace, rows: Array, others: Array, out: Array) -> None:
+    """Spread each row over a dense vector, unless that would take longer than merging."""
+    n_entries = 0
+    for row in rows:
+        n_entries += space.starts[row + 1] - space.starts[row]
+    if _MERGE_COST * n_entries * len(others) < space.width[0]:
+        _block_one_by_one(space, rows, others, out)
+        return
+    dense = np.zeros(space.width[0])
+    for line in range(len(rows)):
+        row = rows[line]
+        for entry in range(space.starts[row], space.starts[row + 1]):
+            dense[space.axes[entry]] = space.values[entry]
+        for place in range(len(others)):
+            product = sparse_dot(space, others[place], dense)
+            out[line, place] = 1 - product * space.scale[row] * space.scale[others[place]]
+        for entry in range(space.starts[row], space.starts[row + 1]):
+            dense[space.axes[entry]] = 0
 
 
 @inner_helper

@@ -11,20 +11,22 @@ from unalike.runtime.threads import in_chunks
 _BLOCK = 128
 
 
-def upper_gram(rows: csr_array, dtype: DTypeLike, description: str) -> Array:
-    """The upper triangle of rows · rowsᵀ, summed in float64."""
+def upper_gram(
+    rows: csr_array, dtype: DTypeLike, description: str, n_rows: int | None = None
+) -> Array:
+    """The upper triangle of rows · rowsᵀ, summed in float64, or its first `n_rows` rows."""
     size = rows.shape[0]
     columns = rows.T.tocsr()
     columns.sort_indices()
     by_row, by_column = _parts(rows), _parts(columns)
-    gram = np.zeros((size, size), dtype)
+    gram = np.zeros((n_rows or size, size), dtype)
 
     def fill(start: int, stop: int) -> None:
         sums = np.zeros((stop - start, size))
         _add_products(*by_row, *by_column, start, sums)
         gram[start:stop, start:] = sums[:, start:]
 
-    in_chunks(fill, size, 32, description)
+    in_chunks(fill, len(gram), 32, description)
     return gram
 
 

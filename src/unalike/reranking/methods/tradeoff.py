@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 gain = method("gain", inner=True)
 
+_ROUNDING = 1e-9
+
 
 class TradeoffMethod(NamedTuple):
     """The base of a method that has no setting but alpha."""
@@ -57,19 +59,25 @@ class TradeoffPicker(NamedTuple):
     base: Array
     weight: float
     gains: Gains
-    some_lack_data: bool
-    heap: Array  # A max-heap of candidates by `bounds`, followed by those removed as closed.
+    lacking: Array  # The candidates that have no data, in order.
+    scratch: Array  # Room for the gains of the others.
+    heap: Array  # A max-heap, by `bounds`, of the candidates with data. Closed ones follow it.
     bounds: Array  # For each entry of `heap`, an upper bound on its base + weight · gain.
     heap_size: Array  # A counter, which is −1 until the heap is built.
 
     def best(self, closed: Array) -> int:
         if self.weight == 0:
             return first_open(closed)
-        if self.some_lack_data:
-            return _best_with_median(self, closed)
         if self.gains.only_fall:
-            return _best_by_bounds(self, closed)
-        return _best_by_scanning(self, closed)
+            winner = _best_by_bounds(self, closed)
+        else:
+            winner = _best_by_scanning(self, closed)
+        for candidate in self.lacking:
+            if not closed[candidate]:
+                # They all get the same gain, so only the most relevant one can win.
+                wins = winner == NONE or _wins_with_median(self, closed, candidate, winner)
+                return int(candidate) if wins else winner
+        return winner
 
     def add(self, candidate: int) -> None:
         if self.rows[candidate] >= 0 and self.weight != 0:
@@ -83,15 +91,29 @@ def tradeoff_picker(
     """The base is share · relevance."""
     size = len(relevance)
     base = np.empty(size)
-    some_lack_data = False
+    heap = np.empty(size, np.int32)
+    lacking = np.empty(size, np.int32)
+    n_known = 0
     for candidate in range(size):
         base[candidate] = share * relevance[candidate]
-        some_lack_data |= rows[candidate] < 0
-    heap = np.empty(size, np.int32)
+        if rows[candidate] >= 0:
+            heap[n_known] = candidate
+            n_known += 1
+        else:
+            lacking[candidate - n_known] = candidate
     heap_size = counter()
     heap_size[0] = -1
     return TradeoffPicker(
-        tracker, rows, base, weight, gains, some_lack_data, heap, np.empty(size), heap_size
+        tracker,
+        rows,
+        base,
+        weight,
+        gains,
+        lacking=lacking[: size - n_known],
+        scratch=np.empty(n_known),
+        heap=heap[:n_known],
+        bounds=np.empty(n_known),
+        heap_size=heap_size,
     )
 
 
@@ -122,7 +144,7 @@ def _best_by_scanning(picker: TradeoffPicker, closed: Array) -> int:
     for candidate in range(len(base)):
         if base[candidate] + picker.weight * picker.gains.ceiling <= winning_total:
             break
-        if not closed[candidate]:
+        if not closed[candidate] and picker.rows[candidate] >= 0:
             total = base[candidate] + picker.weight * gain(picker.tracker, candidate, -np.inf)
             if total > winning_total:
                 winner = candidate
@@ -131,34 +153,32 @@ def _best_by_scanning(picker: TradeoffPicker, closed: Array) -> int:
 
 
 @inner_helper
-def _best_with_median(picker: TradeoffPicker, closed: Array) -> int:
-    """The best candidate when some have no data. Their median gain needs every other gain.
+def _wins_with_median(picker: TradeoffPicker, closed: Array, lacking: int, winner: int) -> bool:
+    """Whether a candidate with no data beats `winner`, which is the best of those with data."""
+    to_beat = picker.base[winner] + picker.weight * gain(picker.tracker, winner, -np.inf)
+    needed = (to_beat - _ROUNDING - picker.base[lacking]) / picker.weight
+    if _most_gains_are_below(picker, closed, needed):
+        return False
+    n_open = 0
+    for candidate in picker.heap:
+        if not closed[candidate]:
+            picker.scratch[n_open] = gain(picker.tracker, candidate, -np.inf)
+            n_open += 1
+    total = picker.base[lacking] + picker.weight * median(picker.scratch[:n_open])
+    return bool(total > to_beat or (total == to_beat and lacking < winner))
 
-    This path builds no heap, so it uses `bounds` as scratch space.
-    """
-    base = picker.base
-    known_gains = picker.bounds
-    n_known = 0
-    winner = NONE
-    winning_total = -np.inf
-    first_lacking = NONE  # The most relevant open candidate with no data.
-    for candidate in range(len(base)):
-        if closed[candidate]:
-            continue
-        if picker.rows[candidate] >= 0:
-            known_gains[n_known] = gain(picker.tracker, candidate, -np.inf)
-            total = base[candidate] + picker.weight * known_gains[n_known]
-            n_known += 1
-            if total > winning_total:
-                winner = candidate
-                winning_total = total
-        elif first_lacking == NONE:
-            first_lacking = candidate
-    if first_lacking == NONE or winner == NONE:
-        return max(winner, first_lacking)
-    total = base[first_lacking] + picker.weight * median(known_gains[:n_known])
-    wins = total > winning_total or (total == winning_total and first_lacking < winner)
-    return first_lacking if wins else winner
+
+@inner_helper
+def _most_gains_are_below(picker: TradeoffPicker, closed: Array, limit: float) -> bool:
+    """This bounds the median, and unlike the median it needs only upper bounds on the gains."""
+    n_below = 0
+    for candidate in range(len(picker.base)):
+        if not closed[candidate] and picker.rows[candidate] >= 0:
+            floor = limit if picker.gains.only_fall else -np.inf
+            n_below += gain(picker.tracker, candidate, floor) < limit
+            if 2 * n_below > len(picker.heap):
+                return True
+    return False
 
 
 @inner_helper
@@ -215,10 +235,10 @@ def _exchange(heap: Array, bounds: Array, first: int, second: int) -> None:
 @inner_helper
 def _build_heap(picker: TradeoffPicker) -> None:
     size = len(picker.heap)
-    for candidate in range(size):
-        picker.heap[candidate] = candidate
+    for node in range(size):
+        candidate = picker.heap[node]
         last_gain = gain(picker.tracker, candidate, np.inf)
-        picker.bounds[candidate] = picker.base[candidate] + picker.weight * last_gain
+        picker.bounds[node] = picker.base[candidate] + picker.weight * last_gain
     for node in range(size // 2 - 1, -1, -1):
         _sink(picker.heap, picker.bounds, node)
     picker.heap_size[0] = size
