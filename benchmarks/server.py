@@ -58,9 +58,8 @@ def run():
     print()
     header("explorer", "median", "slowest")
     with spawned(["explore", str(data.catalog(data.GENERATED).path)]) as server:
-        for method in METHODS:  # It warms them in the background.
+        for method in METHODS:  # The first request compiles.
             Browser(server.url).open(f"lists?liked=1&method={method}")
-        time.sleep(3)
         for method in METHODS:
             browser = Browser(server.url)
             for n in range(20):

@@ -4,7 +4,7 @@ import lazy_loader
 
 from unalike.runtime.forks import watch_forks
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 watch_forks()
 

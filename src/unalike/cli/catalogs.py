@@ -161,8 +161,8 @@ def info(catalog: Annotated[Path, Argument(metavar="CATALOG")]) -> None:
     from rich.console import Console
 
     from unalike.catalog import Catalog
-    from unalike.cli.output import make_table
     from unalike.catalog.folder import POPULAR_DISTANCES
+    from unalike.cli.output import make_table
     from unalike.cli.terminal import printable
     from unalike.diversity.registry import METRICS, supported_metrics
     from unalike.runtime.memory import readable_size

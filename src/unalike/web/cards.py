@@ -1,6 +1,5 @@
 """Renders an item's card: its cover, title, genres and plot."""
 
-import zlib
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -15,7 +14,6 @@ from unalike.study.design.genres import GenreNames, genre_name
 
 _CREDITS = ("author", "authors", "artist")
 _MOST_KEPT = 20_000
-_PALETTES = 12
 _LONGEST_PLOT = 520
 
 
@@ -28,13 +26,8 @@ def _first_names(credits: pl.Series) -> pl.Series:
 
 class Cards:
     def __init__(
-        self,
-        catalog: Catalog,
-        covers: Mapping[int, str],
-        tinted: bool = False,
-        genres: GenreNames = True,
+        self, catalog: Catalog, covers: Mapping[int, str], genres: GenreNames = True
     ) -> None:
-        """`tinted` colours the text covers. A study never does, as lists would look more varied."""
         items = catalog.items
         credits = [
             _first_names(items[name])
@@ -49,7 +42,6 @@ class Cards:
         )
         self._find = catalog.item_ids.find
         self._covers = covers
-        self._tinted = tinted
         self._genre_names = genres
         self.html = lru_cache(_MOST_KEPT)(self._html)
 
@@ -65,9 +57,8 @@ class Cards:
         if len(plot) > _LONGEST_PLOT:
             plot = plot[:_LONGEST_PLOT].rsplit(" ", 1)[0] + "…"
         cover = self._covers.get(item)
+        # Text covers all have one look, since colours of their own would make a list look varied.
         look = "pictured" if cover else "typographic"
-        if self._tinted:
-            look += f" palette-{zlib.crc32(item_id.encode()) % _PALETTES}"
         return format_html(
             '<span class="card {}{}" data-item="{}">{}<span class="card-text">'
             '<span class="card-title" dir="auto">{}</span> <span class="card-byline" '
