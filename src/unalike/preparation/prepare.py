@@ -136,7 +136,7 @@ def prepare(
         raise UnalikeError(f"`distances_gb` must be 0 or more, not {distances_gb}.")
     if out is not None:
         check_destination(Path(out), "out")
-    roles = Columns(columns, decimal)
+    roles = Columns(columns, decimal, noun)
     splitting = Separators(separators)
     encoder = text_encoder(text_model)
 

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import polars as pl
 
 from unalike.errors import UnalikeError
-from unalike.tables.grid import HEADER_SEARCH_ROWS, Grid, Header, positions
+from unalike.tables.grid import HEADER_SEARCH_ROWS, Grid, Header, positions, title_rows
 from unalike.tables.quotes import UnclosedQuoteError, requoted
 
 _COLONS = "\x1f"  # Stands for "::", since the parsers take a delimiter of one character.
 _IN_HEADERS = f"\t,;|{_COLONS}"  # Delimiters, in the order that the sniffer prefers them.
 _IN_VALUES = f"{_COLONS}\t;,|"
+_ANY_DELIMITER = "[,;\t|]|::"
 _SAMPLE_LINES = 2 * HEADER_SEARCH_ROWS
 
 
@@ -85,13 +86,15 @@ def _find_start(lines: list[str], filled: list[int], header: Header) -> tuple[in
     whether the line is a recognised header.
     """
     for number in filled:
-        if header.test(re.split("[,;\t|]|::", lines[number])):
+        if header.test(re.split(_ANY_DELIMITER, lines[number])):
             delimiter, is_padded = _sniff(lines[number], _IN_HEADERS) or (",", False)
             return number, delimiter, is_padded, True
     for number in filled:
         if header.test(lines[number].split()) and not _sniff(lines[number], _IN_HEADERS):
             return number, " ", False, True
     start = next((number for number in filled if lines[number][0] not in "#%"), filled[0])
+    if not header.by_position:  # The error will list the headers, which may be below a title.
+        start += title_rows(re.split(_ANY_DELIMITER, line) for line in lines[start:])
     sample = re.sub('"[^"\n]*"', "x", "".join(lines[start : start + 20]))
     sniffed = _sniff(sample, _IN_VALUES) or _sniff(lines[start], _IN_VALUES)
     delimiter, is_padded = sniffed or (" " if header.by_position else ",", False)

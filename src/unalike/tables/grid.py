@@ -47,6 +47,12 @@ def has_number(cells: Iterable[object]) -> bool:
     return any(_NUMBER.fullmatch(str(cell)) for cell in cells)
 
 
+def title_rows(rows: Iterable[Iterable[str | None]]) -> int:
+    """Count the rows above the first that has several filled cells, or return 0 if none has."""
+    filled = (sum(bool(cell and cell.strip()) for cell in row) for row in rows)
+    return next((number for number, count in enumerate(filled) if count > 1), 0)
+
+
 def positions(width: int) -> list[str]:
     """Return "1", "2", ... as the headers of a table that has none."""
     return [str(place + 1) for place in range(width)]

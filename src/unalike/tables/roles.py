@@ -67,6 +67,13 @@ def spelling(header: object) -> str:
     return re.sub(r":(token|float)(_seq)?\W*$|[\W_]", "", folded)
 
 
+def _roles_with(noun: str) -> dict[str, Sequence[Sequence[str]]]:
+    return ROLES | {
+        "item_id": [*ROLES["item_id"], [f"{noun}id"]],
+        "title": [*ROLES["title"], [f"{noun}title"], [f"{noun}name"]],
+    }
+
+
 def _is_id(header: str) -> bool:
     return bool(_ID_HEADER.fullmatch(header) or _RUN_TOGETHER_ID.fullmatch(header.lower()))
 
@@ -83,15 +90,20 @@ class Columns:
     """The headers that the user has named for roles. One instance serves all of a call's tables.
 
     `decimal` is the user's decimal mark or "auto". It is None if the caller has no such option, so
-    that error messages do not suggest one.
+    that error messages do not suggest one. `noun` is the user's word for an item: with "recipe",
+    the headers "Recipe ID" and "Recipe name" are recognised too.
     """
 
     def __init__(
-        self, headers_by_role: ColumnRoles | None = None, decimal: str | None = None
+        self,
+        headers_by_role: ColumnRoles | None = None,
+        decimal: str | None = None,
+        noun: str | None = None,
     ) -> None:
         if decimal is not None and decimal not in DECIMAL_MARKS:
             raise UnalikeError(f"`decimal` must be '.' or ',', not {decimal!r}.")
         self.decimal = decimal
+        self._usual = _roles_with(spelling(noun)) if noun else ROLES
         self.warned_about: set[str] = set()  # Headers, so that a file read in batches warns once.
         self._named: dict[str, list[str]] = {}
         for role, headers in (headers_by_role or {}).items():
@@ -107,7 +119,7 @@ class Columns:
         return role in self._off
 
     def spellings(self, role: str) -> set[str]:
-        usual = (name for group in ROLES[role] for name in group)
+        usual = (name for group in self._usual[role] for name in group)
         return {*usual, *map(spelling, self._named.get(role, ()))}
 
     def header(self, required: Sequence[str]) -> Header:
@@ -175,10 +187,13 @@ class Columns:
                     "each its own position in `columns`, or add a header to the file."
                 )
         for role in roles:
-            for group in ROLES[role]:
+            for group in self._usual[role]:
                 if role not in found:
                     free = set(range(len(headers))) - set(found.values())
                     take(role, sorted(place for place in free if spelt[place] in group))
+        may_share = "title" in roles and "title" not in found and "item_id" in found
+        if may_share and spelt[found["item_id"]] in self.spellings("title"):
+            found["title"] = found["item_id"]  # The titles serve as ids.
         return found
 
     def assign_all(
@@ -188,11 +203,14 @@ class Columns:
         places = self.assign(headers, [*required, *optional], table)
         if lacking := [role for role in required if role not in places]:
             entries = ", ".join(f"{role!r}: HEADER" for role in lacking)
-            raise UnalikeError(
+            problem = (
                 f"{table} has no {' or '.join(lacking)} column. Its headers are "
                 f"{a_few(headers, 12) or 'missing'}. Name the right one with "
                 f"`columns={{{entries}}}`."
             )
+            if "title" in optional:
+                problem += " If the items have no ids, name the column of their titles."
+            raise UnalikeError(problem)
         if "item_id" in places:
             self._check_item(headers, places, table)
         return places

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import polars as pl
 
 from unalike.errors import UnalikeError, a_few
-from unalike.tables.grid import HEADER_SEARCH_ROWS, Grid, Header, positions
+from unalike.tables.grid import HEADER_SEARCH_ROWS, Grid, Header, positions, title_rows
 from unalike.tables.unpacking import ZIP, check_compression_ratio
 
 WORKBOOK_STARTS = (ZIP, b"\xd0\xcf\x11\xe0")  # The second is that of xls.
@@ -37,7 +37,9 @@ def read_workbook(raw: bytes, name: str, header: Header) -> Grid:
         raise UnalikeError(f"{name}: the sheets {a_few(found)} could each be meant. Keep one.")
     if found:
         return next(iter(found.values()))
-    return _below(name, next(iter(sheets.values())), 0)  # The error will list its headers.
+    cells = next(iter(sheets.values()))  # The error will list this sheet's headers.
+    skipped = 0 if header.by_position else title_rows(cells.head(HEADER_SEARCH_ROWS).rows())
+    return _below(name, cells, skipped)
 
 
 def _below(name: str, cells: pl.DataFrame, header_index: int) -> Grid:
