@@ -104,7 +104,15 @@ def test_no_thread_queues_behind_a_function_that_hung():
 
 @pytest.mark.parametrize(
     ("source", "message"),
-    [("def score(:", "failed.*SyntaxError"), ("def other(): pass", "defines no function 'score'")],
+    [
+        ("def score(:", "failed.*SyntaxError"),
+        (
+            "from os.path import join\ndef other(): pass",
+            "no function 'score'. It defines 'other'.$",
+        ),
+        ("import absent", "No module named 'absent'. Install its package"),
+        ("def score(liked, catalog): return 1 + '2'", "line 1: TypeError.*Convert it with float"),
+    ],
 )
 def test_the_check_loads_the_function(tmp_path, sample, source, message):
     [error] = check_study(with_own(tmp_path, sample, {"mine.py": source})).errors

@@ -5,6 +5,7 @@ on stdout, with a result or an error message.
 """
 
 import importlib
+import inspect
 import os
 import pickle
 import signal
@@ -66,9 +67,15 @@ def load_function(kept_file: Path, home: Path, name: str) -> Callable[..., Any]:
     sys.meta_path.insert(0, finder)
     if kept_file.stem in sys.modules or "." in kept_file.stem:
         raise WrongResultError("is in a file whose name Python cannot import. Rename the file.")
-    function = getattr(importlib.import_module(kept_file.stem), name, None)
+    module = importlib.import_module(kept_file.stem)
+    function = getattr(module, name, None)
     if not callable(function):
-        raise WrongResultError(f"was not found: {kept_file.name} defines no function {name!r}.")
+        functions = inspect.getmembers(module, inspect.isfunction)
+        own = [key for key, each in functions if each.__module__ == module.__name__]
+        others = f" It defines {a_few(own)}." if own else ""
+        raise WrongResultError(
+            f"was not found: {kept_file.name} defines no function {name!r}.{others}"
+        )
     return function  # type: ignore[no-any-return]
 
 
@@ -137,7 +144,18 @@ def _problem(error: BaseException, home: Path) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).parent.is_relative_to(home)]
     where = f" at {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
-    return f"failed{where}: {type(error).__name__}: {str(error)[:500]}"
+    return f"failed{where}: {type(error).__name__}: {str(error)[:500]}{_advice(error)}"
+
+
+def _advice(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        return ". Install its package with pip, in the same environment as unalike."
+    if isinstance(error, TypeError) and "'str'" in str(error):
+        return (
+            ". If the value is from a spreadsheet's column, it is text even if it looks like a "
+            "number. Convert it with float()."
+        )
+    return ""
 
 
 def _requests() -> SimpleQueue[Any]:
