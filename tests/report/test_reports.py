@@ -220,6 +220,7 @@ def test_the_flow_and_the_methods_count_everybody(studies):
     assert re.findall(r"(?:n =|[a-z]:) (\d+)</text>", diagram) == ["45", "1", "4", "40", "3", "37"]
     sample, procedure, exclusions, tests = report.sections[-2].blocks
     assert "37 were analysed" in sample
+    assert "The answers were analysed with unalike" in sample
     assert "1 did not consent, 4 did not finish and 3 failed attention checks" in sample
     assert "“text” (metric = text), “binomial” (metric = binomial), all with k = 8" in procedure
     assert "after 2 failures in the 4 attention checks" in exclusions
@@ -238,6 +239,7 @@ def test_a_plan_says_the_same_before_any_data(sample, tmp_path, monkeypatch):
     afterwards = [re.sub(r"\b(was|were)\b", "will be", text) for text in report.sections[-2].blocks]
     assert plan_report(plan).findings()[1:4] == afterwards[1:]
     assert study.design_id in as_html(plan_report(plan))
+    assert "for the question “diversity” alone" in as_html(plan_report(plan))
 
 
 def test_markup_stays_text_in_html_latex_and_csv():

@@ -10,6 +10,7 @@ from unalike.report import figures
 from unalike.report.agreement import lists_said
 from unalike.report.document import SIMULATED, Block, Document, Figure, Row, Section, Table
 from unalike.report.wording import as_share, listed, percent, quoted, with_details
+from unalike.study.forms.question_form import DIVERSITY
 from unalike.study.power.power import Power
 
 Tests = Mapping[str, list[Estimate]]  # Each test's power, for each number of recruits.
@@ -81,6 +82,10 @@ def _assumptions(power: Power) -> list[str]:
     if not power.shifts:
         said.append("Nothing else affects the answers. Use --shift to assume a further effect.")
     if power.rating_steps:
+        said.append(
+            f"In {quoted(*power.rating_steps)}, the power is for the question {quoted(DIVERSITY)} "
+            "alone. Other questions and scores are not simulated."
+        )
         said.append(
             f"In {quoted(*power.rating_steps)}, the condition is the only term tested. If the "
             "design has further factors or shared lists, the report uses a mixed model instead, "

@@ -154,7 +154,9 @@ def _contrast_note(pairs: Sequence[Contrast]) -> str:
         if pair.paper_test != NO_PAPER_TEST and pair.paper_p is not None
     ]
     if original:
-        notes.append(f"Original p follows the original studies ({_either(original)}).")
+        notes.append(
+            f"Original p is computed as in the papers cited in the notes ({_either(original)})."
+        )
     if any(isinstance(pair.margin, Points) for pair in pairs):
         notes.append("The unit pp is percentage points.")
     if any(map(_only_interval_differs, pairs)):

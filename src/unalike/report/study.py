@@ -126,7 +126,8 @@ def _sample_said(analysis: StudyAnalysis) -> str:
         said.append(f"The analysis included {listed(sizes)}.")
     if (minutes := pooled(analysis.flow).median_minutes) is not None:
         said.append(f"The median time to finish was {minutes:.1f} minutes.")
-    return " ".join([*said, f"The study was run with unalike {__version__}."])
+    # The version that collected the answers is not stored, and may be an earlier one.
+    return " ".join([*said, f"The answers were analysed with unalike {__version__}."])
 
 
 def _notes(analysis: StudyAnalysis) -> Section:
