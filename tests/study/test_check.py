@@ -31,7 +31,7 @@ def test_a_new_study_lacks_only_its_code_and_consent_text(tmp_path, sample, temp
 def test_a_catalog_with_no_plots_gets_another_metric(tmp_path, sample, caplog):
     catalog = smaller(sample, tmp_path / "c", without=["text"])
     study = from_template(tmp_path / "s", "perception", catalog)
-    assert "no plots, so 'tags' stands in" in caplog.text
+    assert "no descriptions, so 'tags' stands in" in caplog.text
     assert list(study.design.steps[3].conditions) == ["ratings", "tags", "binomial"]
     assert "have you read and liked" in study.design.steps[2].title
     assert check_study(study) == ([], [])

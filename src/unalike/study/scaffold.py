@@ -11,6 +11,7 @@ from unalike.diversity.registry import require_metrics, supported_metrics
 from unalike.errors import UnalikeError, check_choice, plural
 from unalike.runtime.files import PathLike, staged
 from unalike.runtime.progress import notices
+from unalike.study.bots.observer import PAPERS_METRICS
 from unalike.study.check.wording import PLACEHOLDER
 from unalike.study.folder import FORMAT, STUDY_FILE
 from unalike.study.forms.ui_text import Words
@@ -20,8 +21,7 @@ from unalike.study.visit.recommenders import Recommenders
 TEMPLATES = ("perception", "placement", "comparison")
 _CONTACT = f"{PLACEHOLDER}: your name, your institution, how to reach you, any ethics approval."
 _DEMO_CONTACT = "Nobody: this is a demo, on model-written descriptions and simulated ratings."
-_PAPERS_METRICS = ("ratings", "text", "binomial")
-_LACKING = {"text": "plots", "binomial": "genres", "ratings": "usable ratings"}
+_LACKING = {"text": "descriptions", "binomial": "genres", "ratings": "usable ratings"}
 _FIRST_ITEMS = 24
 _BLOCKS = """\
 relevance = { weights = { relevance = 1 } }
@@ -123,13 +123,13 @@ def _choose_metrics(catalog: Catalog) -> list[str]:
     spare = [
         name
         for name in ("tags", *reversed(supported))
-        if name in coverage and name not in _PAPERS_METRICS
+        if name in coverage and name not in PAPERS_METRICS
     ]
     # Prefer a substitute that has data for most items. Genres come last, because `binomial` uses
     # them too.
     spare = sorted(dict.fromkeys(spare), key=lambda name: (coverage[name] < 0.5, name == "genres"))
     metrics = []
-    for name in _PAPERS_METRICS:
+    for name in PAPERS_METRICS:
         if name in supported:
             metrics.append(name)
         elif spare:

@@ -114,6 +114,7 @@ def rehearse(
         screened_out=screened_out,
         shifts=named_numbers("--shift", shift) or {},
     )
+    plan.check_fits(study.design)  # Before the server starts, which takes a while.
     judge = Observer(study.maker, named_numbers("--observer", observer), noise)
     with ExitStack() as stack:
         url = url or stack.enter_context(served(study, workers=None)).url

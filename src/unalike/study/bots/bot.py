@@ -58,6 +58,11 @@ class Bot:
         """How many standard deviations higher its levels make it answer on rating scales."""
         return shift_of(self.levels, self.shifts)
 
+    def shift_on(self, question: str) -> float:
+        """Return its shift for one question. A reversed item goes down, so that its score rises."""
+        sign = next((signs[question] for signs in self.scores if question in signs), 1)
+        return sign * self.shift
+
     def judge(self, lists: Sequence[Sequence[str]]) -> list[float]:
         """Return how diverse each of the `lists` of ids looks, as a z-score."""
         if not self.attentive:

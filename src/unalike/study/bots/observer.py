@@ -12,8 +12,11 @@ from unalike.reranking.methods.ecdf import ALPHAS
 from unalike.runtime.arrays import Array
 from unalike.study.visit.list_spec import ListSpec
 from unalike.study.visit.lists import ListMaker, Profile
+from unalike.study.visit.recommenders import likeness_metric
 
 _REFERENCE_PAIRS = 150
+PAPERS_METRICS = ("ratings", "text", "binomial")
+_LEAST_ITEMS = 30  # With fewer, the liked items leave too little choice for lists to differ.
 
 
 class Reference(NamedTuple):
@@ -23,7 +26,7 @@ class Reference(NamedTuple):
     """
 
     values: Array  # Pairs × 2 × metrics; the lower alpha is first.
-    # False if the catalog has no model, so that the lists are random popular items.
+    # False if the catalog can make no recommendations, so that the lists are random items.
     has_alphas: bool
 
 
@@ -63,19 +66,23 @@ class Observer:
         random = np.random.default_rng(0)
         popular = np.argsort(-maker.catalog.popularity, kind="stable")[:500]
         supported = supported_metrics(maker.catalog)
-        has_model = maker.catalog.info.l2 is not None
-        metrics = [name for name in ("ratings", "text", "binomial") if name in supported]
+        # Random lists are far more diverse than recommended ones. Judged against them, every list
+        # of a study would get the lowest rating.
+        can_recommend = maker.catalog.info.l2 is not None or (
+            likeness_metric(maker.catalog) is not None and len(popular) >= _LEAST_ITEMS
+        )
+        metrics = [name for name in PAPERS_METRICS if name in supported] or supported
         lists = []
         for seed in range(_REFERENCE_PAIRS):
             pair = [random.permutation(popular)[:8] for _ in range(2)]
-            if has_model:
+            if can_recommend:
                 profile = Profile(maker, maker.ids(pair[0][:7]))
                 metric = metrics[seed % len(metrics)]
                 alphas = np.sort(random.choice(ALPHAS, 2, replace=False))
                 specs = (ListSpec(metric=metric, alpha=alpha) for alpha in alphas)
                 pair = [maker.positions(maker.make(spec, profile, seed).items) for spec in specs]
             lists += pair
-        return Reference(self._values(lists).reshape(_REFERENCE_PAIRS, 2, -1), has_model)
+        return Reference(self._values(lists).reshape(_REFERENCE_PAIRS, 2, -1), can_recommend)
 
     def _values(self, lists: Sequence[Array]) -> Array:
         measured = map(self.maker.measure, lists)

@@ -19,6 +19,7 @@ from unalike.errors import UnalikeError, check_choice, check_share, check_whole
 from unalike.runtime.progress import task
 from unalike.study.bots.bot import Bot, Fields, Seen
 from unalike.study.bots.observer import Observer
+from unalike.study.design.design import Design
 from unalike.study.design.routes import Routes
 from unalike.study.folder import Study
 from unalike.study.rehearsal.client import Browser, RequestFailedError
@@ -53,6 +54,18 @@ class Plan:
         if not 0 <= self.think_time <= 3600:
             raise UnalikeError("`think_time` must be from 0 to 3600 seconds.")
 
+    def check_fits(self, design: Design) -> None:
+        if self.shifts and not design.between:
+            raise UnalikeError(
+                "A rehearsal can shift only the levels of a [between] factor, and this study has "
+                "none. To assume an effect of a condition, run `unalike study power` with "
+                "--shift CONDITION=SD."
+            )
+        for name in self.shifts:
+            check_choice("level", name, design.level_names())
+        if self.screened_out and not Routes(design).screened_out:
+            raise UnalikeError("`screened_out` needs a step with screen_out_if.")
+
 
 class Rehearsal:
     def __init__(self, study: Study, url: str, plan: Plan, observer: Observer) -> None:
@@ -60,10 +73,7 @@ class Rehearsal:
         self._plan = plan
         self._observer = observer
         self._routes = Routes(study.design)
-        for name in plan.shifts:
-            check_choice("level", name, study.design.level_names())
-        if plan.screened_out and not self._routes.screened_out:
-            raise UnalikeError("`screened_out` needs a step with screen_out_if.")
+        plan.check_fits(study.design)
         address = urlsplit(url)
         if address.scheme not in ("http", "https"):
             raise UnalikeError(

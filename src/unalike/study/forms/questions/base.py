@@ -90,7 +90,7 @@ class Question(Statement):
         if self.pass_if and bot.attentive:
             return f"{self.pass_if[0]:g}"
         if bot.shift and self.asked().is_on_scale:
-            leaning = bot.shift + (bot.random.normal() if leaning is None else leaning)
+            leaning = bot.shift_on(self.id) + (bot.random.normal() if leaning is None else leaning)
         quantile = bot.random.random() if leaning is None else NormalDist().cdf(leaning)
         return self._simulate(bot, quantile)
 
