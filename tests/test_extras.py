@@ -11,7 +11,7 @@ import pytest
 
 from tests.test_docs import ROOT
 from unalike.cli import studies
-from unalike.extras import MODULES
+from unalike.extras import MODULES, require_extra
 
 INSTALL = "needs the app extra. In unalike's folder, run: pip install '.[app]'"
 HIDDEN = sorted(set(MODULES["app"]) - {"markdown_it", "pydantic"})  # rich and typer bring these.
@@ -108,3 +108,13 @@ sys.stdout.isatty = lambda: True
 demo.demo()
 """
     assert on_the_base(program)[-1].endswith(INSTALL)
+
+
+def test_an_installation_from_git_is_told_its_address(write, tmp_path, monkeypatch):
+    origin = {"url": "https://example.org/unalike", "vcs_info": {"vcs": "git", "commit_id": "a1"}}
+    write("unalike-1.dist-info/direct_url.json", json.dumps(origin))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(ImportError) as raised:
+        require_extra("postgres", "This")
+    assert str(raised.value).endswith("'unalike[postgres] @ git+https://example.org/unalike@a1'")

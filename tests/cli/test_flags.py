@@ -33,6 +33,7 @@ def test_the_library_names_keywords_and_no_flags():
     ("typed", "message", "printed"),
     [
         ("recommend c", "`max_per`, `k` and `users`", "--max-per, -k and --user"),
+        ("diversify f", "`min_per={'kind': {'a b': 1}}`", "--min-per kind:'a b'=1"),
         ("recommend c", "`pinned` or `catalog`", "--pin or CATALOG"),
         ("recommend c --pins p.csv", "`pinned`", "--pins"),
         (

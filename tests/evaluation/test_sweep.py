@@ -205,3 +205,9 @@ def test_a_test_set_that_would_mislead(sample, split, caplog):
     assert f"{len(test):,} of the {len(test):,} test ratings are in" in caplog.text
     with pytest.raises(unalike.UnalikeError, match="no rating reaches 3"):
         unalike.measure(lists, sample, "ndcg", test=test.with_columns(rating=1))
+
+
+def test_a_jump_at_zero_is_not_searched_for_a_root():
+    tried = []
+    assert search(lambda value: tried.append(value) or (1 if value else -1), 0.15) == 0
+    assert len([value for value in tried if 0 < value < 1e-7]) <= 2

@@ -28,6 +28,16 @@ _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 _PRINTED_NOTHING = ("None", "nan", "<NA>", "NaT", "")
 # Excludes leading zeros, which mark a code, and a comma that may separate thousands.
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)([eE][-+]?\d+)?")
+# How JSON, pandas, spreadsheets and databases write a boolean.
+_TRUE = ("true", "True", "TRUE")
+_FALSE = ("false", "False", "FALSE")
+_BOOLEAN_SYNONYMS = {
+    **dict.fromkeys(_TRUE, (*_TRUE, "1", "1.0")),
+    **dict.fromkeys(_FALSE, (*_FALSE, "0", "0.0")),
+    **dict.fromkeys(("1", "1.0"), _TRUE),
+    **dict.fromkeys(("0", "0.0"), _FALSE),
+}
+_MOST_BOOLEAN_LABELS = 3  # True, false, and a word such as NA.
 _ID_COLUMN = re.compile(r"(^|[\W_])(?i:ids?)$|[a-z]I[dD]s?$")
 
 
@@ -65,6 +75,15 @@ class Labels(NamedTuple):
     code_of: Mapping[str, int]  # Keyed by each label's `text_of`.
     n_codes: int  # Every code is below it.
 
+    def code(self, text: str) -> int | None:
+        """Find a label's code. In a column of booleans, any usual spelling finds it."""
+        code = self.code_of.get(text)
+        if code is None and self.n_codes <= _MOST_BOOLEAN_LABELS:
+            for synonym in _BOOLEAN_SYNONYMS.get(text, ()):
+                if synonym in self.code_of:
+                    return self.code_of[synonym]
+        return code
+
     def take(self, rows: Array) -> "Labels":
         """Select these rows. Row −1 has no labels."""
         if is_positions(rows) and len(rows) == len(self.starts) - 1:
@@ -78,8 +97,10 @@ class Labels(NamedTuple):
         """Renumber the labels to match `other`. Labels that it lacks get new codes."""
         recoded = np.empty(self.n_codes, np.int64)
         new: dict[str, int] = {}
+        may_be_boolean = self.n_codes <= _MOST_BOOLEAN_LABELS
+        find = other.code if may_be_boolean else other.code_of.get
         for text, code in self.code_of.items():
-            known = other.code_of.get(text)
+            known = find(text)
             recoded[code] = (
                 new.setdefault(text, other.n_codes + len(new)) if known is None else known
             )

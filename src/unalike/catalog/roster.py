@@ -1,5 +1,8 @@
 """Gives each item of a batch its key, whether or not the catalog has it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,18 @@ from unalike.catalog.ids import PADDING, Ids, lost_zeros
 from unalike.errors import UnalikeError, a_few, counted
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import notices
+
+_is_trusted = ContextVar("is_trusted", default=False)
+
+
+@contextmanager
+def trusting_the_catalog(is_trusted: bool) -> Iterator[None]:
+    """Skip `refuse_mismatch` in this thread, for a few rows of a table that passed it whole."""
+    token = _is_trusted.set(is_trusted)
+    try:
+        yield
+    finally:
+        _is_trusted.reset(token)
 
 
 class Roster:
@@ -62,7 +77,7 @@ class Roster:
     def refuse_mismatch(self, keys: Array, table: str) -> None:
         """Raise an error if most items are unknown, which suggests the wrong ids or catalog."""
         n_known = len(self.catalog)
-        if not n_known or self._new.is_empty():
+        if not n_known or self._new.is_empty() or _is_trusted.get():
             return
         counts = np.bincount(keys, minlength=len(self))
         if (padding := self._padding_key()) is not None:

@@ -110,10 +110,18 @@ def _usage(parameter: Any, value: ast.expr) -> list[str]:
             return [flag]
         case ast.Dict(keys=keys, values=values):
             pairs = zip(keys, values, strict=True)
-            return [f"{flag} {_word(key)}={_word(entry)}" for key, entry in pairs if key]
+            return [f"{flag} {word}" for key, entry in pairs if key for word in _pairs(key, entry)]
         case ast.List(elts=entries):
             return [f"{flag} {_word(entry)}" for entry in entries]
     return [f"{flag} {_word(value)}"]
+
+
+def _pairs(key: ast.expr, entry: ast.expr) -> list[str]:
+    """Write one entry of a dict as KEY=VALUE, or a rule's named values as COLUMN:VALUE=N."""
+    if not isinstance(entry, ast.Dict):
+        return [f"{_word(key)}={_word(entry)}"]
+    limits = zip(entry.keys, entry.values, strict=True)
+    return [f"{_word(key)}:{_word(value)}={_word(limit)}" for value, limit in limits if value]
 
 
 def _word(value: ast.expr) -> str:

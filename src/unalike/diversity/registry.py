@@ -20,6 +20,7 @@ from unalike.diversity.perception import PerceptionModel
 from unalike.errors import UnalikeError, check_choice, check_share
 from unalike.runtime.files import PathLike
 from unalike.runtime.progress import notices
+from unalike.tables.roles import ROLES, spelling
 
 MetricChoice = PathLike | PerceptionModel | Vectors | Distances | ListFunction
 
@@ -113,7 +114,14 @@ def check_personal(personal_weight: float, is_used: bool) -> None:
 
 def metric_column(catalog: Catalog, name: str) -> str | None:
     """The item column that a metric's name refers to, or None if it is built in or unknown."""
-    return None if name in METRICS else matching(name, catalog.column_names)
+    if name in METRICS:
+        return None
+    column = matching(name, catalog.column_names)
+    # `prepare` stores a column such as "category" under the name "genres".
+    means_genres = any(spelling(name) in headers for headers in ROLES["genres"])
+    if column is None and means_genres and "genres" in catalog.info.spaces:
+        return "genres"
+    return column
 
 
 def refuse_metric(name: str, catalog: Catalog, own_columns: Sequence[str] = ()) -> NoReturn:

@@ -19,6 +19,7 @@ from unalike.diversity.registry import (
     METRICS,
     MetricChoice,
     check_personal,
+    metric_column,
     names_a_model,
     supported_metrics,
     taste_of,
@@ -48,6 +49,7 @@ MEASURES: dict[str, Callable[[RankedLists], Array]] = {
 _MISCALIBRATION = "miscalibration"
 _DISCOUNTED = "_discounted"
 _CHUNK_ROWS = 20_000
+_SCORES_DO_NOT_ORDER = " To order the lists by score, first make them with `diversify(alpha=0)`."
 
 
 def measure(
@@ -129,7 +131,10 @@ def summarize(
     roles = Columns(columns, decimal)
     _, ranked, values = _measured(lists, catalog, metrics, test, k, personal_weight, roles)
     means = values.drop("user_id", "query_id", strict=False).mean().row(0, named=True)
-    return means | variety.across_users(ranked)
+    summary: dict[str, float | None] = means | variety.across_users(ranked)
+    if not ranked.catalog and k is None:
+        summary["coverage"] = None  # The unlisted items are unknown, so it would always be 1.
+    return summary
 
 
 def list_values(metric: Metric, offsets: Array, items: Array, histories: Any = None) -> Array:
@@ -184,7 +189,8 @@ def _measured(
         ranked = replace(ranked, entries=np.arange(len(grouped.keys)))
     ranked = _in_order(ranked, table, grouped)
     if "rank" not in table and (k is not None or test is not None):
-        notices.warning(f"{table.name} has no rank column, so the order of its rows counts.")
+        hint = _SCORES_DO_NOT_ORDER if matching("score", own.names) else ""
+        notices.warning(f"{table.name} has no rank column, so the order of its rows counts.{hint}")
     if k is not None:
         check_whole("`k`", k, 1)
         ranked = ranked.head(k)
@@ -233,7 +239,7 @@ def _resolve(
         plain = choice.removesuffix(_DISCOUNTED)
         if choice not in names and plain in names and plain != "binomial":
             return choice, MetricSource(plain, catalog)
-        if choice != VECTORS and matching(choice, names) is None:
+        if choice != VECTORS and not (matching(choice, names) or metric_column(catalog, choice)):
             choices = [*(metrics if catalog else ()), *own_names, *MEASURES, _MISCALIBRATION]
             check_choice("metric", choice, dict.fromkeys([*choices, *catalog.column_names]))
     source = MetricSource(choice, catalog, personal_weight)

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 # The search works on the logit scale, where a change in the scores' units only shifts the answer.
 _END = 24  # A logit of this size or more counts as the value 0 or 1.
+_LAST = _END - 0.5  # The steps stop here, so that no bracket includes a limit.
 _TOLERANCE = 0.03
 _DIGITS = 3
 
@@ -28,13 +29,15 @@ def search(excess: Callable[[float], float], start: float) -> float:
 
     near = float(logit(start))
     step = 1.0 if excess_at(near) < 0 else -1.0
-    while abs(near) < _END:
-        far = near + step
+    while abs(near) < _LAST:
+        far = min(max(near + step, -_LAST), _LAST)
         if (excess_at(far) < 0) != (excess_at(near) < 0):
             brentq(excess_at, near, far, xtol=_TOLERANCE)
             break
         near = far
         step *= 2
+    else:  # No root lies inside. The loss may still jump at the limit, as that of `dpp` does at 0.
+        excess_at(math.copysign(_END, step))
     return max((value for value, over in tried.items() if over <= 0), default=0.0)
 
 

@@ -7,6 +7,7 @@ declared in `methods/__init__.py` instead.
 
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Mapping
+from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, cast
 
 from unalike.errors import UnalikeError, check_choice
@@ -135,7 +136,11 @@ def completed(options: Mapping[str, Any]) -> ListOptions:
     """
     for name in options:
         check_choice("option", name, OPTIONS)
-    chosen = {name: value for name, value in options.items() if value is not None}
+    chosen = {
+        name: value.value if isinstance(value, Enum) else value  # Such as pyversity's Strategy.
+        for name, value in options.items()
+        if value is not None
+    }
     for name, value in chosen.items():
         OPTIONS[name].check(name, value)
     chosen = {name: value for name, value in chosen.items() if value is not False}

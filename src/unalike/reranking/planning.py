@@ -21,7 +21,7 @@ from unalike.reranking.methods import METHODS
 from unalike.reranking.options import ListOptions, completed
 from unalike.reranking.plan import Plan
 from unalike.reranking.rules.rulebook import Rulebook, make_rulebook
-from unalike.reranking.rules.table import ABSENT, Column, rules_in
+from unalike.reranking.rules.table import Column, rules_in
 from unalike.runtime.arrays import Array
 from unalike.tables.roles import ROLES, spelling
 
@@ -68,10 +68,11 @@ class Planner:
             if column not in self._known or (columns and self._own(columns, column)):
                 continue
             name = self._names[column]
-            labels = self._known[column].data.code_of
+            known: Labels = self._known[column].data
+            labels = known.code_of
             if not labels:
                 raise UnalikeError(f"No item has a value of {name}, so no rule can apply to it.")
-            if value is not None and value not in labels:
+            if value is not None and known.code(value) is None:
                 close = get_close_matches(value, labels, n=1)
                 hint = f"They have {a_few(sorted(labels))}."
                 hint = f"Did you mean {close[0]!r}?" if close else hint
@@ -172,7 +173,7 @@ def _source_for(catalog: Catalog, options: ListOptions, has_rules: bool) -> Metr
 
 def _rule_column(values: Values) -> Column:
     labels: Labels = values.data.take(values.rows)
-    return Column(labels.starts, labels.codes, lambda text: labels.code_of.get(text, ABSENT))
+    return Column(labels.starts, labels.codes, labels.code)
 
 
 def _item_column(catalog: Catalog, name: str) -> str | None:

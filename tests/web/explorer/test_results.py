@@ -172,3 +172,12 @@ def test_each_colour_has_a_style_of_its_own():
     given = colours.colours_of(["Romance", *map(str, range(colours.N_COLOURS - 1))])
     assert given["Romance"] == "pink"
     assert len({styles[colour] for colour in given.values()}) == len(given)
+
+
+def test_the_catalog_must_fit_the_file_but_not_each_user(explore, sample, uncompiled):
+    users = [1] * 3 + [2] * 5
+    items = [90001, 90002, 90003, 1, 2, 3, 4, 5]
+    candidates = pl.DataFrame({"user_id": users, "item_id": items, "score": range(8, 0, -1)})
+    assert ids(results(explore(sample.path, candidates), k=2)) == ["90001", "90002"]
+    with pytest.raises(UnalikeError, match="lacks most of the items"):
+        results(explore(sample.path, candidates.head(4)), k=2)

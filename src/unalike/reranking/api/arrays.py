@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from unalike.reranking.rules.rulebook import Rulebook
 
 _NEED_A_CATALOG = ("metric", "personal_weight")
+_PYVERSITY_NAMES = {"diversity": "alpha", "strategy": "method"}
 _log_breach = RequestLog()
 
 
@@ -96,6 +97,8 @@ def rerank(
     if (scores is None) == (query is None):
         raise UnalikeError("Give either `scores`, or None and a `query` to score by cosine.")
     if type(vectors) is not np.ndarray or vectors.ndim != 2:
+        if getattr(scores, "ndim", 1) == 2 and getattr(vectors, "ndim", 2) == 1:
+            raise UnalikeError("Give the scores first and the vectors second.")
         vectors = as_vectors(vectors)
     if pinned is not None:
         pinned = plain_pins(pinned, complete["k"])
@@ -143,4 +146,6 @@ def _rule_maker() -> Callable[..., Rulebook]:
 def _completed(**options: Any) -> ListOptions:
     for name in options.keys() & _NEED_A_CATALOG:
         raise UnalikeError(f"`{name}` needs a catalog. `rerank` uses only the vectors.")
+    for name in options.keys() & _PYVERSITY_NAMES:
+        raise UnalikeError(f"pyversity's {name!r} is called `{_PYVERSITY_NAMES[name]}` here.")
     return completed(options)

@@ -11,7 +11,6 @@ from unalike.errors import UnalikeError, check_choice
 from unalike.reranking.options import OPTIONS
 from unalike.reranking.rules.rulebook import Rulebook, make_rulebook
 from unalike.reranking.rules.table import (
-    ABSENT,
     RULE_OPTIONS,
     Column,
     Rule,
@@ -21,6 +20,7 @@ from unalike.reranking.rules.table import (
 from unalike.runtime.arrays import Array, frozen
 
 _UNNAMED = ""  # The name of `groups` when it is one column.
+_BOOLEANS = {"false": 0, "true": 1}
 _known_rules: dict[str, tuple[Rule, ...]] = {}
 
 
@@ -60,8 +60,8 @@ def column_of(labels: Any, size: int) -> Column:
         numbers = labels.to_numpy() if hasattr(labels, "to_numpy") else labels
         if numbers.dtype.kind in "iu" and numbers.ndim == 1:  # Nulls would make it float.
             return Column(one_each(size), numbers, _whole_number)
-    starts, codes, code_of, _ = labels_of(cells_of("`groups`", labels, size))
-    return Column(starts, codes, lambda text: code_of.get(text, ABSENT))
+    encoded = labels_of(cells_of("`groups`", labels, size))
+    return Column(encoded.starts, encoded.codes, encoded.code)
 
 
 def _has_integer_type(labels: Any) -> bool:
@@ -71,9 +71,9 @@ def _has_integer_type(labels: Any) -> bool:
     return type(dtype).__name__.startswith(("Int", "UInt"))  # polars.
 
 
-def _whole_number(text: str) -> int:
+def _whole_number(text: str) -> int | None:
     is_whole = text.removeprefix("-").isdecimal() and abs(int(text)) < 2**63
-    return int(text) if is_whole else ABSENT
+    return int(text) if is_whole else _BOOLEANS.get(text.lower())
 
 
 def _checked_rules(limits: tuple[Any, ...], named: bool) -> tuple[Rule, ...]:

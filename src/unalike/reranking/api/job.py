@@ -16,7 +16,7 @@ from unalike.catalog.cells import text_of
 from unalike.catalog.entries import Entries, OwnColumns, keys_in
 from unalike.catalog.roster import Roster
 from unalike.diversity.numbers import NumberSpace
-from unalike.errors import UnalikeError
+from unalike.errors import UnalikeError, counted
 from unalike.reranking.api.pinned import plain_pins
 from unalike.reranking.api.user_context import ContextTables, UserContext, as_entries
 from unalike.reranking.kernel.ordering import is_masked
@@ -24,6 +24,7 @@ from unalike.reranking.kernel.selection import NO_ROW, Picks
 from unalike.reranking.plan import Plan
 from unalike.reranking.planning import Planner, pins_of
 from unalike.reranking.rules.breaches import Breach, OnBroken, summary
+from unalike.reranking.rules.table import ABSENT, VALUE, Rule
 from unalike.runtime.arrays import Array
 from unalike.runtime.progress import notices
 from unalike.runtime.threads import in_chunks
@@ -120,6 +121,8 @@ class Tally:
         self._n_lacking = 0
         self._on_broken = on_broken
         self._breaches: list[tuple[Any, Breach]] = []  # Pairs of user and breach.
+        self._is_matched: dict[Rule, bool] = {}  # Whether some item has the rule's value.
+        self._n_pins_without_values = 0
 
     def count(
         self,
@@ -131,10 +134,10 @@ class Tally:
     ) -> None:
         candidates = batch.items
         if (entries := batch.entries) is not None:
-            counted = ~is_masked(batch.scores)
+            included = ~is_masked(batch.scores)
             if entries.n_known:  # New items have a notice of their own.
-                counted &= batch.keys(candidates) < entries.n_known
-            candidates = candidates[counted]
+                included &= batch.keys(candidates) < entries.n_known
+            candidates = candidates[included]
         rules_alone = plan.options["metric"] is None and not plan.metric.has_data.any()
         n_lacking = 0 if rules_alone else plan.metric.count_lacking(candidates)
         breaches = plan.breaches(picks)
@@ -148,8 +151,33 @@ class Tally:
             self._n_candidates += len(batch.items)
             self._n_lacking += n_lacking
             self._breaches += zip(their_users, breaches.values(), strict=True)
+            self._count_unruled(plan, batch, picks)
+
+    def _count_unruled(self, plan: Plan, batch: Batch, picks: Picks) -> None:
+        """Note the rules that match no item, and the pins that no rule can apply to."""
+        if plan.rulebook is None or len(batch.items) == 0:
+            return
+        rules, table = plan.rulebook
+        for rule, value in zip(rules, table.rules[:, VALUE].tolist(), strict=True):
+            self._is_matched[rule] = self._is_matched.get(rule) or value != ABSENT
+        if batch.entries is not None and not batch.entries.n_known:
+            pins = picks.items[picks.rows == NO_ROW]
+            has_values = (table.starts[:, pins + 1] > table.starts[:, pins]).any(axis=0)
+            self._n_pins_without_values += int(np.count_nonzero(~has_values))
 
     def report(self) -> None:
+        for rule, is_matched in self._is_matched.items():
+            if not is_matched:
+                notices.warning(
+                    f"No candidate has the value {rule.value!r} that `{rule}` names. Check its "
+                    "spelling and case."
+                )
+        if self._n_pins_without_values:
+            notices.warning(
+                f"The rules could not count {counted(self._n_pins_without_values, 'pin')}, since "
+                "a pin that is not among its user's candidates has no values. Add it to them with "
+                "a score of -inf, or give a `catalog`."
+            )
         if self._on_broken is not None:
             for user, breach in self._breaches:
                 self._on_broken(breach._replace(user_id=user))

@@ -12,7 +12,7 @@ from unalike.reranking.rules.gate import admit, close_barred, open_gate
 from unalike.reranking.rules.giving_way import make_feasible, without_capped_pins
 from unalike.reranking.rules.ledger import open_ledger
 from unalike.reranking.rules.search import find_witness, open_search
-from unalike.reranking.rules.table import NO_VALUE, Column, Rule, RuleTable
+from unalike.reranking.rules.table import ABSENT, NO_VALUE, Column, Rule, RuleTable
 from unalike.runtime.arrays import frozen
 from unalike.runtime.shared import link
 
@@ -30,6 +30,7 @@ def make_rulebook(rules: tuple[Rule, ...], columns: Mapping[str, Column], strict
     rows = []
     for kind, limit, column, value in rules:
         number = NO_VALUE if value is None else columns[column].number_of(value)
+        number = ABSENT if number is None else number
         rows.append((kind, min(limit, _LARGEST_LIMIT), names.index(column), number))
 
     first, *others = columns.values()

@@ -22,7 +22,7 @@ class Column(NamedTuple):
 
     starts: Array
     values: Array
-    number_of: Callable[[str], int]  # Finds a value's number, given its `text_of`.
+    number_of: Callable[[str], int | None]  # Finds a value's number, given its `text_of`.
 
 
 class Rule(NamedTuple):

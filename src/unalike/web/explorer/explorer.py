@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from unalike.catalog import as_catalog
+from unalike.catalog.roster import trusting_the_catalog
 from unalike.diversity.perception import PerceptionModel
 from unalike.diversity.registry import build_metrics, supported_metrics
 from unalike.errors import UnalikeError
@@ -64,11 +65,12 @@ class Explorer:
         colour_by = colour_choice(self._columns, metric, form.one("colour"))
 
         loaded = options | {"metric": self._models.get(metric, metric)}
-        comparison = compare(subject, loaded, plain_metric=self.metrics["swap"][0])
         names = [metric, *supported_metrics(self.catalog), *self._models]
         names += self._columns.own_names[:_MOST_MEASURED_COLUMNS]
         metrics = {name: self._models.get(name, name) for name in names}
-        measures = measures_of(comparison, self.catalog, metrics)
+        with trusting_the_catalog(subject.fits_catalog):
+            comparison = compare(subject, loaded, plain_metric=self.metrics["swap"][0])
+            measures = measures_of(comparison, self.catalog, metrics)
 
         written = options | {"metric": absolute(metric) if metric in self._models else metric}
         notices = dict.fromkeys([*self._model_notices, *comparison.notices])

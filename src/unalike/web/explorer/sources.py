@@ -49,6 +49,7 @@ class Subject(NamedTuple):
     n_candidates: int
     call: Call
     notices: list[str]
+    fits_catalog: bool = True  # If so, it is no error that most of this person's items are new.
 
 
 class LikedTitles:
@@ -142,4 +143,5 @@ class CandidatesFile:
             lists: pl.DataFrame = diversify(rows, self._catalog, columns=ONE_LIST, **options)
             return lists
 
-        return Subject(make_list, len(rows), diversify_call(self._launch), [])
+        call = diversify_call(self._launch)
+        return Subject(make_list, len(rows), call, [], self._stored.fits_catalog)

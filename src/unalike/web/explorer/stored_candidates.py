@@ -12,6 +12,7 @@ from unalike.catalog.grouping import group_by_user
 from unalike.catalog.roster import Roster
 from unalike.catalog.series import cells_of_series
 from unalike.errors import UnalikeError
+from unalike.runtime.arrays import Array
 from unalike.tables import Columns, Table
 from unalike.tables.partitions import ROW_NUMBER, read_by_user
 from unalike.tables.roles import spelling
@@ -57,6 +58,7 @@ def store_candidates(file: Path, catalog: Catalog, roles: Columns, folder: Path)
             "start": starts,
             "length": grouped.offsets[1:] - starts,
             "first_row": first_rows,
+            "fits_catalog": _fits_catalog(roster, grouped.keys),
         }
         indexes.append(pl.DataFrame(index))
     if not indexes:
@@ -74,6 +76,11 @@ class StoredCandidates:
 
     def __len__(self) -> int:
         return len(self._index)
+
+    @property
+    def fits_catalog(self) -> bool:
+        """Whether the file as a whole passes the check of `diversify` for the wrong catalog."""
+        return bool(self._index["fits_catalog"].all())
 
     def owner(self, number: int) -> Owner:
         return Owner(self._index["user"][number], self._index["query"][number])
@@ -95,6 +102,14 @@ class StoredCandidates:
 
     def _scan(self, part: int) -> pl.LazyFrame:
         return pl.scan_parquet(self._folder / f"{part}.parquet", glob=False)
+
+
+def _fits_catalog(roster: Roster, keys: Array) -> bool:
+    try:
+        roster.refuse_mismatch(keys, "candidates")
+    except UnalikeError:
+        return False
+    return True
 
 
 def _checked(table: Table) -> dict[str, pl.Series]:
