@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from unalike.catalog.folder import POPULAR_DISTANCES
 from unalike.diversity.products import dot
 from unalike.diversity.spaces import (
     KINDS,
@@ -39,6 +38,8 @@ class Features(NamedTuple):
 
     @classmethod
     def load(cls, catalog: Catalog, name: str, *, stored: bool = True) -> Self:
+        from unalike.catalog.folder import POPULAR_DISTANCES  # Here, so that `rerank` starts fast.
+
         arrays = catalog.arrays_of(name)
         if stored and "distances" in arrays:
             return cls(arrays["rows"], StoredSpace(arrays["distances"]))
