@@ -193,7 +193,13 @@ def _enough_within(within: int, apart: int) -> bool:
 
 
 def observed_scale(values: Array) -> dict[float, str]:
-    """The levels from the lowest answer to the highest, if they form a short integer scale."""
+    """The levels up to the highest answer, if they form a short integer scale.
+
+    Such a scale is taken to start at 1 even if nobody gave the lowest answers.
+    """
     if not len(values) or np.ptp(values) >= _MOST_LEVELS or (values % 1).any():
         return {}
-    return {level: str(level) for level in range(int(values.min()), int(values.max()) + 1)}
+    lowest, highest = int(values.min()), int(values.max())
+    if highest <= _MOST_LEVELS:
+        lowest = min(lowest, 1)
+    return {level: str(level) for level in range(lowest, highest + 1)}

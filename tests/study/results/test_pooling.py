@@ -137,3 +137,19 @@ def test_lists_that_differ_within_the_margin_are_not_called_equally_relevant():
     assert (pair.margin, pair.verdict) == (0.01, "different")
     assert "equally relevant" not in said(analysis)
     assert "“a” was more relevant than “b”" in said(analysis)
+
+
+def test_another_studys_conditions_do_not_change_a_questions_test():
+    def rated(name, conditions, question):
+        answers = np.random.default_rng(0).integers(1, 6, (30, len(conditions)))
+        people = [({}, [rating_page(conditions, **{question: row})]) for row in answers]
+        rating = step("rating", conditions, questions=[likert(question)])
+        return results_from([rating], people, name)
+
+    novelty, surprise = rated("a", ["x", "y"], "novelty"), rated("b", ["p", "q", "r"], "surprise")
+    alone, pooled = (
+        analysis.steps["rating"].groups["Overall"].questions["novelty"]
+        for analysis in (analysed(novelty), analysed(novelty, surprise))
+    )
+    assert pooled.omnibus == alone.omnibus
+    assert [(pair.a, pair.b, pair.p) for pair in pooled.pairs] == [("x", "y", alone.pairs[0].p)]

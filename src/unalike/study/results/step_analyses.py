@@ -160,6 +160,9 @@ def _compare_conditions(
 ) -> tuple[Ratings, OutcomeModel]:
     """The ratings' tests come from the mixed model if it decides, and else from rank tests."""
     names = data.cohort.conditions(data.step)
+    # In a pooled report, other studies may have conditions in which this question was never asked.
+    asked_in = set(rows["condition"].unique())
+    names = [name for name in names if name in asked_in] or names
     means = data.cohort.by_condition(rows, pl.mean("value"), names)
     outcome = fit_outcome(rows, data.cohort, data.factors, names, margin)
     model = outcome.model

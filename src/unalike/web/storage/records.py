@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import connection
+from django.db.models import TextField
+from django.db.models.functions import Cast
+from pydantic_core import from_json
 
 from unalike.errors import UnalikeError, counted
 from unalike.study.folder import Study
 from unalike.study.results.packing import packed_together
 from unalike.study.results.reading import completed
 from unalike.study.results.tables import Results, StoredPage, tabulate
+from unalike.study.visit.records import Page
 from unalike.web.models import (
     FINISHED,
     LIVE,
@@ -76,19 +80,18 @@ def _tables(
 
 
 def _pages_of(people: list[Participant]) -> Iterator[StoredPage]:
+    """Read plain rows, and parse their JSON with pydantic: model instances take twice as long."""
+    columns = ["participant_id", "position", "step_type", "step", "number"]
+    columns += ["shown_at", "answered_at", "active_seconds"]
+    as_text = [Cast(name, TextField()) for name in ("lists", "content", "answers")]
+    pages = ShownPage.objects.values_list(*columns, *as_text)
     for group in _in_groups(people):
         places = {person.id: place for place, person in enumerate(group)}
-        rows = ShownPage.objects.filter(participant__in=places)
-        for row in sorted(rows, key=lambda row: (places[row.participant_id], row.position)):
-            yield StoredPage(
-                row.participant_id,
-                row.position,
-                row.step_type,
-                row.page(),
-                row.shown_at,
-                row.answered_at,
-                row.active_seconds,
-            )
+        rows = list(pages.filter(participant__in=places))
+        rows.sort(key=lambda row: (places[row[0]], row[1]))
+        for participant, position, step_type, step, number, *times, lists, content, answers in rows:
+            page = Page.from_json(step, number, *map(from_json, (lists, content, answers)))
+            yield StoredPage(participant, position, step_type, page, *times)
 
 
 def _in_groups(people: list[Participant]) -> Iterator[list[Participant]]:

@@ -61,7 +61,7 @@ class Number(Question):
         return f"A number from {self.min:.15g} to {self.max:.15g}"
 
     def _simulate(self, bot: Bot, quantile: float) -> Any:
-        return _typed(self.min + int(quantile * (self.max - self.min)))
+        return _typed(min(self.min + int(quantile * (self.max - self.min + 1)), self.max))
 
 
 def _typed(number: float) -> str:
