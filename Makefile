@@ -2,19 +2,20 @@ PYTHON ?= python3
 EXTRAS ?= dev
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-bounds lint docs bench rectools
 
 demo: .venv/installed
 	@$(BIN)/unalike demo
 
+# SLOW=1 adds the tests that are marked slow, as CI does.
 test: $(INSTALLED)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) $(if $(SLOW),,-m 'not slow')
 
 # The kernels' property tests once more, with every array index checked.
 test-bounds: $(INSTALLED)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
-		-m hypothesis tests/reranking tests/diversity
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m hypothesis tests/reranking tests/diversity
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -15,6 +15,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Preparing a whole real data set is slow, whichever test asks for it first."""
+    for item in items:
+        if {"movies", "books"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_sessionfinish(session):
     """CI provides everything that a test can ask for, so a skip there is a failure."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
@@ -76,6 +84,13 @@ def uncompiled():
     """Make lists in plain Python, where a few small ones are not worth seconds of compiling."""
     with metric.uncompiled():
         yield
+
+
+@pytest.fixture(params=["uncompiled", pytest.param("compiled", marks=pytest.mark.slow)])
+def compiled_or_not(request):
+    """For tests of every method with every kind of data, which take minutes to compile."""
+    if request.param == "uncompiled":
+        request.getfixturevalue("uncompiled")
 
 
 @pytest.fixture

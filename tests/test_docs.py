@@ -33,6 +33,7 @@ def commands(block):
     ],
     ids=lambda page: page.name,
 )
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path, monkeypatch):
     """Those left out here have tests of their own."""
     monkeypatch.chdir(tmp_path)
@@ -40,6 +41,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     assert names.keys() & {"unalike", "study"}
 
 
+@pytest.mark.slow
 def test_the_engineers_guide(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = ROOT / "docs/engineers.md"
@@ -51,6 +53,7 @@ def test_the_engineers_guide(command, tmp_path, monkeypatch):
     assert len({*names["first"], *names["second"]}) == 20
 
 
+@pytest.mark.slow
 def test_the_researchers_guide(command, sample, tmp_path):
     (tmp_path / "books.catalog").symlink_to(sample.path)
     for arguments in commands(examples(ROOT / "docs/studies.md", "sh")[0]):

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from unalike.runtime import processors
 
 USE = """
@@ -24,6 +26,7 @@ print(len(compilations.buffer))
 """
 
 
+@pytest.mark.slow
 def test_the_cache_serves_another_processor_and_is_not_written_to(command, tmp_path):
     cache = tmp_path / "image"
     compiled = command("compile", "--method", "msd", UNALIKE_CACHE_DIR=str(cache))

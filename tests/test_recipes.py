@@ -37,12 +37,14 @@ def assert_full_lists_of_unseen_items(lists, ratings):
     [("lenskit", LENSKIT), ("implicit", IMPLICIT)],
     ids=["lenskit", "implicit"],
 )
+@pytest.mark.slow
 def test_other_recommenders(names, library, recipe):
     pytest.importorskip(library, reason="it needs the peers extra")
     exec(recipe, names)
     assert_full_lists_of_unseen_items(names["lists"], names["ratings"])
 
 
+@pytest.mark.slow
 def test_rectools(names, in_rectools):
     in_rectools(RECTOOLS)
     assert_full_lists_of_unseen_items(

@@ -104,6 +104,7 @@ def test_the_examples_give_what_their_comments_say():
 
 
 @pytest.mark.parametrize("library", RECIPES)
+@pytest.mark.slow
 def test_a_recipe(library, write):
     if find_spec(library) is None:
         pytest.skip("it needs the peers extra")

@@ -12,6 +12,8 @@ import unalike
 from tests.builders import refused
 from tests.test_docs import ROOT, examples
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def spark():

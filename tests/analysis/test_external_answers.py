@@ -109,3 +109,9 @@ def test_the_command_line(command, write, tmp_path):
     ):
         result = command("analyze", *arguments, "a.csv", "--participant", "who", "-o", "r.html")
         assert "Findings" in (tmp_path / "r.html").read_text("utf-8"), result.stderr
+
+
+def test_a_scale_starts_at_one_though_nobody_answered_it():
+    result = unalike.analyze_ratings(pd.DataFrame({"A": [2, 3], "B": [5, 4]}), answer=["A", "B"])
+    assert result.scale == list("12345")
+    assert result.conditions[0].counts == [0, 1, 1, 0, 0]

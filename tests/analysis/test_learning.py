@@ -58,12 +58,14 @@ def test_the_choices_and_the_strips_of_a_study_are_learnt_from(shown):
 
 
 @pytest.mark.parametrize("metric", ["genres", "ratings", "text"])
+@pytest.mark.slow
 def test_an_observers_one_metric_gets_the_largest_weight(study, shown, metric):
     learnt = learn_from_studies(answered(study, shown, {metric: 1}, seed=0))
     assert max(learnt.weights, key=learnt.weights.get) == learnt.recommended == metric
     assert f"use --metric {metric}" in as_html(learning_report(learnt))
 
 
+@pytest.mark.slow
 def test_a_mixture_is_recovered_and_beats_each_metric_at_equal_relevance(study, shown, sample):
     planted = {"genres": 0.5, "text": 0.3, "ratings": 0.2}
     fits = [
@@ -109,6 +111,7 @@ def test_a_mixture_is_recovered_and_beats_each_metric_at_equal_relevance(study, 
     assert (frontier(fits[0].model()) > np.max(singles, axis=0)).all()
 
 
+@pytest.mark.slow
 def test_random_answers_get_no_recommendation(study, shown):
     fits = [
         learn_from_studies(answered(study, shown, {"genres": 0}, seed), resamples=200)

@@ -40,6 +40,7 @@ def test_a_crossover_is_found_as_by_lmertest(in_r, tmp_path):
     assert terms[2].is_shown
 
 
+@pytest.mark.slow
 def test_the_exports_script_fits_the_ordinal_model(in_r, sample, tmp_path):
     write_export(results_of(from_template(tmp_path / "s", "placement", sample), 12), tmp_path)
     printed = in_r("ordinal.R")

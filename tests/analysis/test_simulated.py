@@ -15,6 +15,8 @@ from unalike.analysis.noticing import NOT_FOLLOWED
 from unalike.analysis.ratings import compare_ratings, omnibus_for
 from unalike.reranking.methods.ecdf import ALPHAS
 
+pytestmark = pytest.mark.slow
+
 RUNS, PEOPLE = 2000, 40
 PERSON, PAGE = np.repeat(np.arange(PEOPLE), 6), np.tile([0, 0, 0, 1, 1, 1], PEOPLE)
 

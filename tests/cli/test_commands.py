@@ -94,6 +94,7 @@ def test_a_terminal_gets_titles_as_text(capsys):
     assert shown.count("[/x]") == 2
 
 
+@pytest.mark.slow
 def test_the_demo_works_where_no_cache_can_be_written(command, write):
     result = command("demo", UNALIKE_CACHE_DIR=str(write("file", "") / "cache"))
     assert result.returncode == 0, result.stderr

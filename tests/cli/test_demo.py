@@ -12,6 +12,8 @@ import pytest
 
 from unalike.study.rehearsal.client import Browser
 
+pytestmark = pytest.mark.slow
+
 pty = pytest.importorskip("pty")
 
 

@@ -61,6 +61,7 @@ def test_the_placement_report_finds_the_plain_list_least_diverse(studies):
     assert "H3 is" in rendered(analysis)
 
 
+@pytest.mark.slow
 def test_studies_and_answers_split_the_results(studies):
     both = analyze_studies(studies)
     assert {name: flow.analysed for name, flow in both.flow.items()} == {

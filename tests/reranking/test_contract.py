@@ -12,6 +12,8 @@ from tests.builders import genre_catalog, refused
 from tests.studies import CHOICE, ELICITATION, of_steps, visits
 from unalike.reranking.methods import METHODS
 
+pytestmark = pytest.mark.usefixtures("compiled_or_not")
+
 IDS = np.arange(1, 61)
 SCORES = np.linspace(1, 0, 60) ** 2
 POOL = pl.DataFrame({"user_id": 7, "item_id": IDS, "score": SCORES})

@@ -136,7 +136,13 @@ def cases():
     return [(case, case.valid_lists()) for case in map(random_case, range(400))]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "method",
+    [
+        name if name in ("swap", "ecdf", "mmr") else pytest.param(name, marks=pytest.mark.slow)
+        for name in METHODS
+    ],
+)
 def test_a_valid_list_is_returned_whenever_there_is_one(cases, method):
     assert 100 < sum(bool(valid) for _, valid in cases) < 350
     for number, (case, valid) in enumerate(cases):

@@ -135,6 +135,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 
 
 @needs_fork
+@pytest.mark.slow
 def test_under_gunicorn_with_preload(tmp_path):
     pytest.importorskip("gunicorn")
     app = """

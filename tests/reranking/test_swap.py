@@ -44,7 +44,10 @@ def search_hits():
     return falling_scores(random, 400), vectors.astype(np.float32)
 
 
-@pytest.mark.parametrize("metric", ["binomial", "genres", "text", pytest.param(MODEL, id="model")])
+@pytest.mark.parametrize(
+    "metric",
+    ["binomial", "genres", "text", pytest.param(MODEL, id="model", marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize(("size", "k"), [(18, 5), (14, 8)])
 def test_the_budget_holds_and_buys_what_brute_force_does(sample, metric, size, k):
     random = np.random.default_rng(size)

@@ -14,7 +14,7 @@ def postgres():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def database(request, monkeypatch):
     if request.param == "postgres":
         monkeypatch.setenv("UNALIKE_DATABASE_URL", request.getfixturevalue("postgres").url)

@@ -32,6 +32,7 @@ def fewer_people(monkeypatch):
     monkeypatch.setattr(simulated_lists, "_PEOPLE", 72)
 
 
+@pytest.mark.slow
 def test_a_planted_effect_is_found_and_noise_is_not(tmp_path, sample):
     study = of_steps(tmp_path, sample, ELICITATION, RATING, TRUST, DISCLOSURE, head=FRAMING)
 
@@ -136,6 +137,7 @@ def test_the_plan(tmp_path, sample):
     assert "60 participants, not counting those who are screened out" in said
 
 
+@pytest.mark.slow
 def test_a_rehearsal_over_http(command, tmp_path, sample):
     study = tailored(tmp_path / "s", sample)
     options = "-n 24 --concurrency 1 --screened-out 0.3 --replace --shift framing.person=3 --json"

@@ -17,6 +17,8 @@ from tests.test_docs import ROOT, examples
 from unalike.web.hosting.process import free_address
 from unalike.web.hosting.server import served
 
+pytestmark = pytest.mark.slow
+
 CHECK = """
 from unalike.web.hosting.settings import configure
 from django.core.management import call_command

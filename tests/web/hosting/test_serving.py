@@ -5,12 +5,14 @@ import socket
 
 import polars as pl
 import psutil
+import pytest
 
 from tests.studies import from_template
 from unalike.study.rehearsal.client import Browser
 from unalike.web.hosting.server import served
 
 
+@pytest.mark.slow
 def test_thirty_at_once_with_drop_outs_fill_the_cells_evenly(
     command, study_command, short_study, tmp_path, database
 ):
@@ -41,6 +43,7 @@ def test_a_taken_port_and_a_faulty_study_are_refused(command, tmp_path, sample):
     assert (result.returncode, "Unknown metric 'plot'" in result.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_replaced_serves_the_design_that_was_checked(short_study):
     with served(short_study) as server:
         (short_study.folder / "study.toml").write_text("title = 'half an ed")

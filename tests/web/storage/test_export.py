@@ -93,6 +93,7 @@ def test_the_dashboard_counts(site):
     assert figures["checks"] == [("one", 1, 2), ("two", 1, 2)]
 
 
+@pytest.mark.slow
 def test_the_report_on_the_dashboard_and_the_command_line(site, study_command, tmp_path):
     researcher = site.researcher()
     assert "Nobody has opened the study" in researcher.get("/researcher/report").text

@@ -22,6 +22,8 @@ from unalike.web.hosting.process import free_address
 from unalike.web.hosting.server import served
 from unalike.web.storage.database import open_database
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("UNALIKE_TEST_KILLS", "3"))
 
 
