@@ -33,6 +33,7 @@ def split(sample):
     )
 
 
+@pytest.mark.slow
 def test_no_held_out_rating_reaches_the_model_or_the_metrics(sample, split):
     held, _, scratch = split
     trained = without_ratings(sample, held, ["ease", "ratings"])
@@ -111,6 +112,7 @@ def test_every_method_that_applies_is_tried(sample):
     assert "cover" not in {each.method for each in series_of(sample, None, ["text"], 30_000)}
 
 
+@pytest.mark.slow
 def test_the_printed_calls_make_the_recommended_lists(command, sample, pool, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     scores = pool.select("user_id", "item_id", guess="score")

@@ -12,8 +12,6 @@ from tests.builders import genre_catalog, refused
 from tests.studies import CHOICE, ELICITATION, of_steps, visits
 from unalike.reranking.methods import METHODS
 
-pytestmark = pytest.mark.usefixtures("compiled_or_not")
-
 IDS = np.arange(1, 61)
 SCORES = np.linspace(1, 0, 60) ** 2
 POOL = pl.DataFrame({"user_id": 7, "item_id": IDS, "score": SCORES})
@@ -24,7 +22,8 @@ def options(request):
     return {"method": request.param, "metric": "genres", "alpha": 0.8}
 
 
-def test_the_interfaces_agree_and_diversify(sample, options, tmp_path):
+@pytest.mark.usefixtures("compiled_or_not")
+def test_the_interfaces_agree_and_diversify(sample, options):
     one = unalike.Diversifier(sample, **options)(IDS, SCORES, user_id=7)
     crowd = pl.concat([POOL.with_columns(user_id=pl.lit(3)), POOL]).sample(
         fraction=1, shuffle=True, seed=0
@@ -35,6 +34,10 @@ def test_the_interfaces_agree_and_diversify(sample, options, tmp_path):
     assert (
         unalike.Diversifier(sample, **options | {"alpha": 0})(IDS, SCORES - 5) == IDS[:8].tolist()
     )
+
+
+@pytest.mark.slow
+def test_a_study_can_use_it(sample, options, tmp_path):
     step = CHOICE.partition("conditions")[0] + "lists.metric = 'genres'\nconditions.b.alpha = 0\n"
     step += f"conditions.a.method = '{options['method']}'"
     [visit] = visits(of_steps(tmp_path, sample, ELICITATION, step), 1)
@@ -43,6 +46,7 @@ def test_the_interfaces_agree_and_diversify(sample, options, tmp_path):
     ] == options["method"]
 
 
+@pytest.mark.usefixtures("compiled_or_not")
 def test_awkward_candidates(sample, options):
     diversifier = unalike.Diversifier(sample, **options)
     assert diversifier([], []) == []
@@ -53,12 +57,14 @@ def test_awkward_candidates(sample, options):
         )
 
 
+@pytest.mark.usefixtures("compiled_or_not")
 def test_placement(sample, options):
     lists = unalike.diversify(POOL, sample, k=12, diverse_items=4, placement="dispersed", **options)
     assert lists.filter("diverse")["rank"].to_list() == [3, 6, 9, 12]
     assert lists.filter(~pl.col("diverse"))["item_id"].to_list() == IDS[:8].tolist()
 
 
+@pytest.mark.usefixtures("compiled_or_not")
 def test_caps_pins_and_the_next_page(sample, options):
     whole = unalike.Diversifier(sample, k=12, **options)(IDS, SCORES)
     page = unalike.Diversifier(sample, k=6, **options)
@@ -76,6 +82,7 @@ def test_caps_pins_and_the_next_page(sample, options):
     assert items["year"].is_unique().all()
 
 
+@pytest.mark.usefixtures("compiled_or_not")
 def test_a_cap_that_cannot_be_met_gives_way_evenly(options):
     catalog = genre_catalog("aaaaabbb")
     listed = unalike.Diversifier(catalog, k=6, max_per={"genres": 1}, **options)(
@@ -85,6 +92,7 @@ def test_a_cap_that_cannot_be_met_gives_way_evenly(options):
     assert len(set(listed)) == 6
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_a_batch_takes_each_users_own_pages_and_pins(sample):
     pool = pl.concat([POOL, POOL.with_columns(user_id=pl.lit(3))]).to_pandas()
     shown = pl.DataFrame({"user": [7, 7], "item": [1, 2]})
@@ -95,6 +103,7 @@ def test_a_batch_takes_each_users_own_pages_and_pins(sample):
     assert not lists["diverse"].any()
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_plain_arrays_take_the_same_rules():
     rules = {"groups": list("aaabbc"), "max_per": 1, "shown": [0], "pinned": {4: 3}}
     assert unalike.rerank(range(6, 0, -1), np.eye(6), 3, 0, **rules).tolist() == [1, 5, 4]
@@ -109,6 +118,7 @@ def test_plain_arrays_take_the_same_rules():
         [{1}, {1}, {2}, {3}],
     ],
 )
+@pytest.mark.usefixtures("uncompiled")
 def test_groups_of_any_form(groups):
     assert unalike.rerank([4, 3, 2, 1], np.eye(4), 3, 0, groups=groups, max_per=1).tolist() == [
         0,
@@ -118,6 +128,7 @@ def test_groups_of_any_form(groups):
 
 
 @pytest.mark.parametrize("kind", ["category", "UInt8", "uint8", "int64", "str"])
+@pytest.mark.usefixtures("uncompiled")
 def test_a_pin_keeps_its_id_whatever_the_columns_type(sample, kind):
     pool = POOL.to_pandas().astype({"item_id": kind})
     assert list(
@@ -125,6 +136,7 @@ def test_a_pin_keeps_its_id_whatever_the_columns_type(sample, kind):
     ) == [401, 1]
 
 
+@pytest.mark.slow
 def test_the_command_line(command, sample, tmp_path):
     rules = ["--method", "dpp", "--max-per", "genres=2", "--pin", "500=3", "--pin", 501, "-k", 4]
     command("recommend", sample.path, "--liked", "Aliens", *rules, "-o", "one.csv")
@@ -137,6 +149,7 @@ def test_the_command_line(command, sample, tmp_path):
     assert (one[0], one[2], len({*one, *two})) == (501, 500, 8)
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_each_of_several_authors_is_capped_and_a_broken_cap_is_counted(caplog):
     items = {"item_id": [0, 1, 2], "genres": "a", "authors": ["A, B", "B", "C"]}
     rows = {"user_id": [1, 1, 1, 2, 2], "item_id": [0, 1, 2, 0, 1], "score": [3, 2, 1, 3, 2]}
@@ -146,6 +159,7 @@ def test_each_of_several_authors_is_capped_and_a_broken_cap_is_counted(caplog):
     assert "met in 1 list: `max_per={'author': 1}` gave way in 1." in caplog.text
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_a_request_may_mention_items_newer_than_the_catalog(sample):
     diversifier, pool = unalike.Diversifier(sample, method="calibrated"), (range(1, 50), range(49))
     assert diversifier(*pool, shown=[49, "new"], history=[7, 10**9]) == diversifier(

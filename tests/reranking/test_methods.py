@@ -136,6 +136,7 @@ def test_a_history_can_be_given_through_every_interface(method):
         ({"pinned": [["x"]]}, "flat list"),
     ],
 )
+@pytest.mark.usefixtures("uncompiled")
 def test_what_is_refused(sample, options, message):
     with refused(message):
         unalike.Diversifier(sample, **options)([1], [1])

@@ -61,6 +61,7 @@ def test_pinned_as_text_is_a_file_unless_it_is_an_id(sample, write):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.usefixtures("uncompiled")
 def test_next_to_no_novelty_changes_nothing(sample, method):
     maker = ListMaker(sample)
     profile = Profile(maker, ["1", "2", "3"])
@@ -73,6 +74,7 @@ def test_next_to_no_novelty_changes_nothing(sample, method):
     assert popularity[0] < popularity[1]
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_the_size_of_a_models_weights_does_not_change_its_lists(sample):
     """Rounding errors must not rank candidates whose gains are equal."""
     lists = [

@@ -53,6 +53,7 @@ def distance(first, second):
 
 
 @pytest.mark.parametrize("metric", ["seller", "colours", "price", "embedding"])
+@pytest.mark.usefixtures("compiled_or_not")
 def test_a_request_and_a_batch_agree_and_measure_by_the_definition(offers, metric):
     options = {"k": 6, "metric": metric, "max_per": {"seller": 2}, "placement": "random"}
     options |= {"alpha": 0.6, "pinned": [7]}
@@ -138,6 +139,7 @@ def test_unknown_items_get_one_notice(shop, caplog):
     assert measured.row(0)[1:3] == (1, pytest.approx(2 / 3))
 
 
+@pytest.mark.usefixtures("compiled_or_not")
 def test_new_items_change_nothing_for_the_others(sample):
     """A masked one is never picked, so the list must be that of the catalog's own numbering."""
     ones = {"genres": 1.0, "binomial": 1.0}

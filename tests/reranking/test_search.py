@@ -54,6 +54,7 @@ def padded_with(filler):
     [np.asarray, csr_array, lambda values: values * np.float64(1e100), np.ndarray.tolist],
     ids=["dense", "sparse", "huge", "lists"],
 )
+@pytest.mark.usefixtures("compiled_or_not")
 def test_a_query_scores_by_cosine(form):
     expected = by_pyversity(cosines(VECTORS[0], QUERIES[0]), VECTORS[0])
     assert rerank(None, form(VECTORS[0]), query=form(QUERIES[:1]), **MMR).tolist() == expected

@@ -127,6 +127,7 @@ def test_no_affordable_swap_is_left_on_awkward_input(rows, k, max_loss, metric):
                 assert value(other) <= value(chosen) + 1e-4
 
 
+@pytest.mark.usefixtures("compiled_or_not")
 def test_every_kind_of_metric_gives_the_same_list(search_hits):
     scores, vectors = (part[:60] for part in search_hits)
     catalog = unalike.prepare(items=pl.DataFrame({"item_id": range(60)}))
@@ -212,6 +213,7 @@ def test_pins_and_earlier_pages_count_towards_diversity():
         ({"diverse_items": 2, "max_loss": 0.1}, "at most 10%, method swap"),
     ],
 )
+@pytest.mark.usefixtures("uncompiled")
 def test_the_default_method(sample, options, method):
     assert method in repr(unalike.Diversifier(sample, metric="genres", **options))
 

@@ -202,6 +202,7 @@ def test_combined_statuses_of_qualtrics():
 
 
 @pytest.mark.parametrize("role", ["user_id", "item_id", "query_id"])
+@pytest.mark.usefixtures("uncompiled")
 def test_ids_with_a_time_zone(role):
     frame = pd.DataFrame({"user_id": [1, 2], "item_id": [1, 2], "score": 1.0, "shop": ["a", "b"]})
     frame[role] = pd.to_datetime(["2024-01-01", "2024-07-01"]).tz_localize("Europe/Prague")
@@ -222,6 +223,7 @@ def listed(lists):
     return lists.select("user_id", "query_id", "item_id").rows()
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_each_query_of_a_user_has_a_list(sample):
     lists = unalike.diversify(SEARCHES, sample, alpha=0)
     assert lists.columns == [*ROLES, "rank", "diverse", "query_id"]
@@ -248,6 +250,7 @@ def test_each_query_is_measured(sample):
     assert unalike.measure(SEARCHES, sample, "recall", test=test)["recall"][:2].to_list() == [0, 1]
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_queries_are_swept_as_users_would_be(sample):
     rows = pl.int_range(600, eager=True)
     pool = pl.DataFrame({"query_id": rows // 15, "item_id": rows % 97 + 1, "score": rows % 15})

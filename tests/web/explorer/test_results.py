@@ -68,6 +68,7 @@ def test_the_loss_stays_within_max_loss_or_the_page_says_why(explore, sample):
     assert notice.endswith("the placement.")
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_an_item_unknown_to_the_model_and_a_model_from_bots_get_notices(explore, tmp_path):
     ratings = pl.DataFrame({"user_id": [1, 1, 2, 2, 2], "item_id": [1, 2, 1, 2, 3]})
     items = pl.DataFrame({"item_id": [1, 2, 3, 4], "title": list("ABCD"), "genres": list("xyzx")})
