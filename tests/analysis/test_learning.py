@@ -136,6 +136,7 @@ def test_the_intervals_cover_the_true_weight():
     assert 0.88 <= np.mean(covered) < 1
 
 
+@pytest.mark.usefixtures("compiled_or_not")
 def test_a_models_lists_and_values_follow_its_definition(sample):
     genres = dict(enumerate(sample.items["genres"].to_list()))
     parts = {
@@ -177,6 +178,7 @@ def test_a_candidate_with_no_data_for_one_metric_gets_its_median_gain():
     )
 
 
+@pytest.mark.slow
 def test_a_models_file_works_wherever_a_metric_does(sample, tmp_path):
     MODEL.save(file := tmp_path / "seen.json")
     lists = unalike.recommend(sample, ["Aliens"], metric=str(file))

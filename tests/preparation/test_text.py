@@ -61,6 +61,7 @@ def test_a_missing_extra_names_its_command(monkeypatch):
         distances(text_model="any")
 
 
+@pytest.mark.slow
 def test_a_sentence_transformer():
     library = pytest.importorskip("sentence_transformers", reason=NEEDS_EXTRA)
     name = "sentence-transformers/all-MiniLM-L6-v2"

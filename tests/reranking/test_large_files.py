@@ -52,6 +52,7 @@ def test_a_file_in_parts_gives_the_same_lists(sample, write, tmp_path, name, con
     assert_frame_equal(lists, unalike.diversify(POOL, sample, alpha=0.5))
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_a_file_in_parts_keeps_its_own_columns(write):
     pool = POOL.with_columns(seller="00" + (pl.int_range(2000) % 7).cast(str))
     options = {"metric": "seller", "max_per": {"seller": 2}, "pinned": ["new"]}

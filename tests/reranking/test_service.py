@@ -86,6 +86,7 @@ except unalike.UnalikeError as error:
 
 
 @needs_fork
+@pytest.mark.slow
 def test_after_a_fork(tmp_path):
     script = """
 in_memory = pickle.dumps(unalike.Diversifier(prepared("aba"), **options))
@@ -164,6 +165,7 @@ def app(environ, start_response):
         server.wait()
 
 
+@pytest.mark.slow
 def test_a_built_diversifier_never_compiles(tmp_path):
     script = """
 from numba.core import event

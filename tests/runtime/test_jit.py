@@ -74,6 +74,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(run, write):
         "--method msd --metric text --alpha 0 --max-per genres=2 --pin 7",
     ],
 )
+@pytest.mark.slow
 def test_plain_python_gives_the_same_list(command, sample, options):
     arguments = ["recommend", sample.path, "--liked", "Aliens", *options.split()]
     plain = command(*arguments, NUMBA_DISABLE_JIT="1")

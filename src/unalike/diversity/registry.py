@@ -38,7 +38,7 @@ METRICS = {
     "tags": Entry("tags", f"a tags column {_ANY_COLUMN}"),
     "genres": Entry("genres", f"a genres column {_ANY_COLUMN}"),
     "binomial": Entry("genres", f"a genres column {_ANY_COLUMN}", Binomial),
-    "text": Entry("text", f"a column of plots {_ANY_COLUMN} or `prepare(vectors=...)`"),
+    "text": Entry("text", f"a column of descriptions {_ANY_COLUMN} or `prepare(vectors=...)`"),
 }
 
 

@@ -30,6 +30,7 @@ def study(study_and_lists, monkeypatch):
     return study
 
 
+@pytest.mark.slow
 def test_the_default_noise_gives_the_papers_concordance_and_a_pilot_gives_it_back(study):
     noise = simulate_power(study, [10], studies=10).noise
     pilot = results_of(study, 400, noise=noise)
@@ -75,6 +76,7 @@ def test_learning_is_sized_too(study):
     assert many.recommends_model.value <= 0.1  # No mixture beats the observer's one metric.
 
 
+@pytest.mark.slow
 def test_the_command_line(command, sample, tmp_path):
     from_template(tmp_path / "s", "placement", sample)
     result = command(

@@ -69,6 +69,7 @@ def test_two_studies_behind_pgbouncer_keep_apart(
         assert [len(Host(study).results().participants) for study in studies] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_study_with_an_accent_rehearses_under_a_code_page(command, tmp_path, sample):
     of_steps(tmp_path / "étude", sample, CHECKS)
     rehearsal = command(
