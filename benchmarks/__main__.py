@@ -11,6 +11,7 @@ PARTS = [
     "ease",
     "preparation",
     "lists",
+    "stored",
     "methods",
     "growth",
     "search",

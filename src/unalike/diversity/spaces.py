@@ -111,10 +111,11 @@ class SparseSpace(NamedTuple):
         return 1
 
     def distance_block(self, rows: Array, others: Array, out: Array) -> None:
-        if len(others) == 1:
+        n_entries = self.starts[rows[0] + 1] - self.starts[rows[0]]
+        if len(others) == 1 or _MERGE_COST * n_entries * len(others) < self.width[0]:
             _block_one_by_one(self, rows, others, out)
         else:
-            _sparse_block(self, rows, others, out)
+            _block_row_by_row(self, rows, others, out)
 
     def distance(self, row: int, other: int) -> float:
         """Merge the two rows, whose axes are in ascending order."""
@@ -196,7 +197,10 @@ class PartlyStoredSpace(NamedTuple):
         return 1
 
     def distance_block(self, rows: Array, others: Array, out: Array) -> None:
-        _block_one_by_one(self, rows, others, out)
+        if len(others) == 1:
+            _block_one_by_one(self, rows, others, out)
+        else:
+            _block_row_by_row(self, rows, others, out)
 
     def distance(self, row: int, other: int) -> float:
         if row < len(self.distances):
@@ -243,24 +247,13 @@ def _block_one_by_one(space: Space, rows: Array, others: Array, out: Array) -> N
 
 
 @helper
-def _sparse_block(space: SparseSpace, rows: Array, others: Array, out: Array) -> None:
-    """Spread each row over a dense vector, unless that would take longer than merging."""
-    n_entries = 0
-    for row in rows:
-        n_entries += space.starts[row + 1] - space.starts[row]
-    if _MERGE_COST * n_entries * len(others) < space.width[0]:
-        _block_one_by_one(space, rows, others, out)
-        return
-    dense = np.zeros(space.width[0])
+def _block_row_by_row(space: Space, rows: Array, others: Array, out: Array) -> None:
+    """For spaces in which one row's distances are cheaper together than one by one."""
     for line in range(len(rows)):
-        row = rows[line]
-        for entry in range(space.starts[row], space.starts[row + 1]):
-            dense[space.axes[entry]] = space.values[entry]
+        distances = np.zeros(len(others))
+        add_distances(space, rows[line], others, distances)
         for place in range(len(others)):
-            product = sparse_dot(space, others[place], dense)
-            out[line, place] = 1 - product * space.scale[row] * space.scale[others[place]]
-        for entry in range(space.starts[row], space.starts[row + 1]):
-            dense[space.axes[entry]] = 0
+            out[line, place] = distances[place]
 
 
 @inner_helper
