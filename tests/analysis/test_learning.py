@@ -80,9 +80,11 @@ def test_a_mixture_is_recovered_and_beats_each_metric_at_equal_relevance(study, 
     true = [planted[n] * fits[0].deviations[n] for n in planted] / np.sqrt(
         (gaps**2).mean(axis=(0, 1))
     )
-    assert shares == pytest.approx(
-        dict.fromkeys(shares, 0) | dict(zip(planted, true / true.sum(), strict=True)), abs=0.04
-    )
+    expected = dict.fromkeys(shares, 0) | dict(zip(planted, true / true.sum(), strict=True))
+    # The weights of `ratings` and `latent` are noisy, since the two are strongly correlated.
+    errors = free.std(axis=0, ddof=1) * np.sqrt(len(fits)) / free.sum()
+    for (name, share), error in zip(shares.items(), errors, strict=True):
+        assert share == pytest.approx(expected[name], abs=max(0.04, 2 * error)), name
     assert np.mean([fit.recommended == "model" for fit in fits]) > 0.7
 
     observer, pool = (

@@ -77,7 +77,8 @@ def test_a_keyword_of_the_running_command(command, write):
         unalike.prepare(items=items)
     assert command("prepare", "--items", "items.csv", "-o", "c").stderr == (
         "Error: items.csv has no item_id column. Its headers are '`ratings`', 'name'. Name the "
-        "right one with --column item_id=HEADER.\n"
+        "right one with --column item_id=HEADER. If the items have no ids, name the column of "
+        "their titles.\n"
     )
 
 

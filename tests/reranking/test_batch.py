@@ -165,7 +165,7 @@ def test_personalised_binomial_mixes_in_the_users_own_shares():
         ({"k": 2.5}, "`k` must be a whole number"),
         ({"alpha": 1.5}, "`alpha` must be a number from 0 to 1"),
         ({"alpha": math.nan}, "`alpha` must be"),
-        ({"metric": "genre"}, "Did you mean 'genres'"),
+        ({"metric": "genrs"}, "Did you mean 'genres'"),
         ({"metric": "text"}, "needs a catalog prepared with .* supports: genres, binomial"),
         ({"metric": np.eye(6)}, "not a bare ndarray"),
         ({"method": "best"}, "Unknown method 'best'"),

@@ -6,9 +6,6 @@ helper directly, so here a helper gets only the per-function passes, which its l
 to vectorise. Whole-module optimisation and code generation happen once, for the kernel.
 """
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
@@ -16,6 +13,7 @@ from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 
+from unalike.runtime.garbage import garbage_collection_paused
 from unalike.runtime.primitives import with_primitives
 
 # These serve closures, `with` blocks and whole-array expressions, which no kernel has.
@@ -38,7 +36,7 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.new_library(function.__qualname__)
-        with _without_garbage_collection():
+        with garbage_collection_paused():
             return super().compile_extra(with_primitives(function))
 
     def new_library(self, name: str) -> Any:
@@ -80,15 +78,3 @@ class _UnfinishedLibrary(_Library):
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Compiling makes millions of objects and little garbage."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -4,10 +4,8 @@ A study can have millions of answers. So values are collected a column at a time
 repeat each page's and each list's values over its rows.
 """
 
-import gc
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
 from operator import attrgetter
@@ -16,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from unalike.runtime.garbage import garbage_collection_paused
 from unalike.study.results.columns import COLUMNS
 from unalike.study.visit.records import Page, ShownList
 from unalike.study.visit.ties import tied_conditions, tied_slots
@@ -39,7 +38,7 @@ class StoredPage(NamedTuple):
 def page_tables(pages: Iterable[StoredPage], with_items: bool) -> dict[str, pl.DataFrame]:
     """The three tables by name, and under "pages" a table with a row for each page."""
     remaining = iter(pages)
-    with _garbage_collection_paused():
+    with garbage_collection_paused():
         parts = [_tables_of(list(islice(remaining, _PAGES_AT_ONCE)), with_items)]
         while batch := list(islice(remaining, _PAGES_AT_ONCE)):
             parts.append(_tables_of(batch, with_items))
@@ -49,18 +48,6 @@ def page_tables(pages: Iterable[StoredPage], with_items: bool) -> dict[str, pl.D
 def column_name(table: str, name: str) -> str:
     """The column of a factor or metric. It gets a _ if one of the fixed columns has its name."""
     return f"{name}_" if name in COLUMNS[table] else name
-
-
-@contextmanager
-def _garbage_collection_paused() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles, so searching for cycles only takes time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _tables_of(batch: Sequence[StoredPage], with_items: bool) -> dict[str, pl.DataFrame]:
