@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from tests.builders import refused
-from unalike.tables import Columns, read_table, write_table
+from unalike.tables import Columns, formats, read_table, write_table
 from unalike.tables.times import read_times
 
 CLEAN = "user_id,item_id,score,title\n1,007,0.5,Amélie\n2,12,-1.25,Léon – “x”\n"
@@ -82,6 +82,24 @@ def test_json_whose_last_row_is_unlike_the_rest(write, joined, early, late):
     rows = [json.dumps({"item_id": 1} | row) for row in [early] * 500 + [late]]
     table = read_table(write("t.json", joined(rows)), "table", ["item_id"], keep_others=True)
     assert table.frame.row(-1, named=True) == {"item_id": 1} | late
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "expected"),
+    [
+        (1, 1.5, [1.0, 1.5]),
+        (None, True, [None, True]),
+        (2, True, ["2", "true"]),
+        (1, {"b": 2}, ["1", '{"b": 2}']),
+        (1, [2], ["1", "[2]"]),
+    ],
+)
+@pytest.mark.parametrize("piece", [1, 10_000])
+def test_json_lines_read_the_same_in_pieces(write, monkeypatch, piece, early, late, expected):
+    monkeypatch.setattr(formats, "_PIECE", piece)
+    rows = [json.dumps({"item_id": 1, "a": value}) for value in (early, late)]
+    table = read_table(write("t.jsonl", "\n".join(rows)), "table", ["item_id"], keep_others=True)
+    assert table.frame["a"].to_list() == expected
 
 
 def test_a_folder_of_parquet_parts(tmp_path):

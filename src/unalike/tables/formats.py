@@ -162,9 +162,10 @@ def _read_text(
 
     name = str(file)
     opening = decode(start.translate(None, _NOT_ASCII), name)  # Enough to recognise JSON.
-    if is_json(opening) and not is_json_lines(opening):
+    is_document = is_json(opening) and not is_json_lines(opening)
+    if is_document:
         size = -1  # One document may be one line.
-    if size > 0 or is_json(opening):
+    if size > 0 or is_document:
         pieces = text_pieces(stream, reopen, name, size)
     else:  # Read everything before parsing, so that the limit on unpacking is checked first.
         pieces = iter(list(text_pieces(stream, reopen, name, _PIECE)))
@@ -172,7 +173,7 @@ def _read_text(
     pieces = chain([first], pieces)
     if not is_json(first):
         grids = read_delimited(pieces, name, header)
-    elif size > 0 or is_json_lines(first):
+    elif not is_document or is_json_lines(first):
         grids = read_json_lines(pieces, name)
     else:
         grids = iter([read_json(first, name, header)])

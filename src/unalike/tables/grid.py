@@ -69,17 +69,24 @@ def as_text(name: str, cells: Iterable[Any]) -> pl.Series:
 
 def clashing(frames: Sequence[pl.DataFrame]) -> set[str]:
     """Name the columns for which these frames have no common type."""
-    names = set()
-    for name in {name for frame in frames for name in frame.columns}:
-        columns = [frame.select(name).clear() for frame in frames if name in frame.columns]
-        try:
-            common = pl.concat(columns, how="vertical_relaxed").dtypes[0]
-        except pl.exceptions.PolarsError:
-            names.add(name)
-        else:  # Polars settles on text for lists and numbers, but cannot cast a list to it.
-            if common == pl.String and any(column.dtypes[0].is_nested() for column in columns):
-                names.add(name)
-    return names
+    names = {name for frame in frames for name in frame.columns}
+    return {
+        name
+        for name in names
+        if _clash([frame.select(name).clear() for frame in frames if name in frame.columns])
+    }
+
+
+def _clash(columns: list[pl.DataFrame]) -> bool:
+    types = {column.dtypes[0].base_type() for column in columns} - {pl.Null}
+    if len(types) > 1 and types & {pl.Boolean, pl.Struct}:
+        return True  # Polars would turn a boolean into a number, and a number into an object.
+    try:
+        common = pl.concat(columns, how="vertical_relaxed").dtypes[0]
+    except pl.exceptions.PolarsError:
+        return True
+    # Polars settles on text for lists and numbers, but cannot cast a list to it.
+    return common == pl.String and any(kind.is_nested() for kind in types)
 
 
 def stacked(frames: Sequence[pl.DataFrame], texts: set[str]) -> pl.DataFrame:
