@@ -154,6 +154,9 @@ def labels_of(cells: Cells) -> Labels:
         codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
     if kinds == {str} and "" not in places:
         return Labels(one_each(len(codes)), codes, places, len(places))
+    if kinds == {int}:
+        by_text = dict(zip(map(str, places), count(), strict=False))
+        return Labels(one_each(len(codes)), codes, by_text, len(places))
     code_of: dict[str, int] = {}
     texts = map(_label_text, places)
     recoded = [code_of.setdefault(text, len(code_of)) if text else -1 for text in texts]
