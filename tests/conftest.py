@@ -17,9 +17,9 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Preparing a whole real data set is slow, whichever test asks for it first."""
+    """Preparing a whole real data set is slow, and so is driving a browser."""
     for item in items:
-        if {"movies", "books"} & set(item.fixturenames):
+        if {"movies", "books", "chromium"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

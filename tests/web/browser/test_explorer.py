@@ -204,7 +204,6 @@ def test_on_a_phone_names_have_room_and_a_problem_shows_at_its_field(window, exp
     expect(page.locator("#echo")).to_be_in_viewport()
 
 
-@pytest.mark.slow
 def test_stepping_through_a_file_with_no_catalog(window, write, tmp_path):
     rows = [
         f"{user},{n:03},{9 - n},<b>{'aaabc'[n]}</b>"

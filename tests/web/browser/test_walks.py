@@ -10,8 +10,6 @@ from tests.studies import CODE, edited, from_template
 from tests.web.browser.people import Finger, Keyboard, Mouse, Participant, assert_accessible
 from tests.web.sites import Host
 
-pytestmark = pytest.mark.slow
-
 QUICK = {
     "perception": [("rounds = 6", "rounds = 2")],
     "placement": [("pause_seconds = 2", "pause_seconds = 0.2")],
